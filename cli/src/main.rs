@@ -1,0 +1,3 @@
+//! The `il2cpp-delegates` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Generates delegate types and handlers from `delegates.toml`.

@@ -1,0 +1,1 @@
+//! A stand-in IL2CPP runtime for tests and examples.

@@ -1,0 +1,1 @@
+//! Managed delegates for native Unity IL2CPP mods.

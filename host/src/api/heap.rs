@@ -1,0 +1,134 @@
+//! Objects, arrays, strings, handles and the collector.
+
+use std::slice;
+
+use crate::vm::class::Cls;
+use crate::vm::method::{Method, VIRTUAL};
+use crate::vm::object::{self, Array, Obj, Object, Str};
+use crate::vm::registry::array_of;
+use crate::vm::{crash, gc, handles, lifecycle};
+
+pub extern "C" fn object_new(class: Cls) -> Obj {
+    Object::new(class.nullable_value().unwrap_or(class))
+}
+
+pub extern "C" fn object_get_class(object: Obj) -> Cls {
+    object.class
+}
+
+pub extern "C" fn object_get_virtual_method(object: Obj, method: Method) -> Option<Method> {
+    if method.flags() & VIRTUAL == 0 {
+        return Some(method);
+    }
+    object
+        .class
+        .find_method(method.name().to_bytes(), Some(method.count()))
+}
+
+pub extern "C" fn object_unbox(object: Obj) -> *mut u8 {
+    object.data()
+}
+
+pub unsafe extern "C" fn value_box(class: Cls, value: *const u8) -> Option<Obj> {
+    // SAFETY: the caller's value is of that class.
+    unsafe { object::boxed(class, value) }
+}
+
+pub extern "C" fn array_class_get(element: Cls, rank: u32) -> Cls {
+    array_of(element, rank as usize)
+}
+
+pub extern "C-unwind" fn array_new(element: Cls, length: usize) -> &'static Array {
+    array_new_specific(array_of(element, 1), length)
+}
+
+pub extern "C-unwind" fn array_new_specific(class: Cls, length: usize) -> &'static Array {
+    Array::new(class, &[length], None)
+}
+
+pub unsafe extern "C-unwind" fn array_new_full(
+    class: Cls,
+    lengths: *const usize,
+    lower_bounds: *const usize,
+) -> &'static Array {
+    // SAFETY: the caller gives a number for each dimension.
+    let each = |numbers| unsafe { slice::from_raw_parts(numbers, class.shape().rank) };
+    let lower_bounds = (!lower_bounds.is_null()).then(|| each(lower_bounds));
+    Array::new(class, each(lengths), lower_bounds)
+}
+
+pub extern "C" fn array_length(array: &Array) -> u32 {
+    array.length as u32
+}
+
+pub unsafe extern "C" fn string_new_utf16(units: *const u16, length: i32) -> &'static Str {
+    Str::from_utf16(match length {
+        0 => &[],
+        // SAFETY: the caller gives that many units.
+        _ => unsafe { slice::from_raw_parts(units, length as usize) },
+    })
+}
+
+pub extern "C" fn string_length(string: &Str) -> i32 {
+    string.units().len() as i32
+}
+
+pub extern "C" fn string_chars(string: &Str) -> *const u16 {
+    string.units().as_ptr()
+}
+
+pub extern "C" fn gchandle_new(object: Option<Obj>, _pinned: bool) -> usize {
+    handles::new(object, false)
+}
+
+pub extern "C" fn gchandle_new_weakref(object: Option<Obj>, track_resurrection: bool) -> usize {
+    if track_resurrection {
+        crash("IL2CPP's weak handles cannot track resurrection");
+    }
+    handles::new(object, true)
+}
+
+pub extern "C" fn gchandle_get_target(handle: usize) -> Option<Obj> {
+    handles::target(handle)
+}
+
+pub extern "C" fn gchandle_free(handle: usize) {
+    handles::free(handle);
+}
+
+pub unsafe extern "C" fn gc_wbarrier_set_field(_owner: *mut u8, place: *mut u8, value: *const u8) {
+    // SAFETY: the caller's place holds a reference.
+    unsafe { gc::store(place, value) }
+}
+
+pub extern "C" fn gc_collect(_generation: i32) {
+    lifecycle::require_running();
+    gc::collect();
+}
+
+pub extern "C" fn gc_collect_a_little() -> i32 {
+    lifecycle::require_running();
+    gc::collect_a_little()
+}
+
+pub extern "C" fn gc_disable() {
+    gc::disable();
+}
+
+pub extern "C" fn gc_enable() {
+    gc::enable();
+}
+
+pub extern "C" fn gc_get_used_size() -> i64 {
+    gc::used_size() as i64
+}
+
+pub extern "C" fn gc_alloc_fixed(size: usize) -> *mut u8 {
+    lifecycle::require_running();
+    gc::allocate_fixed(size).as_ptr()
+}
+
+pub unsafe extern "C" fn gc_free_fixed(block: *mut u8) {
+    // SAFETY: the caller's block came from `gc_alloc_fixed`.
+    unsafe { gc::free(block) }
+}

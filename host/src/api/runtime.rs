@@ -1,0 +1,109 @@
+//! Start and end, assemblies, threads, calls and exceptions.
+
+use std::ffi::{c_char, c_void};
+use std::ptr;
+
+use super::Text;
+use crate::managed;
+use crate::vm::exception::{self, Exception};
+use crate::vm::method::{Args, Method};
+use crate::vm::object::Obj;
+use crate::vm::registry::{self, Image, known};
+use crate::vm::{crash, gc, lifecycle};
+
+pub extern "C" fn init(_domain_name: *const c_char) -> i32 {
+    lifecycle::init(managed::define_all);
+    1
+}
+
+pub extern "C" fn shutdown() {
+    lifecycle::shutdown();
+}
+
+/// The stand-in reads no files.
+pub extern "C" fn set_data_dir(_: *const c_char) {}
+
+pub extern "C" fn get_corlib() -> Option<&'static Image> {
+    lifecycle::has_begun().then(|| known!("System.Object").image)
+}
+
+pub unsafe extern "C" fn free(block: *mut c_void) {
+    // SAFETY: what the API hands over comes from `malloc`.
+    unsafe { libc::free(block) }
+}
+
+pub extern "C" fn domain_get() -> *const u8 {
+    static DOMAIN: u8 = 0;
+    lifecycle::require_running();
+    &DOMAIN
+}
+
+pub extern "C" fn domain_get_assemblies(
+    _domain: *const u8,
+    count: &mut usize,
+) -> *const &'static Image {
+    lifecycle::require_running();
+    let images = registry::images();
+    *count = images.len();
+    images.as_ptr()
+}
+
+pub extern "C" fn assembly_get_image(assembly: &Image) -> &Image {
+    assembly
+}
+
+pub extern "C" fn image_get_name(image: &Image) -> *const c_char {
+    image.file_name.as_ptr()
+}
+
+pub extern "C" fn thread_current() -> Option<Obj> {
+    lifecycle::current_thread()
+}
+
+pub extern "C" fn thread_attach(_domain: *const u8) -> Obj {
+    lifecycle::attach()
+}
+
+pub extern "C" fn thread_detach(thread: Obj) {
+    lifecycle::detach(thread);
+}
+
+pub unsafe extern "C-unwind" fn runtime_invoke(
+    method: Method,
+    this: Option<Obj>,
+    args: Args,
+    thrown: *mut Option<Obj>,
+) -> Option<Obj> {
+    lifecycle::require_running();
+    // SAFETY: the caller's target and arguments fit the method.
+    let outcome = exception::catch(|| unsafe { method.call_boxed(this, args) });
+    if !thrown.is_null() {
+        let exception = outcome.err().map_or(ptr::null_mut(), |it| it.address());
+        // SAFETY: the caller gave this place for the exception.
+        unsafe { gc::store(thrown.cast(), exception) };
+    }
+    outcome.unwrap_or(None)
+}
+
+pub extern "C-unwind" fn raise_exception(exception: Obj) -> ! {
+    exception::raise(exception)
+}
+
+pub extern "C" fn exception_from_name_msg(
+    image: &Image,
+    namespace: Text,
+    name: Text,
+    message: Option<Text>,
+) -> &'static Exception {
+    let class = registry::find(image, namespace.get(), name.get())
+        .unwrap_or_else(|| crash(&format!("there is no exception {:?}", name.get())));
+    let message = message.as_ref().map(Text::get).unwrap_or_default();
+    Exception::new(class, &message.to_string_lossy())
+}
+
+/// Like `strncpy`, it leaves no terminator if the text fills the buffer.
+pub unsafe extern "C" fn format_exception(exception: &Exception, buffer: *mut c_char, size: i32) {
+    let text = exception.describe() + "\0";
+    // SAFETY: the caller's buffer has that size, and the text has a terminator.
+    unsafe { libc::strncpy(buffer, text.as_ptr().cast(), size as usize) };
+}

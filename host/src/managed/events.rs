@@ -1,0 +1,54 @@
+//! The accessors of C# events.
+
+use super::delegate::{self, Delegate};
+use crate::vm::class::Field;
+use crate::vm::method::{Code, Declaration, Method, STATIC};
+use crate::vm::object::{Obj, Slot};
+use crate::vm::registry::known;
+
+type Handler = Option<&'static Delegate>;
+
+/// Gives the field's class `add_NAME` and `remove_NAME`.
+pub fn add_accessors(field: &'static Field, name: &str) {
+    let (flags, add, remove) = match field.is_static {
+        true => (STATIC, add_static as Code, remove_static as Code),
+        false => (0, add as Code, remove as Code),
+    };
+    for (verb, code) in [("add", add), ("remove", remove)] {
+        let (name, parameters) = (format!("{verb}_{name}"), [field.class.into()]);
+        field.owner.add_method(Declaration {
+            flags,
+            field: Some(field),
+            ..Declaration::new(known!("System.Void"), &name, &parameters, code)
+        });
+    }
+}
+
+/// A field that holds a reference: in `object`, or in its class if that is `None`.
+pub fn slot<T>(field: &Field, object: Option<Obj>) -> &'static Slot<T> {
+    let base = match object {
+        Some(object) if !field.is_static && field.owner.is_assignable_from(object.class) => {
+            object.address()
+        }
+        None if field.is_static => field.owner.initialize(),
+        _ => crate::vm::crash(&format!("{:?} is not a field of that object", field.name)),
+    };
+    // SAFETY: the field lies in that object or in those statics.
+    unsafe { Slot::at(base.add(field.offset)) }
+}
+
+extern "C-unwind" fn add(this: Option<Obj>, handler: Handler, method: Method) {
+    slot(method.field(), this).update(|all| delegate::combine(all, handler));
+}
+
+extern "C-unwind" fn remove(this: Option<Obj>, handler: Handler, method: Method) {
+    slot(method.field(), this).update(|all| delegate::remove(all, handler));
+}
+
+extern "C-unwind" fn add_static(handler: Handler, method: Method) {
+    add(None, handler, method);
+}
+
+extern "C-unwind" fn remove_static(handler: Handler, method: Method) {
+    remove(None, handler, method);
+}

@@ -1,0 +1,249 @@
+//! Gives a delegate type its `.ctor`, `Invoke`, `BeginInvoke` and `EndInvoke`.
+//!
+//! A signature that native/callers.cpp compiles calls a record's direct entry. Any other is fully
+//! shared: its `Invoke` has no code of its own, and calls the record's invoker.
+
+use std::ffi::{CString, c_char};
+use std::{ptr, thread};
+
+use super::delegate::{self, Delegate};
+use crate::settings::{Era, era};
+use crate::vm::class::{Cls, Type, code};
+use crate::vm::method::{Args, Code, Declaration, Invoker, Method, VIRTUAL};
+use crate::vm::object::{self, Obj, Object, Slot};
+use crate::vm::registry::known;
+use crate::vm::{crash, exception, lifecycle};
+
+#[repr(C)]
+struct Compiled {
+    key: *const c_char,
+    invoke: Code,
+    invoker: Invoker,
+}
+
+unsafe extern "C" {
+    fn il2cpp_host_compiled(key: *const c_char) -> Option<&'static Compiled>;
+}
+
+#[repr(C)]
+struct AsyncResult {
+    object: Object,
+    result: Slot,
+    exception: Slot,
+}
+
+fn compiled(result: Type, parameters: &[Type]) -> Option<&'static Compiled> {
+    let letter = |kind: &Type| {
+        let shape = kind.class().shape();
+        let underlying = shape.element.filter(|_| shape.is_enum);
+        match underlying.map_or(shape, |class| class.shape()).code {
+            _ if !kind.is_value() => b'p',
+            code::VOID => b'v',
+            code::BOOLEAN => b'b',
+            code::I4 => b'i',
+            code::R4 => b'f',
+            _ => b'?',
+        }
+    };
+    let key: Vec<_> = [result].iter().chain(parameters).map(letter).collect();
+    let key = CString::new(key).expect("letters are not NUL");
+    // SAFETY: the key is a C string.
+    unsafe { il2cpp_host_compiled(key.as_ptr()) }
+}
+
+/// Fills in an instance of a built-in generic delegate type. Before Unity 2022, one over a value
+/// type has no code unless the game compiled it.
+pub fn instantiate(class: Cls, result: Cls, parameters: &[Cls]) {
+    let parameters: Vec<_> = parameters.iter().copied().map(Type::from).collect();
+    let has_code = era() >= Era::Unity2022
+        || compiled(result.into(), &parameters).is_some()
+        || class
+            .arguments
+            .iter()
+            .all(|argument| argument.is_reference());
+    fill(class, result.into(), &parameters, has_code);
+}
+
+/// Makes `class` a delegate type that the game uses. One that exists keeps its signature.
+pub fn declare(class: Cls, result: Type, parameters: &[Type]) {
+    if class.shape().is_open && !class.is_value_type() {
+        fill(class, result, parameters, true);
+        if let Some(definition) = class.definition.filter(|it| it.shape().is_open) {
+            declare_definition(definition, method_of(class));
+        }
+    } else if let Some(invoke) = class
+        .find_method(b"Invoke", None)
+        .filter(|_| is_delegate(class))
+    {
+        // It may have been instantiated without code, or while an argument was only a name.
+        let (result, parameters) = (invoke.return_type(), Vec::from_iter(invoke.parameters()));
+        let code = compiled(result, &parameters).map_or(ptr::null(), |it| it.invoke);
+        if class.shape().methods[0].code().is_null() || invoke.code() != code {
+            fill(class, result, &parameters, true);
+        }
+    }
+}
+
+/// Gives a generic definition methods like those of one of its instances, but no code.
+pub fn declare_definition(definition: Cls, invoke: Method) {
+    fill(
+        definition,
+        invoke.return_type(),
+        &Vec::from_iter(invoke.parameters()),
+        false,
+    );
+}
+
+pub fn is_delegate(class: Cls) -> bool {
+    class.shape().parent == Some(known!("System.MulticastDelegate"))
+}
+
+/// A delegate type's `Invoke`.
+pub fn method_of(class: Cls) -> Method {
+    match class.shape().methods.get(1) {
+        Some(&invoke) if is_delegate(class) => invoke,
+        _ => crash(&format!("{} is not a delegate type", class.full_name)),
+    }
+}
+
+fn fill(class: Cls, result: Type, parameters: &[Type], has_code: bool) {
+    let (void, object) = (known!("System.Void"), known!("System.Object"));
+    let stale = class.shape().methods.len();
+    if !is_delegate(class) {
+        class.make_class(known!("System.MulticastDelegate"), &[]);
+    }
+
+    let constructor = if has_code {
+        delegate::construct as Code
+    } else {
+        ptr::null()
+    };
+    let arguments = [object.into(), known!("System.IntPtr").into()];
+    class.add_method(Declaration::new(void, ".ctor", &arguments, constructor));
+    let compiled = compiled(result, parameters).filter(|_| has_code);
+    class.add_method(Declaration {
+        flags: VIRTUAL,
+        code: compiled.map_or(ptr::null(), |it| it.invoke),
+        ..Declaration::shared(
+            result,
+            "Invoke",
+            parameters,
+            compiled.map_or(invoke_shared, |it| it.invoker),
+        )
+    });
+    if class.definition.is_none() && class.arity == 0 {
+        let (callback, pending) = (
+            known!("System.AsyncCallback"),
+            known!("System.IAsyncResult"),
+        );
+        let arguments = [parameters, &[callback.into(), object.into()]].concat();
+        class.add_method(Declaration::shared(
+            pending,
+            "BeginInvoke",
+            &arguments,
+            begin_invoke,
+        ));
+        let by_reference = parameters.iter().copied().filter(|it| it.is_by_reference());
+        let arguments: Vec<_> = by_reference.chain([pending.into()]).collect();
+        class.add_method(Declaration::shared(
+            result,
+            "EndInvoke",
+            &arguments,
+            end_invoke,
+        ));
+    }
+    // Removed last, so that other threads never see the class without its methods.
+    class.edit(|shape| drop(shape.methods.drain(..stale)));
+}
+
+fn receiver(this: Option<Obj>) -> &'static Delegate {
+    let delegate = this.and_then(Delegate::from_object);
+    delegate.unwrap_or_else(|| crash("Invoke was not called on a delegate"))
+}
+
+unsafe extern "C-unwind" fn invoke_shared(
+    _: Code,
+    invoke: Method,
+    this: Option<Obj>,
+    args: Args,
+    result: *mut u8,
+) {
+    // SAFETY: `args` and `result` fit `Invoke`, and so each member's method.
+    unsafe {
+        // For `void`, IL2CPP passes the last argument again where the result belongs.
+        let result = match invoke.count().checked_sub(1) {
+            Some(last) if invoke.return_type().is_void() => *args.add(last),
+            _ => result,
+        };
+        let delegate = receiver(this);
+        for member in delegate.members() {
+            if !(delegate.is_multicast() && member.skipped_in_multicast.get()) {
+                member.method().call(member.receiver.get(), args, result);
+            }
+        }
+    }
+}
+
+/// Calls the record's invoker on another thread, as the thread pool does, but waits for it.
+unsafe extern "C-unwind" fn begin_invoke(
+    _: Code,
+    begin: Method,
+    this: Option<Obj>,
+    args: Args,
+    result: *mut u8,
+) {
+    let delegate = receiver(this);
+    let (method, target) = (delegate.method(), delegate.receiver.get());
+    method.require_identity();
+    method.require_metadata();
+    if is_delegate(method.class()) {
+        crash("BeginInvoke met a MethodInfo whose klass is a delegate type");
+    }
+    // SAFETY: the class has this layout.
+    let pending: &AsyncResult =
+        unsafe { Object::new(known!("System.Runtime.Remoting.Messaging.AsyncResult")).cast() };
+    let (args, callback_index) = (args.expose_provenance(), begin.count() - 2);
+    // SAFETY: the arguments fit the method and are followed by the callback. They outlive the thread.
+    let work = || unsafe {
+        let args: Args = ptr::with_exposed_provenance_mut(args);
+        let thread = lifecycle::attach();
+        match exception::catch(|| method.call_boxed(target, args)) {
+            Ok(value) => pending.result.set(value),
+            Err(exception) => pending.exception.set(Some(exception)),
+        }
+        if let Some(callback) = args.add(callback_index).cast::<Option<Obj>>().read() {
+            let mut args = [pending.object.address()];
+            // The thread pool has nobody to report a callback's exception to.
+            let _ = exception::catch(|| {
+                method_of(callback.class).call_boxed(Some(callback), args.as_mut_ptr())
+            });
+        }
+        lifecycle::detach(thread);
+    };
+    thread::scope(|scope| drop(scope.spawn(work)));
+    // SAFETY: the result is a reference.
+    unsafe { result.cast::<Obj>().write(&pending.object) };
+}
+
+unsafe extern "C-unwind" fn end_invoke(
+    _: Code,
+    end: Method,
+    _: Option<Obj>,
+    args: Args,
+    result: *mut u8,
+) {
+    // SAFETY: the last argument is what `BeginInvoke` returned, and `result` fits the return type.
+    unsafe {
+        let pending = exception::non_null(
+            args.add(end.count() - 1)
+                .cast::<Option<&AsyncResult>>()
+                .read(),
+        );
+        if let Some(exception) = pending.exception.get() {
+            exception::raise(exception);
+        }
+        if !end.return_type().is_void() {
+            object::unbox(end.return_type().class(), pending.result.get(), result);
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! `UnityEngine.Events`, stripped as games strip it: only ``UnityEvent`1`` keeps its own
+//! `RemoveListener`, and from ``UnityEvent`2`` on `AddListener` is gone too.
+
+use std::ptr;
+
+use super::delegate::{self, Delegate};
+use super::reflection::MethodObject;
+use super::{action, class, delegate_type, generic, generic_delegate, invoke, nothing, spelt};
+use crate::settings::{self, Quirk};
+use crate::vm::class::{Cls, Type};
+use crate::vm::crash;
+use crate::vm::exception::non_null;
+use crate::vm::method::{Args, Code, Declaration, Method, VIRTUAL};
+use crate::vm::object::{Array, Obj, Object, Slot};
+use crate::vm::registry::{self, known};
+
+#[repr(C)]
+struct UnityEvent {
+    object: Object,
+    /// Replaced as a whole, so a raise in progress keeps its own list.
+    calls: Slot<Array<InvokableCall>>,
+}
+
+#[repr(C)]
+struct InvokableCall {
+    object: Object,
+    delegate: Slot<Delegate>,
+}
+
+pub fn define() {
+    delegate_type("void UnityEngine.Events.UnityAction()");
+    class("UnityEngine.Events.BaseInvokableCall", "object", &[]);
+    class(
+        "UnityEngine.Events.InvokableCall",
+        "UnityEngine.Events.BaseInvokableCall",
+        &["System.Delegate Delegate"],
+    );
+    let base = class("UnityEngine.Events.UnityEventBase", "object", &["object m_Calls"])
+        .method("void AddCall(UnityEngine.Events.BaseInvokableCall)", add_call as Code)
+        .method("virtual UnityEngine.Events.BaseInvokableCall GetDelegate(object, System.Reflection.MethodInfo)", ptr::null());
+    if !settings::has(&Quirk::NoRemoveListener) {
+        base.method(
+            "void RemoveListener(object, System.Reflection.MethodInfo)",
+            remove_method as Code,
+        );
+    }
+    fill(registry::named("UnityEngine.Events.UnityEvent"));
+    for arity in 1..=4 {
+        generic_delegate("UnityEngine.Events.UnityAction", arity, action);
+        generic("UnityEngine.Events.UnityEvent", arity, fill);
+    }
+}
+
+/// The type of the listeners of the event class `event`.
+fn listener_of(event: Cls) -> Cls {
+    match event.arguments.len() {
+        0 => known!("UnityEngine.Events.UnityAction"),
+        arity => registry::instantiate(
+            registry::definition("UnityEngine.Events.UnityAction", arity),
+            &event.arguments,
+        ),
+    }
+}
+
+fn fill(class: Cls) {
+    let (void, arity) = (spelt("void"), class.arguments.len());
+    class
+        .make_class(known!("UnityEngine.Events.UnityEventBase"), &[])
+        .method("void .ctor()", nothing as Code);
+    let by_method = [
+        spelt("object").into(),
+        spelt("System.Reflection.MethodInfo").into(),
+    ];
+    class.add_method(Declaration {
+        flags: VIRTUAL,
+        ..Declaration::new(
+            known!("UnityEngine.Events.BaseInvokableCall"),
+            "GetDelegate",
+            &by_method,
+            get_delegate as Code,
+        )
+    });
+    let values: Vec<_> = class.arguments.iter().copied().map(Type::from).collect();
+    class.add_method(Declaration::shared(void, "Invoke", &values, raise));
+    let listener = [listener_of(class).into()];
+    if arity <= 1 {
+        class.add_method(Declaration::new(
+            void,
+            "AddListener",
+            &listener,
+            add_listener as Code,
+        ));
+    }
+    if arity == 1 && !settings::has(&Quirk::NoRemoveListener) {
+        class.add_method(Declaration::new(
+            void,
+            "RemoveListener",
+            &listener,
+            remove_listener as Code,
+        ));
+    }
+}
+
+impl InvokableCall {
+    fn new(delegate: &Delegate) -> &'static Self {
+        // SAFETY: the class has this layout.
+        let call: &Self = unsafe { Object::new(known!("UnityEngine.Events.InvokableCall")).cast() };
+        call.delegate.set(Some(delegate));
+        call
+    }
+}
+
+impl UnityEvent {
+    fn remove(&self, target: Option<Obj>, method: Method) {
+        let stays = |call: &&InvokableCall| {
+            !call
+                .delegate
+                .get()
+                .is_some_and(|it| it.calls(target, method))
+        };
+        self.calls.update(|calls| list(items(calls).filter(stays)));
+    }
+}
+
+fn items(
+    calls: Option<&'static Array<InvokableCall>>,
+) -> impl Iterator<Item = &'static InvokableCall> + Clone {
+    calls
+        .into_iter()
+        .flat_map(Array::slots)
+        .filter_map(Slot::get)
+}
+
+fn list(
+    calls: impl Iterator<Item = &'static InvokableCall> + Clone,
+) -> Option<&'static Array<InvokableCall>> {
+    Some(Array::of(
+        known!("UnityEngine.Events.BaseInvokableCall"),
+        calls,
+    ))
+}
+
+extern "C-unwind" fn get_delegate(
+    _: Obj,
+    target: Option<Obj>,
+    method: Option<&MethodObject>,
+    own: Method,
+) -> &'static InvokableCall {
+    InvokableCall::new(delegate::create(
+        listener_of(own.class()),
+        target,
+        non_null(method).get(),
+    ))
+}
+
+extern "C-unwind" fn add_call(this: &UnityEvent, call: Option<&'static InvokableCall>) {
+    this.calls.update(|calls| list(items(calls).chain(call)));
+}
+
+extern "C-unwind" fn add_listener(this: &UnityEvent, listener: Option<&Delegate>) {
+    add_call(this, listener.map(InvokableCall::new));
+}
+
+extern "C-unwind" fn remove_method(
+    this: &UnityEvent,
+    target: Option<Obj>,
+    method: Option<&MethodObject>,
+) {
+    this.remove(target, non_null(method).get());
+}
+
+extern "C-unwind" fn remove_listener(this: &UnityEvent, listener: Option<&'static Delegate>) {
+    let listener = non_null(listener);
+    this.remove(listener.target.get(), listener.method());
+}
+
+/// Whether Unity would call the listener: not if its target is a Unity object that was destroyed.
+fn is_allowed(listener: &Delegate) -> bool {
+    listener.target.get().is_none_or(|target| {
+        // SAFETY: a Unity object's first field is `m_CachedPtr`.
+        !known!("UnityEngine.Object").is_assignable_from(target.class)
+            || unsafe { *target.data().cast::<usize>() != 0 }
+    })
+}
+
+unsafe extern "C-unwind" fn raise(_: Code, _: Method, this: Option<Obj>, args: Args, _: *mut u8) {
+    let this = this.unwrap_or_else(|| crash("a null UnityEvent was raised"));
+    // SAFETY: the target is an event, and the arguments fit it and so its listeners.
+    unsafe {
+        let listeners =
+            items(this.cast::<UnityEvent>().calls.get()).filter_map(|call| call.delegate.get());
+        for listener in listeners.filter(|listener| is_allowed(listener)) {
+            invoke::method_of(listener.object.class).call(
+                Some(&listener.object),
+                args,
+                ptr::null_mut(),
+            );
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Boots whichever runtime is loaded, and readies threads for it.
+
+use std::ffi::{c_char, c_void};
+use std::hint::black_box;
+use std::sync::{Once, mpsc};
+use std::thread;
+
+use crate::library::{self, call};
+
+type Pointer = *mut c_void;
+
+/// Boots the runtime, once per process, and attaches the calling thread to it until the thread ends.
+///
+/// Call it first in every test.
+///
+/// # Panics
+///
+/// If an `IL2CPP_*` environment variable has a bad value.
+pub fn start() {
+    static BOOT: Once = Once::new();
+    thread_local!(static ATTACHMENT: Attachment = const { Attachment });
+
+    library::handle();
+    BOOT.call_once(boot);
+    if current_thread().is_null() {
+        ATTACHMENT.with(|_| ());
+        // SAFETY: the runtime is up, and these are the exports' signatures.
+        unsafe {
+            let domain = call!(c"il2cpp_domain_get" as extern "C" fn() -> Pointer);
+            call!(
+                c"il2cpp_thread_attach" as extern "C" fn(Pointer) -> Pointer,
+                domain
+            );
+        }
+    }
+}
+
+/// Runs a full garbage collection.
+///
+/// The collector is conservative, so a stale pointer in a live stack frame keeps its object. Make
+/// garbage in a function that has returned or on a thread that has ended.
+pub fn collect() {
+    start();
+    scrub_dead_stack();
+    // SAFETY: the thread is attached, and this is the export's signature.
+    unsafe { call!(c"il2cpp_gc_collect" as extern "C" fn(i32), 0) };
+}
+
+/// The runtime takes the thread that boots it for the main thread, so that thread must never end.
+fn boot() {
+    // SAFETY: this is the export's signature, and it may be called before `il2cpp_init`.
+    if !unsafe { call!(c"il2cpp_get_corlib" as extern "C" fn() -> Pointer) }.is_null() {
+        return;
+    }
+    let (booted, wait) = mpsc::channel();
+    let main = move || {
+        let name = c"il2cpp-delegates-host".as_ptr();
+        // SAFETY: this is the export's signature, and nobody has called it yet.
+        let status = unsafe { call!(c"il2cpp_init" as extern "C" fn(*const c_char) -> i32, name) };
+        scrub_dead_stack();
+        booted.send(status).expect("`boot` is waiting");
+        loop {
+            thread::park();
+        }
+    };
+    let builder = thread::Builder::new().name("il2cpp main".to_owned());
+    builder.spawn(main).expect("cannot start a thread");
+    assert!(wait.recv().is_ok_and(|it| it != 0), "il2cpp_init failed");
+}
+
+fn current_thread() -> Pointer {
+    // SAFETY: this is the export's signature, and any thread may call it.
+    unsafe { call!(c"il2cpp_thread_current" as extern "C" fn() -> Pointer) }
+}
+
+/// Overwrites the frames of calls that have returned, whose pointers would otherwise show through
+/// the gaps in the collector's own frames.
+#[inline(never)]
+fn scrub_dead_stack() {
+    black_box(&mut [0_u8; 64 * 1024]);
+}
+
+/// Detaches its thread when that ends.
+struct Attachment;
+
+impl Drop for Attachment {
+    fn drop(&mut self) {
+        let thread = current_thread();
+        if !thread.is_null() {
+            // SAFETY: this is the export's signature, and the thread is the calling one.
+            unsafe { call!(c"il2cpp_thread_detach" as extern "C" fn(Pointer), thread) };
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! What the environment asks of the stand-in.
+
+use std::env;
+use std::sync::LazyLock;
+
+/// A family of Unity versions that behave alike, by its number.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Era {
+    Unity2019 = 2019,
+    Unity2021 = 2021,
+    Unity2022 = 2022,
+    Unity6 = 6000,
+}
+
+/// A fault of some game, for tests that run in a process of their own.
+#[derive(PartialEq)]
+pub enum Quirk {
+    UnknownLayout,
+    Missing(String),
+    PassesDelegate,
+    SlowInit,
+    NoRemoveListener,
+}
+
+static ERA: LazyLock<Era> = LazyLock::new(|| match variable("IL2CPP_HOST_ERA").as_deref() {
+    Some("2019") => Era::Unity2019,
+    Some("2021") => Era::Unity2021,
+    Some("2022") => Era::Unity2022,
+    Some("6000") | None => Era::Unity6,
+    Some(other) => panic!("IL2CPP_HOST_ERA is `{other}`; it must be 2019, 2021, 2022 or 6000"),
+});
+
+static QUIRK: LazyLock<Option<Quirk>> = LazyLock::new(|| {
+    Some(match variable("IL2CPP_HOST_QUIRK")?.as_str() {
+        "unknown-layout" => Quirk::UnknownLayout,
+        "passes-delegate" => Quirk::PassesDelegate,
+        "slow-init" => Quirk::SlowInit,
+        "no-remove-listener" => Quirk::NoRemoveListener,
+        other => match other.strip_prefix("missing:") {
+            Some(export) => Quirk::Missing(export.trim_start_matches("il2cpp_").to_owned()),
+            None => panic!("IL2CPP_HOST_QUIRK is `{other}`, which is not a quirk"),
+        },
+    })
+});
+
+/// The value of an environment variable, unless it is unset or empty.
+pub fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// Reads the settings now, so that a bad one panics in the caller and not inside the runtime.
+pub fn validate() {
+    LazyLock::force(&ERA);
+    LazyLock::force(&QUIRK);
+}
+
+pub fn era() -> Era {
+    *ERA
+}
+
+pub fn has(quirk: &Quirk) -> bool {
+    QUIRK.as_ref() == Some(quirk)
+}

@@ -1,0 +1,269 @@
+//! Classes, their fields, and types.
+
+use std::ffi::CString;
+use std::ptr::{self, NonNull};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicPtr, Ordering};
+
+use super::method::Method;
+use super::registry::{self, Image};
+use super::{c_string, gc, leak};
+
+/// The size of an object's header. Field offsets count it, even in a value type.
+pub const HEADER: usize = 16;
+/// The size of a class's static data, and of an object of an open class.
+pub const ROOM: usize = 512;
+
+pub type Cls = &'static Class;
+
+/// The element types of ECMA-335, II.23.1.16, that the host tells apart.
+pub mod code {
+    pub const VOID: u8 = 0x01;
+    pub const BOOLEAN: u8 = 0x02;
+    pub const I4: u8 = 0x08;
+    pub const R4: u8 = 0x0c;
+    pub const STRING: u8 = 0x0e;
+    pub const POINTER: u8 = 0x0f;
+    pub const VALUE_TYPE: u8 = 0x11;
+    pub const CLASS: u8 = 0x12;
+    pub const ARRAY: u8 = 0x14;
+    pub const GENERIC_INSTANCE: u8 = 0x15;
+    pub const OBJECT: u8 = 0x1c;
+    pub const VECTOR: u8 = 0x1d;
+}
+
+/// What identifies a class. The rest is its [`Shape`].
+pub struct Class {
+    pub name: CString,
+    pub namespace: CString,
+    /// The name as `il2cpp_type_get_name` prints it, but without a generic definition's parameters.
+    pub full_name: String,
+    pub image: &'static Image,
+    /// The number of type parameters of a generic definition.
+    pub arity: usize,
+    pub definition: Option<Cls>,
+    pub arguments: Vec<Cls>,
+    /// The one-dimensional array of this class.
+    pub vector: OnceLock<Cls>,
+    shape: AtomicPtr<Shape>,
+    statics: OnceLock<usize>,
+}
+
+/// The contents of a class. An edit publishes a new copy, so readers take no lock.
+#[derive(Clone, Default)]
+pub struct Shape {
+    pub code: u8,
+    pub flags: u32,
+    pub parent: Option<Cls>,
+    /// What an array holds, a pointer points to, or an enum or a `Nullable` wraps.
+    pub element: Option<Cls>,
+    pub rank: usize,
+    /// The alignment of a value type; `None` in any other class.
+    pub value_align: Option<usize>,
+    pub instance_size: usize,
+    pub holds_references: bool,
+    pub is_enum: bool,
+    /// Only the name is known so far. Its objects have [`ROOM`] for members that are added later.
+    pub is_open: bool,
+    pub fields: Vec<&'static Field>,
+    pub methods: Vec<Method>,
+    pub nested: Vec<Cls>,
+    pub finalizer: Option<Method>,
+    /// Fills in an instance of this generic definition.
+    pub template: Option<fn(Cls)>,
+    /// Readers may still hold the earlier copies, so they stay allocated and reachable.
+    pub previous: Option<&'static Shape>,
+}
+
+pub struct Field {
+    pub name: CString,
+    pub class: Cls,
+    pub owner: Cls,
+    pub offset: usize,
+    pub is_static: bool,
+}
+
+impl Class {
+    pub fn new(image: &'static Image, namespace: &str, name: &str, full_name: String) -> Self {
+        Self {
+            name: c_string(name),
+            namespace: c_string(namespace),
+            full_name,
+            image,
+            arity: 0,
+            definition: None,
+            arguments: Vec::new(),
+            vector: OnceLock::new(),
+            shape: AtomicPtr::new(Box::into_raw(Box::default())),
+            statics: OnceLock::new(),
+        }
+    }
+
+    pub fn shape(&self) -> &'static Shape {
+        // SAFETY: a published shape is never changed or freed.
+        unsafe { &*self.shape.load(Ordering::Acquire) }
+    }
+
+    pub fn edit(&'static self, change: impl FnOnce(&mut Shape)) -> Cls {
+        let _lock = registry::lock();
+        let mut shape = self.shape().clone();
+        shape.previous = Some(self.shape());
+        change(&mut shape);
+        let shape = Box::into_raw(Box::new(shape));
+        self.shape.store(shape, Ordering::Release);
+        self
+    }
+
+    pub fn is_value_type(&self) -> bool {
+        self.shape().value_align.is_some()
+    }
+
+    pub fn is_reference(&self) -> bool {
+        !self.is_value_type() && self.shape().code != code::POINTER
+    }
+
+    /// The type that a `Nullable` wraps.
+    pub fn nullable_value(&self) -> Option<Cls> {
+        let shape = self.shape();
+        shape
+            .element
+            .filter(|_| self.is_value_type() && !shape.is_enum)
+    }
+
+    /// The bytes that a field or an array element of this class takes.
+    pub fn size(&self) -> usize {
+        match self.shape() {
+            shape if shape.value_align.is_some() => shape.instance_size - HEADER,
+            _ => size_of::<usize>(),
+        }
+    }
+
+    pub fn align(&self) -> usize {
+        self.shape().value_align.unwrap_or(align_of::<usize>())
+    }
+
+    /// Whether the collector must look into a field or an array element of this class.
+    pub fn is_traced(&self) -> bool {
+        self.is_reference() || self.shape().holds_references
+    }
+
+    /// This class, then its parents.
+    pub fn lineage(&'static self) -> impl Iterator<Item = Cls> {
+        std::iter::successors(Some(self), |class| class.shape().parent)
+    }
+
+    pub fn is_assignable_from(&'static self, other: Cls) -> bool {
+        let (ours, theirs) = (self.shape(), other.shape());
+        match (ours.element, theirs.element) {
+            _ if self == other => true,
+            (Some(element), Some(other)) if ours.rank > 0 && ours.rank == theirs.rank => {
+                other.is_reference() && element.is_assignable_from(other)
+            }
+            _ => self.nullable_value() == Some(other) || other.lineage().any(|it| it == self),
+        }
+    }
+
+    pub fn find_field(&'static self, name: &[u8]) -> Option<&'static Field> {
+        let mut fields = self.lineage().flat_map(|class| &class.shape().fields);
+        fields.find(|field| field.name.to_bytes() == name).copied()
+    }
+
+    pub fn find_method(&'static self, name: &[u8], count: Option<usize>) -> Option<Method> {
+        let methods = self.lineage().flat_map(|class| &class.shape().methods);
+        methods.copied().find(|method| {
+            method.name().to_bytes() == name && count.is_none_or(|it| it == method.count())
+        })
+    }
+
+    /// The static data, which exists once the class has been initialised.
+    pub fn statics(&self) -> Option<*mut u8> {
+        self.statics
+            .get()
+            .copied()
+            .map(ptr::with_exposed_provenance_mut)
+    }
+
+    pub fn initialize(&self) -> *mut u8 {
+        let allocate = || gc::allocate_fixed(ROOM).as_ptr().expose_provenance();
+        ptr::with_exposed_provenance_mut(*self.statics.get_or_init(allocate))
+    }
+
+    pub fn add_field(
+        &'static self,
+        class: Cls,
+        name: &str,
+        offset: usize,
+        is_static: bool,
+    ) -> &'static Field {
+        let field = leak(Field {
+            name: c_string(name),
+            class,
+            owner: self,
+            offset,
+            is_static,
+        });
+        self.edit(|shape| shape.fields.push(field));
+        field
+    }
+}
+
+impl PartialEq for Class {
+    fn eq(&self, other: &Self) -> bool {
+        ptr::eq(self, other)
+    }
+}
+
+impl Eq for Class {}
+
+impl std::hash::Hash for Class {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        ptr::hash(self, state);
+    }
+}
+
+/// A class, by value or by reference: the class's address with a tag, so that neither passes for the other.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct Type(NonNull<Class>);
+
+// SAFETY: it stands for a `&'static Class`.
+unsafe impl Send for Type {}
+
+impl Type {
+    const BY_VALUE: usize = 2;
+    const BY_REFERENCE: usize = 4;
+
+    pub fn new(class: Cls, by_reference: bool) -> Self {
+        let tag = if by_reference {
+            Self::BY_REFERENCE
+        } else {
+            Self::BY_VALUE
+        };
+        Self(NonNull::from(class).map_addr(|address| address | tag))
+    }
+
+    pub fn class(self) -> Cls {
+        let tags = Self::BY_VALUE | Self::BY_REFERENCE;
+        // SAFETY: without its tag, this is the reference that `new` was given.
+        unsafe { &*self.0.as_ptr().map_addr(|address| address & !tags) }
+    }
+
+    pub fn is_by_reference(self) -> bool {
+        self.0.addr().get() & Self::BY_REFERENCE != 0
+    }
+
+    /// Whether an invoker's `args` holds a pointer to such an argument, and not the argument itself.
+    pub fn is_value(self) -> bool {
+        !self.is_by_reference() && self.class().is_value_type()
+    }
+
+    pub fn is_void(self) -> bool {
+        self.class().shape().code == code::VOID
+    }
+}
+
+impl From<Cls> for Type {
+    fn from(class: Cls) -> Self {
+        Self::new(class, false)
+    }
+}

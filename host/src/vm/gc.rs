@@ -1,0 +1,122 @@
+//! The Boehm collector, set up as IL2CPP does: incremental, with manual write barriers, and blind to
+//! the native heap and to statics.
+
+use std::ffi::{c_int, c_ulong};
+use std::ptr::{self, NonNull};
+
+use super::crash;
+use super::object::Obj;
+
+pub type Finalizer = extern "C" fn(Obj, *mut u8);
+
+unsafe extern "C" {
+    fn GC_init();
+    fn GC_set_no_dls(value: c_int);
+    fn GC_set_finalize_on_demand(value: c_int);
+    fn GC_set_finalizer_notifier(notifier: extern "C" fn());
+    fn GC_set_time_limit(milliseconds: c_ulong);
+    fn GC_set_min_bytes_allocd(bytes: usize);
+    fn GC_set_warn_proc(handler: unsafe extern "C" fn(*const u8, usize));
+    fn GC_ignore_warn_proc(message: *const u8, argument: usize);
+    fn GC_enable_incremental();
+    fn GC_allow_register_threads();
+    fn GC_get_stack_base(base: &mut [usize; 2]) -> c_int;
+    fn GC_register_my_thread(base: &[usize; 2]) -> c_int;
+    fn GC_register_finalizer_no_order(
+        object: Obj,
+        finalizer: Finalizer,
+        data: *mut u8,
+        old_finalizer: *mut u8,
+        old_data: *mut u8,
+    );
+    safe fn GC_malloc(size: usize) -> *mut u8;
+    safe fn GC_malloc_atomic(size: usize) -> *mut u8;
+    safe fn GC_malloc_uncollectable(size: usize) -> *mut u8;
+
+    #[link_name = "GC_free"]
+    pub fn free(block: *mut u8);
+    #[link_name = "GC_unregister_my_thread"]
+    pub fn unregister_thread() -> c_int;
+    #[link_name = "GC_ptr_store_and_dirty"]
+    pub fn store(place: *mut u8, value: *const u8);
+    #[link_name = "GC_general_register_disappearing_link"]
+    pub fn link_weakly(link: *mut usize, object: Obj) -> c_int;
+    #[link_name = "GC_unregister_disappearing_link"]
+    pub fn unlink(link: *mut usize) -> c_int;
+    #[link_name = "GC_call_with_alloc_lock"]
+    pub fn locked(
+        body: unsafe extern "C" fn(*mut usize) -> Option<Obj>,
+        link: *mut usize,
+    ) -> Option<Obj>;
+    /// The write barrier. It only marks a page, so any address will do.
+    #[link_name = "GC_end_stubborn_change"]
+    pub safe fn dirty(place: *const u8);
+    /// The start of the block that holds an address, or null.
+    #[link_name = "GC_base"]
+    pub safe fn base(address: *const u8) -> *const u8;
+    #[link_name = "GC_gcollect"]
+    pub safe fn collect();
+    #[link_name = "GC_collect_a_little"]
+    pub safe fn collect_a_little() -> c_int;
+    #[link_name = "GC_disable"]
+    pub safe fn disable();
+    #[link_name = "GC_enable"]
+    pub safe fn enable();
+    #[link_name = "GC_get_memory_use"]
+    pub safe fn used_size() -> usize;
+    #[link_name = "GC_invoke_finalizers"]
+    pub safe fn run_finalizers() -> c_int;
+}
+
+/// Starts the collector, with the calling thread registered.
+pub fn init(on_finalizers_ready: extern "C" fn()) {
+    // SAFETY: the collector's start-up sequence, which `il2cpp_init` runs once.
+    unsafe {
+        GC_set_no_dls(1);
+        GC_set_warn_proc(GC_ignore_warn_proc);
+        GC_init();
+        GC_set_finalize_on_demand(1);
+        GC_set_finalizer_notifier(on_finalizers_ready);
+        // A test's heap is tiny, and without a floor it would spend its time stopping the world.
+        GC_set_min_bytes_allocd(1 << 20);
+        GC_set_time_limit(3);
+        GC_allow_register_threads();
+        GC_enable_incremental();
+    }
+}
+
+/// Makes the calling thread's stack a root. It must be unregistered before it ends.
+pub fn register_thread() {
+    let mut base = [0; 2];
+    // SAFETY: `base` is at least as large as `GC_stack_base`.
+    unsafe {
+        GC_get_stack_base(&mut base);
+        GC_register_my_thread(&base);
+    }
+}
+
+/// Zeroed memory, in which the collector follows pointers only if it is `traced`.
+pub fn allocate(size: usize, traced: bool) -> NonNull<u8> {
+    if traced {
+        return checked(GC_malloc(size));
+    }
+    let block = checked(GC_malloc_atomic(size));
+    // SAFETY: the block is new and `size` bytes long.
+    unsafe { block.write_bytes(0, size) };
+    block
+}
+
+/// Zeroed memory that is a root until it is freed.
+pub fn allocate_fixed(size: usize) -> NonNull<u8> {
+    checked(GC_malloc_uncollectable(size))
+}
+
+pub fn finalize_with(object: Obj, finalizer: Finalizer) {
+    let none = ptr::null_mut();
+    // SAFETY: an object is the start of a block.
+    unsafe { GC_register_finalizer_no_order(object, finalizer, none, none, none) };
+}
+
+fn checked(block: *mut u8) -> NonNull<u8> {
+    NonNull::new(block).unwrap_or_else(|| crash("out of managed memory"))
+}

@@ -1,0 +1,215 @@
+//! What the stand-in does when it is used well. Each test runs once for each era, or on the real
+//! runtime that `IL2CPP_LIBRARY` names, which shows that the two agree.
+
+use std::ffi::CStr;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::time::Duration;
+use std::{panic, ptr, thread};
+
+use il2cpp_delegates_host::{collect, harness, start};
+
+use crate::raw::*;
+
+fn in_every_era(test: fn()) {
+    if role().is_some() || harness::is_real() {
+        start();
+        return test();
+    }
+    for era in [2019, 2021, 2022, 6000] {
+        assert_passed(&child("era", era, ""));
+    }
+}
+
+/// Runs `test` in a child process, since only the stand-in can.
+fn on_the_stand_in(era: u32, quirk: &str, test: fn()) {
+    if role().is_none() {
+        return assert_passed(&child("stand-in", era, quirk));
+    }
+    start();
+    test();
+}
+
+#[test]
+fn a_mod_finds_the_library_by_name() {
+    on_the_stand_in(2019, "missing:il2cpp_object_new", || {
+        // SAFETY: the names are C strings, and the handle is checked before use.
+        unsafe {
+            let handle = libc::dlopen(c"libil2cpp.so".as_ptr(), libc::RTLD_NOW | libc::RTLD_NOLOAD);
+            assert_eq!(handle, harness::handle());
+            assert!(!libc::dlsym(handle, c"il2cpp_array_new".as_ptr()).is_null());
+            assert!(libc::dlsym(handle, c"il2cpp_object_new".as_ptr()).is_null());
+            assert!(libc::dlsym(handle, c"il2cpp_gc_alloc_fixed".as_ptr()).is_null());
+        }
+    });
+}
+
+#[test]
+fn delegates_combine_and_remove() {
+    static CALLS: AtomicUsize = AtomicUsize::new(0);
+    extern "C" fn count() {
+        CALLS.fetch_add(1, SeqCst);
+    }
+    in_every_era(|| {
+        let action = system(c"Action");
+        let [a, b] = [(); 2].map(|()| Record::new(action, count as *const (), ptr::null()));
+        let combine = |first, second| call(first, c"Combine", &[first, second]);
+        let all = combine(
+            combine(a.delegate(action), b.delegate(action)),
+            a.delegate(action),
+        );
+        call(all, c"Invoke", &[]);
+        assert_eq!(CALLS.load(SeqCst), 3);
+
+        let rest = call(all, c"Remove", &[all, b.delegate(action)]);
+        assert_eq!(
+            api("array_length", &[call(rest, c"GetInvocationList", &[])]) as u32,
+            2
+        );
+        let twice = combine(a.delegate(action), a.delegate(action));
+        assert_eq!(peek::<u8>(call(rest, c"Equals", &[twice]) + 16), 1);
+        assert_eq!(peek::<u8>(call(rest, c"Equals", &[all]) + 16), 0);
+    });
+}
+
+#[test]
+fn runtime_invoke_stops_exceptions_but_not_panics() {
+    extern "C-unwind" fn raise() {
+        let (namespace, name) = (address(c"System"), address(c"ArgumentException"));
+        let exception = api(
+            "exception_from_name_msg",
+            &[api("get_corlib", &[]), namespace, name, address(c"no")],
+        );
+        api("raise_exception", &[exception]);
+    }
+    extern "C-unwind" fn unwind() {
+        panic::resume_unwind(Box::new(7_u8));
+    }
+    in_every_era(|| {
+        let action = system(c"Action");
+        let invoke = |code| {
+            try_call(
+                Record::new(action, code, ptr::null()).delegate(action),
+                c"Invoke",
+                &[],
+            )
+        };
+        let mut buffer = [0_u8; 64];
+        api(
+            "format_exception",
+            &[
+                invoke(raise as *const ()).unwrap_err(),
+                address(&raw mut buffer),
+                64,
+            ],
+        );
+        assert_eq!(text(address(&buffer)), "System.ArgumentException: no");
+        let payload = panic::catch_unwind(|| invoke(unwind as *const ())).unwrap_err();
+        assert_eq!(payload.downcast_ref(), Some(&7_u8));
+    });
+}
+
+#[test]
+fn an_instantiation_that_was_not_compiled_has_code_from_2022() {
+    in_every_era(|| {
+        let action = generic(system(c"Action`2"), &[system(c"Guid"), system(c"Int16")]);
+        let name = text(api("type_get_name", &[api("class_get_type", &[action])]));
+        assert_eq!(name, "System.Action<System.Guid,System.Int16>");
+        assert_eq!(
+            peek::<Word>(method(action, c".ctor", 2)) != 0,
+            harness::era() >= 2022
+        );
+    });
+}
+
+#[test]
+fn nullable_has_its_eras_order() {
+    in_every_era(|| {
+        let nullable = generic(system(c"Nullable`1"), &[system(c"Int32")]);
+        let seven: [i32; 2] = if harness::era() == 2019 {
+            [7, 1]
+        } else {
+            [1, 7]
+        };
+        let boxed = api("value_box", &[nullable, address(&seven)]);
+        assert_eq!((peek(boxed), peek(boxed + 16)), (system(c"Int32"), 7_i32));
+        assert_eq!(api("value_box", &[nullable, address(&[0_i32; 2])]), 0);
+    });
+}
+
+#[test]
+fn garbage_goes_and_roots_stay_while_threads_come_and_go() {
+    fn churn() -> [Word; 2] {
+        start();
+        let (kept, dropped) = (string("kept"), string("dropped"));
+        api("gchandle_new", &[kept]);
+        let object = system(c"Object");
+        for _ in 0..200 {
+            api("array_new", &[object, 100]);
+        }
+        [kept, dropped].map(|it| api("gchandle_new_weakref", &[it]))
+    }
+    in_every_era(|| {
+        let wave = || {
+            [(); 8]
+                .map(|()| thread::spawn(churn))
+                .map(|it| it.join().unwrap())
+        };
+        let watches: Vec<_> = (0..12).flat_map(|_| wave()).collect();
+        collect();
+        let alive = |kind: usize| {
+            watches
+                .iter()
+                .filter(|it| api("gchandle_get_target", &[it[kind]]) != 0)
+                .count()
+        };
+        assert_eq!(alive(0), watches.len());
+        assert!(alive(1) <= 4, "{} dead objects linger", alive(1));
+    });
+}
+
+#[test]
+fn finalizers_run_through_the_method_pointer() {
+    static FINALIZED: AtomicUsize = AtomicUsize::new(0);
+    extern "C" fn finalize() {
+        FINALIZED.fetch_add(1, SeqCst);
+    }
+    in_every_era(|| {
+        let holder = system(c"LocalDataStoreHolder");
+        poke(method(holder, c"Finalize", 0), finalize as *const ());
+        for _ in 0..100 {
+            api("object_new", &[holder]);
+        }
+        let done = (0..1000).any(|_| {
+            collect();
+            thread::sleep(Duration::from_millis(10));
+            FINALIZED.load(SeqCst) >= 90
+        });
+        assert!(done);
+    });
+}
+
+#[test]
+fn descriptions_are_laid_out_by_the_host() {
+    on_the_stand_in(6000, "", || {
+        // The offsets are wrong on purpose.
+        harness::define(
+            "Game.OnCut;invoke|System.Void|Game.Cut&;\
+             struct|Game.Cut|32|Game.Side|side|9|Game.Note|note|9|UnityEngine.Vector3|at|9;\
+             enum|Game.Side|System.Byte",
+        );
+        let cut = class(c"Game", c"Cut");
+        let offset = |name: &CStr| {
+            api(
+                "field_get_offset",
+                &[api("class_get_field_from_name", &[cut, address(name)])],
+            )
+        };
+        assert_eq!([c"side", c"note", c"at"].map(offset), [16, 24, 32]);
+        assert_eq!(api("class_value_size", &[cut]) as i32, 32);
+        let parameter = api(
+            "method_get_param",
+            &[method(class(c"Game", c"OnCut"), c"Invoke", 1), 0],
+        );
+        assert_eq!(text(api("type_get_name", &[parameter])), "Game.Cut&");
+    });
+}

@@ -1,0 +1,160 @@
+//! Mistakes that crash a game fail here too. Each scenario runs in child processes, with and without
+//! its mistake, so that the mistake is known to be the cause.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::{ptr, thread};
+
+use il2cpp_delegates_host::{harness, start};
+
+use crate::raw::*;
+
+fn mistake_is_fatal(eras: &[u32], quirk: &str, reason: &str, scenario: fn(mistaken: bool)) {
+    if let Some(role) = role() {
+        return scenario(role == "mistaken");
+    }
+    for &era in eras {
+        assert_passed(&child("correct", era, quirk));
+        assert_failed(&child("mistaken", era, quirk), reason);
+    }
+}
+
+#[test]
+fn a_record_without_klass() {
+    mistake_is_fatal(&[2019, 2021, 2022, 6000], "", "has no klass", |mistaken| {
+        start();
+        let action = system(c"Action");
+        let record = Record::new(action, ptr::null(), ptr::null());
+        if mistaken {
+            poke(record.0 + Record::name_offset() + 8, 0_usize);
+        }
+        let (first, second) = (record.delegate(action), record.delegate(action));
+        assert_eq!(call(first, c"Remove", &[first, second]), 0);
+    });
+}
+
+#[test]
+fn a_store_without_the_barrier() {
+    const SLOTS: usize = 4096;
+    mistake_is_fatal(
+        &[2019, 2021, 2022, 6000],
+        "",
+        "rooted objects were lost",
+        |mistaken| {
+            start();
+            let object = system(c"Object");
+            let array = api("array_new", &[object, SLOTS]);
+            api("gchandle_new", &[array]);
+            let store = |at| {
+                let (slot, value) = (array + 32 + 8 * at, api("object_new", &[object]));
+                if mistaken {
+                    poke(slot, value);
+                } else {
+                    api("gc_wbarrier_set_field", &[array, slot, value]);
+                }
+                api("array_new", &[object, 512]);
+                api("gchandle_new_weakref", &[value])
+            };
+            let watches: Vec<_> = (0..SLOTS).map(store).collect();
+            let lost = watches
+                .iter()
+                .filter(|&&it| api("gchandle_get_target", &[it]) == 0);
+            assert_eq!(lost.count(), 0, "rooted objects were lost");
+        },
+    );
+}
+
+#[test]
+fn a_write_to_the_result_of_a_void_invoker() {
+    extern "C" fn careful() {}
+    extern "C" fn careless(_: Word, _: Word, _: Word, _: Word, result: Word) {
+        poke(result, 0_usize);
+    }
+    // Up to Unity 2020 an invoker has no such parameter.
+    mistake_is_fatal(
+        &[2021, 2022, 6000],
+        "",
+        "the last argument was overwritten",
+        |mistaken| {
+            start();
+            harness::define(
+                "System.Action<System.Int32,System.String>;invoke|System.Void|System.Int32|System.String",
+            );
+            let action = generic(system(c"Action`2"), &[system(c"Int32"), system(c"String")]);
+            let invoker = if mistaken {
+                careless as *const ()
+            } else {
+                careful as *const ()
+            };
+            let delegate = Record::new(action, ptr::null(), invoker).delegate(action);
+            let name = string("name");
+            call(delegate, c"Invoke", &[address(&1_i32), name]);
+            assert_eq!(
+                api("object_get_class", &[name]),
+                system(c"String"),
+                "the last argument was overwritten"
+            );
+        },
+    );
+}
+
+#[test]
+fn a_truncated_handle() {
+    // Up to Unity 2022 a handle has only 32 bits.
+    mistake_is_fatal(&[6000], "", "is not a live GC handle", |mistaken| {
+        start();
+        let object = string("rooted");
+        let handle = api("gchandle_new", &[object]);
+        let kept = if mistaken {
+            handle as u32 as Word
+        } else {
+            handle
+        };
+        assert_eq!(api("gchandle_get_target", &[kept]), object);
+    });
+}
+
+#[test]
+fn a_slot_that_is_not_an_object() {
+    extern "C" fn report(_: Word, count: i32) {
+        assert_eq!(count, 2);
+    }
+    mistake_is_fatal(&[2019, 6000], "", "not an object", |mistaken| {
+        start();
+        let array = api("array_new", &[system(c"Object"), 1]);
+        let value = if mistaken {
+            address(&0_u64)
+        } else {
+            string("object")
+        };
+        api("gc_wbarrier_set_field", &[array, array + 32, value]);
+        let begin = match harness::era() {
+            2019 => "unity_liveness_calculation_begin",
+            _ => "unity_liveness_allocate_struct",
+        };
+        let walk = api(begin, &[0, 16, address(report as *const ())]);
+        api("unity_liveness_calculation_from_root", &[array, walk]);
+    });
+}
+
+#[test]
+fn taking_corlib_for_ready() {
+    static RETURNED: AtomicBool = AtomicBool::new(false);
+    mistake_is_fatal(
+        &[2022],
+        "slow-init",
+        "before il2cpp_init had returned",
+        |mistaken| {
+            harness::load();
+            let eager = thread::spawn(move || {
+                while api("get_corlib", &[]) == 0 || !(mistaken || RETURNED.load(Ordering::SeqCst))
+                {
+                    thread::yield_now();
+                }
+                system(c"Object")
+            });
+            api("init", &[address(c"test")]);
+            RETURNED.store(true, Ordering::SeqCst);
+            assert_eq!(eager.join().unwrap(), system(c"Object"));
+        },
+    );
+}

@@ -25,13 +25,19 @@ fn main() -> Result<()> {
     }
     let out = PathBuf::from(env::var("OUT_DIR")?);
     build_collector(&collector_sources(&out)?);
-    cc::Build::new()
+    compiler()
         .cpp(true)
         .std("c++17")
-        .opt_level(2)
         .files(["native/callers.cpp", "native/exceptions.cpp"])
         .compile("il2cpp_host_native");
     build_library(&out)
+}
+
+/// Optimises in every profile. A collector reads all of the stack, which a sanitizer would refuse.
+fn compiler() -> cc::Build {
+    let mut build = cc::Build::new();
+    build.opt_level(2).flag("-fno-sanitize=address");
+    build
 }
 
 /// Asks Cargo where the collector's sources are, which downloads them if need be.
@@ -67,7 +73,7 @@ fn collector_sources(out: &Path) -> Result<PathBuf> {
 }
 
 fn build_collector(sources: &Path) {
-    let mut build = cc::Build::new();
+    let mut build = compiler();
     for option in [
         "ALL_INTERIOR_POINTERS",
         "GC_BUILTIN_ATOMIC",
@@ -86,7 +92,6 @@ fn build_collector(sources: &Path) {
     build
         .file(sources.join("extra/gc.c"))
         .include(sources.join("include"))
-        .opt_level(2)
         .debug(false)
         .warnings(false)
         .compile("il2cpp_host_gc");
@@ -95,7 +100,7 @@ fn build_collector(sources: &Path) {
 fn build_library(out: &Path) -> Result<()> {
     let exports: Vec<_> = EXPORTS.iter().map(|it| format!("EXPORT({it})")).collect();
     fs::write(out.join("exports.h"), exports.join("\n"))?;
-    let status = cc::Build::new()
+    let status = compiler()
         .include(out)
         .debug(false)
         .get_compiler()

@@ -112,7 +112,7 @@ fn runtime_invoke_stops_exceptions_but_not_panics() {
 fn an_instantiation_that_was_not_compiled_has_code_from_2022() {
     in_every_era(|| {
         let action = generic(system(c"Action`2"), &[system(c"Guid"), system(c"Int16")]);
-        let name = text(api("type_get_name", &[api("class_get_type", &[action])]));
+        let name = type_name(api("class_get_type", &[action]));
         assert_eq!(name, "System.Action<System.Guid,System.Int16>");
         assert_eq!(
             peek::<Word>(method(action, c".ctor", 2)) != 0,
@@ -210,6 +210,6 @@ fn descriptions_are_laid_out_by_the_host() {
             "method_get_param",
             &[method(class(c"Game", c"OnCut"), c"Invoke", 1), 0],
         );
-        assert_eq!(text(api("type_get_name", &[parameter])), "Game.Cut&");
+        assert_eq!(type_name(parameter), "Game.Cut&");
     });
 }

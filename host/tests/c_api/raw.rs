@@ -2,6 +2,7 @@
 
 use std::ffi::{CStr, CString, c_void};
 use std::process::{Command, Output};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{env, thread};
 
 use il2cpp_delegates_host::harness;
@@ -36,6 +37,13 @@ pub fn text(string: Word) -> String {
     // SAFETY: tests pass a C string.
     let string = unsafe { CStr::from_ptr(std::ptr::with_exposed_provenance(string)) };
     string.to_string_lossy().into_owned()
+}
+
+pub fn type_name(of: Word) -> String {
+    let raw = api("type_get_name", &[of]);
+    let name = text(raw);
+    api("free", &[raw]);
+    name
 }
 
 pub fn class(namespace: &CStr, name: &CStr) -> Word {
@@ -125,7 +133,9 @@ impl Record {
     }
 
     pub fn new(delegate_type: Word, direct: *const (), invoker: *const ()) -> Self {
-        let record = address(Box::leak(Box::new([0_usize; 16])));
+        static RECORDS: [[AtomicUsize; 16]; 8] = [const { [const { AtomicUsize::new(0) }; 16] }; 8];
+        static USED: AtomicUsize = AtomicUsize::new(0);
+        let record = address(&RECORDS[USED.fetch_add(1, Ordering::Relaxed)]);
         let invoke = method(delegate_type, c"Invoke", usize::MAX);
         let name = Self::name_offset();
         poke(record, direct);

@@ -127,12 +127,19 @@ fn a_slot_that_is_not_an_object() {
             string("object")
         };
         api("gc_wbarrier_set_field", &[array, array + 32, value]);
-        let begin = match harness::era() {
-            2019 => "unity_liveness_calculation_begin",
-            _ => "unity_liveness_allocate_struct",
+        let (begin, end) = match harness::era() {
+            2019 => (
+                "unity_liveness_calculation_begin",
+                "unity_liveness_calculation_end",
+            ),
+            _ => (
+                "unity_liveness_allocate_struct",
+                "unity_liveness_free_struct",
+            ),
         };
         let walk = api(begin, &[0, 16, address(report as *const ())]);
         api("unity_liveness_calculation_from_root", &[array, walk]);
+        api(end, &[walk]);
     });
 }
 

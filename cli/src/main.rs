@@ -1,3 +1,66 @@
 //! The `il2cpp-delegates` command.
 
-fn main() {}
+mod check;
+mod expand;
+mod import;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anstream::eprintln;
+use clap::{Parser, Subcommand};
+use il2cpp_delegates_build::Diagnostics;
+
+/// Tools for mods that use il2cpp-delegates.
+#[derive(Parser)]
+#[command(name = "il2cpp-delegates", version, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const AFTER_HELP: &str = "\
+Exit codes:
+  0  success, perhaps with warnings
+  1  the input has errors, or cannot be read
+  2  the command line is wrong
+
+`il2cpp-delegates help COMMAND` shows examples.";
+
+#[derive(Subcommand)]
+enum Command {
+    Check(check::Args),
+    Expand(expand::Args),
+    Import(import::Args),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Check(args) => check::run(&args),
+        Command::Expand(args) => expand::run(&args),
+        Command::Import(args) => import::run(&args),
+    };
+    let Err(error) = outcome else {
+        return ExitCode::SUCCESS;
+    };
+    match error.downcast_ref() {
+        Some(diagnostics) => report(diagnostics),
+        None => eprintln!("error: {error:#}"),
+    }
+    ExitCode::FAILURE
+}
+
+/// Writes to standard error, in colour if that is a terminal.
+fn report(diagnostics: &Diagnostics) {
+    if !diagnostics.is_empty() {
+        eprintln!("{diagnostics:#}");
+    }
+}
+
+/// Writes to standard output. A reader that stops early, as `head` does, is no error.
+fn print(text: &str) -> anyhow::Result<()> {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}

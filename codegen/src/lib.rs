@@ -1,1 +1,103 @@
-//! Generates delegate types and handlers from `delegates.toml`.
+//! The generator of `il2cpp-delegates`: a `delegates.toml` in, Rust out.
+//!
+//! Call [`generate`] from `build.rs`:
+//!
+//! ```no_run
+//! il2cpp_delegates_build::generate("delegates.toml");
+//! ```
+//!
+//! Then give the output a module of its own:
+//!
+//! ```text
+//! mod delegates { include!(concat!(env!("OUT_DIR"), "/delegates.rs")); }
+//! ```
+//!
+//! [`Builder`] does the same work and returns the code or the [`Diagnostics`].
+
+// The stages, in order: `source` decodes files; `manifest` and `dump` read them with `syntax`;
+// `check` resolves names in the `catalog` and builds the `model`; `emit` prints it.
+
+#![forbid(unsafe_code)]
+
+mod builder;
+mod catalog;
+mod check;
+mod describe;
+mod diagnostics;
+mod dump;
+mod emit;
+mod import;
+mod limits;
+mod manifest;
+mod model;
+mod names;
+mod primitive;
+mod rust;
+mod source;
+mod syntax;
+mod table;
+
+use std::path::{Path, PathBuf};
+use std::{env, process};
+
+pub use builder::{Builder, Generated};
+pub use diagnostics::Diagnostics;
+
+use diagnostics::Problem;
+
+/// Generates `$OUT_DIR/<file stem>.rs` from the declarations at `path`, for a build script.
+///
+/// Cargo is told to run the script again only when the file or its dump changes. If there are
+/// errors, they are printed and the process exits, which fails the build.
+pub fn generate(path: impl AsRef<Path>) {
+    if let Err(diagnostics) = generate_for_cargo(path.as_ref()) {
+        eprintln!("{diagnostics}");
+        process::exit(1);
+    }
+}
+
+fn generate_for_cargo(path: &Path) -> Result<(), Diagnostics> {
+    let fail = |message: String| Diagnostics::alone(Problem::unplaced(message));
+    let generated = Builder::new(path).generate()?;
+    let folder = env::var_os("OUT_DIR");
+    let folder =
+        folder.ok_or_else(|| fail("`OUT_DIR` is not set: call this from `build.rs`".into()))?;
+    let out = PathBuf::from(folder)
+        .join(path.file_name().unwrap_or_default())
+        .with_extension("rs");
+    generated
+        .write_to(&out)
+        .map_err(|error| fail(format!("cannot write `{}`: {error}", out.display())))?;
+    for input in generated.inputs() {
+        // Cargo reads lines, so a path must not be able to start another.
+        println!(
+            "cargo::rerun-if-changed={}",
+            input.to_string_lossy().replace('\n', " ")
+        );
+    }
+    for warning in generated.warnings().summaries() {
+        println!("cargo::warning={warning}");
+    }
+    Ok(())
+}
+
+/// The description of every delegate and type that the file generates, for the test host.
+#[doc(hidden)]
+pub fn __descriptions(path: &Path) -> Result<Vec<String>, Diagnostics> {
+    let model = Builder::new(path).checked()?.model;
+    let delegates = model
+        .delegates
+        .iter()
+        .map(|delegate| model.describe_delegate(delegate));
+    let types = model
+        .generated()
+        .into_iter()
+        .map(|id| model.describe_type(&model::Ty::Item(id)));
+    Ok(delegates.chain(types).collect())
+}
+
+/// The TOML that declares `types` as `dump` has them, and any warnings, for the command line.
+#[doc(hidden)]
+pub fn __import(dump: &Path, types: &[String]) -> Result<(String, Diagnostics), Diagnostics> {
+    import::import(dump, types)
+}

@@ -1,0 +1,19 @@
+//! `expand FILE`.
+
+use std::path::PathBuf;
+
+use il2cpp_delegates_build::Builder;
+
+/// Print the Rust that a delegates.toml generates
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  il2cpp-delegates expand delegates.toml > delegates.rs")]
+pub struct Args {
+    /// The declarations
+    file: PathBuf,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let generated = Builder::new(&args.file).generate()?;
+    crate::report(generated.warnings());
+    crate::print(generated.code())
+}

@@ -1,0 +1,143 @@
+//! Where a struct's fields lie, and whether they may lie there.
+
+use std::collections::HashSet;
+
+use crate::diagnostics::Problem;
+use crate::limits;
+use crate::model::{Field, Holds, Layout, Model, Struct};
+use crate::syntax::{self, Name, Parsed};
+
+/// Lays out `fields`, at the offsets of their `written` forms or else in order.
+///
+/// A dump gives offsets for every struct, so unless they were written `by_hand` they count as
+/// explicit only where they differ from the usual ones.
+pub(super) fn arrange(
+    model: &Model,
+    name: &Name,
+    mut fields: Vec<Field>,
+    written: &[syntax::Field],
+    size: Option<usize>,
+    by_hand: bool,
+) -> Parsed<Struct> {
+    let fail = |index: usize, message: String| {
+        Problem::new(
+            written
+                .get(index)
+                .filter(|_| by_hand)
+                .map_or(name.span, |field| field.span),
+            message,
+        )
+    };
+    let mut names = HashSet::new();
+    if let Some(index) = fields
+        .iter()
+        .position(|field| !names.insert(&field.name))
+        .filter(|_| by_hand)
+    {
+        return Err(fail(
+            index,
+            format!("there is already a field `{}`", fields[index].name),
+        ));
+    }
+    let has_offsets = written.iter().any(|field| field.offset.is_some());
+    if let Some(index) = written
+        .iter()
+        .position(|field| has_offsets && field.offset.is_none())
+    {
+        let problem = fail(
+            index,
+            format!(
+                "`{}` has no offset, though other fields do",
+                fields[index].name
+            ),
+        );
+        return Err(problem.help("give every field an offset, as in `int rgba @ 0`, or none"));
+    }
+
+    let layouts: Vec<_> = fields.iter().map(|field| model.layout(&field.ty)).collect();
+    let (mut explicit, mut misaligned) = (has_offsets && by_hand, false);
+    let (mut end, mut align, mut holds) = (0_usize, 1, Holds::default());
+    for (index, (field, layout)) in fields.iter_mut().zip(&layouts).enumerate() {
+        let usual = end.next_multiple_of(layout.align);
+        field.offset = written
+            .get(index)
+            .and_then(|field| field.offset)
+            .unwrap_or(usual);
+        explicit |= field.offset != usual;
+        misaligned |= !field.offset.is_multiple_of(layout.align);
+        end = end
+            .max(field.offset.saturating_add(layout.size))
+            .min(limits::STRUCT_SIZE + 1);
+        (align, holds) = (align.max(layout.align), holds.and(layout.holds));
+    }
+    // A misaligned field in a dump is the mark of `Pack`, which also drops the padding at the end.
+    let size = size
+        .or((misaligned && !by_hand).then_some(end))
+        .or(fields.is_empty().then_some(1));
+    let sized = size.is_some();
+    let size = size.unwrap_or(end.next_multiple_of(align));
+
+    let whole = |message: String| {
+        Err(Problem::new(
+            name.span,
+            format!("`{}` {message}", name.csharp()),
+        ))
+    };
+    if size.max(end) > limits::STRUCT_SIZE {
+        return whole(format!(
+            "is larger than the limit of {} bytes",
+            limits::STRUCT_SIZE
+        ));
+    }
+    if size < end {
+        return whole(format!(
+            "has a `size` of {size}, but its fields take {end} bytes"
+        ));
+    }
+    if !size.is_multiple_of(align) {
+        if holds.references {
+            return whole(format!(
+                "holds references, so its `size` must be a multiple of {align}"
+            ));
+        }
+        align = 1;
+    }
+    if explicit && let Some((index, message)) = misplaced_reference(&fields, &layouts) {
+        return Err(fail(index, message)
+            .note("the collector, and safe Rust, must be able to trust a reference"));
+    }
+    Ok(Struct {
+        fields,
+        explicit,
+        sized,
+        layout: Layout { size, align, holds },
+    })
+}
+
+/// The first field whose references are misaligned, or could be overwritten with something else.
+fn misplaced_reference(fields: &[Field], layouts: &[Layout]) -> Option<(usize, String)> {
+    let placed = || fields.iter().zip(layouts);
+    placed()
+        .enumerate()
+        .filter(|(_, (_, layout))| layout.holds.references)
+        .find_map(|(index, (field, layout))| {
+            let Field {
+                name, offset, ty, ..
+            } = field;
+            if !offset.is_multiple_of(layout.align) {
+                return Some((
+                    index,
+                    format!("`{name}` holds a reference, so its offset must be a multiple of 8"),
+                ));
+            }
+            let (other, _) = placed().find(|(other, its)| {
+                let overlaps =
+                    other.offset < offset + layout.size && *offset < other.offset + its.size;
+                overlaps && (other.offset != *offset || other.ty != *ty)
+            })?;
+            Some((
+                index,
+                format!("`{name}` holds a reference, and overlaps `{}`", other.name),
+            ))
+        })
+}

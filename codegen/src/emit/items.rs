@@ -1,0 +1,96 @@
+//! Classes, opaque structs, enums and the author's own types.
+
+use proc_macro2::{Literal, TokenStream};
+use quote::quote;
+
+use super::{Emitter, c_string, doc, number};
+use crate::model::{ItemId, Kind, Ty};
+use crate::primitive::Primitive;
+use crate::rust::{self, RustPath, Scope};
+use crate::syntax::Constant;
+
+impl Emitter<'_> {
+    pub(super) fn item(&self, id: ItemId) -> TokenStream {
+        let item = &self.model.items[id];
+        let (name, csharp) = (self.names.item(id), item.name.csharp());
+        if let Some(path) = &item.rust {
+            return self.foreign(id, path);
+        }
+        let description = c_string(self.model.describe_type(&Ty::Item(id)));
+        match &item.kind {
+            Kind::Class => {
+                let doc = doc(&format!("The class `{csharp}`."));
+                quote!(#doc pub struct #name(rt::Marker); rt::class!(#name, #description);)
+            }
+            Kind::Opaque(_) => {
+                let doc = doc(&format!(
+                    "The struct `{csharp}`, whose layout is not known."
+                ));
+                quote!(#doc pub struct #name(rt::Marker); rt::named!(#name, #description);)
+            }
+            Kind::Enum {
+                underlying,
+                constants,
+            } => {
+                let definition = self.enumeration(id, underlying, constants);
+                quote!(#definition unsafe impl rt::Plain for #name {} rt::named!(#name, #description);)
+            }
+            Kind::Struct(structure) => {
+                let definition = self.structure(id, structure);
+                let lifetime = self.names.owned(id).map(|_| quote!(<'_>));
+                quote!(#definition rt::named!(#name #lifetime, #description);)
+            }
+            Kind::Invalid => unreachable!("a model with errors is not emitted"),
+        }
+    }
+
+    fn enumeration(
+        &self,
+        id: ItemId,
+        underlying: &Primitive,
+        constants: &[Constant],
+    ) -> TokenStream {
+        let (name, underlying) = (self.names.item(id), rust::ident(underlying.rust));
+        let summary = doc(&format!(
+            "The enum `{}`. As in C#, it can hold any value.",
+            self.model.items[id].name.csharp()
+        ));
+        let mut scope = Scope::default();
+        let constant = |Constant { name, value, .. }: &Constant| {
+            let name = rust::ident(&scope.claim(&rust::sanitize(name)));
+            let (doc, value) = (doc(&format!("`{value}`")), Literal::i128_unsuffixed(*value));
+            quote!(#doc pub const #name: Self = Self(#value);)
+        };
+        let constants: Vec<_> = constants.iter().map(constant).collect();
+        let constants = (!constants.is_empty()).then(|| quote!(impl #name { #(#constants)* }));
+        quote! {
+            #summary
+            #[repr(transparent)]
+            #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+            pub struct #name(pub #underlying);
+            #constants
+        }
+    }
+
+    /// An alias of the author's type, which must fit.
+    fn foreign(&self, id: ItemId, path: &RustPath) -> TokenStream {
+        let (name, csharp) = (self.names.item(id), self.model.items[id].name.csharp());
+        let layout = self.model.layout(&Ty::Item(id));
+        let doc = doc(&format!("The Rust type for `{csharp}`."));
+        let (size, align) = (number(layout.size), number(layout.align));
+        let message = format!(
+            "`{}` must have the layout of `{csharp}`: {size} bytes, aligned to {align}",
+            path.segments.join("::")
+        );
+        quote! {
+            #doc
+            pub type #name = #path;
+            const _: fn() = || {
+                fn is_plain<T: rt::Plain>() {}
+                is_plain::<#name>();
+            };
+            #[cfg(target_pointer_width = "64")]
+            const _: () = assert!(::core::mem::size_of::<#name>() == #size && ::core::mem::align_of::<#name>() == #align, #message);
+        }
+    }
+}

@@ -1,0 +1,217 @@
+//! Structs with explicit offsets or a declared size.
+//!
+//! IL2CPP compiles these as C++ unions whose padding takes part in the calling convention. The
+//! same union stands here, private, and the fields are reached through accessors.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+
+use super::structs::{Form, field_doc, field_names};
+use super::{Emitter, doc, number};
+use crate::model::{FIXED_ELEMENT, Field, ItemId, Layout, Struct};
+use crate::rust::{self, Scope};
+
+impl Emitter<'_> {
+    pub(super) fn overlay(&self, id: ItemId, structure: &Struct) -> Form {
+        let (name, Layout { size, align, holds }) = (self.names.item(id), structure.layout);
+        let csharp = self.model.items[id].name.csharp();
+        let lifetime = holds.references.then(|| quote!(<'call>));
+        let members = structure.fields.iter().enumerate().map(|(index, field)| {
+            let (member, offset) = (format_ident!("field{index}"), number(field.offset));
+            let ty = self.argument(&field.ty, &quote!('call));
+            quote!(#member: rt::At<#ty, #offset>,)
+        });
+        let (size, word) = (number(size), format_ident!("u{}", 8 * align));
+        let bytes = structure
+            .sized
+            .then(|| quote!(bytes: rt::At<[u8; #size], 0>,));
+
+        let mut scope = Scope::default();
+        let names = field_names(structure, &mut scope);
+        let (getters, accessors): (Vec<_>, TokenStream) = match &structure.fields[..] {
+            [element]
+                if structure.sized
+                    && element.name == FIXED_ELEMENT
+                    && element.offset == 0
+                    && !holds.references =>
+            {
+                (
+                    vec![rust::ident("elements")],
+                    self.buffer_accessors(element, structure.layout.size),
+                )
+            }
+            fields => (fields.iter().zip(&names))
+                .map(|(field, name)| {
+                    let (getter, setter) = (
+                        rust::ident(name),
+                        rust::ident(&scope.claim(&format!("set_{name}"))),
+                    );
+                    let accessors = self.accessors(field, &getter, &setter);
+                    (getter, accessors)
+                })
+                .unzip(),
+        };
+        let comparisons = (!holds.foreign).then(|| self.by_getters(id, &getters));
+        let summary = doc(&format!(
+            "The struct `{csharp}`. It starts as zeros, and its fields have accessors."
+        ));
+        let mut definition = quote! {
+            #summary
+            #[repr(C)]
+            #[derive(Clone, Copy)]
+            pub union #name #lifetime { #(#members)* #bytes align: [#word; 0] }
+            impl #lifetime #name #lifetime { #accessors }
+            impl #lifetime ::core::default::Default for #name #lifetime {
+                fn default() -> Self { unsafe { ::core::mem::zeroed() } }
+            }
+            #comparisons
+        };
+        let ownership = self.names.owned(id).map(|owned| {
+            let (tokens, own, lend) = self.owned_overlay(id, owned, structure, &getters);
+            definition.extend(tokens);
+            (own, lend)
+        });
+        Form {
+            definition,
+            ownership,
+            convert: None,
+        }
+    }
+
+    fn accessors(&self, field: &Field, getter: &Ident, setter: &Ident) -> TokenStream {
+        let (marker, ty) = (
+            self.marker(&field.ty),
+            self.argument(&field.ty, &quote!('call)),
+        );
+        let (offset, value) = (number(field.offset), self.local("value"));
+        let (get, set) = (field_doc(field), doc(&format!("Sets `{}`.", field.name)));
+        quote! {
+            #get
+            pub fn #getter(&self) -> #ty {
+                unsafe { rt::read_field::<#marker>((&raw const *self).cast(), #offset) }
+            }
+            #set
+            pub fn #setter(&mut self, #value: #ty) {
+                unsafe { rt::write_field::<#marker>((&raw mut *self).cast(), #offset, #value) }
+            }
+        }
+    }
+
+    /// The struct behind a `fixed` buffer declares only its first element. These reach them all.
+    fn buffer_accessors(&self, element: &Field, size: usize) -> TokenStream {
+        let stride = self.model.layout(&element.ty).size;
+        let (marker, length, stride) = (
+            self.marker(&element.ty),
+            number(size / stride),
+            number(stride),
+        );
+        let (values, value, index) = (
+            self.local("values"),
+            self.local("value"),
+            self.local("index"),
+        );
+        quote! {
+            #[doc = " A copy of the buffer."]
+            pub fn elements(&self) -> [#marker; #length] {
+                ::core::array::from_fn(|#index| unsafe {
+                    rt::read_field::<#marker>((&raw const *self).cast(), #index * #stride)
+                })
+            }
+            #[doc = " Fills the buffer."]
+            pub fn set_elements(&mut self, #values: [#marker; #length]) {
+                for (#index, #value) in #values.into_iter().enumerate() {
+                    unsafe { rt::write_field::<#marker>((&raw mut *self).cast(), #index * #stride, #value) }
+                }
+            }
+        }
+    }
+
+    /// `Debug` and `PartialEq`, which a union cannot derive.
+    fn by_getters(&self, id: ItemId, getters: &[Ident]) -> TokenStream {
+        let name = self.names.item(id);
+        let lifetime = self.names.owned(id).map(|_| quote!(<'_>));
+        let (f, fields, other) = (self.local("f"), self.local("fields"), self.local("other"));
+        let (label, labels) = (name.to_string(), getters.iter().map(Ident::to_string));
+        let (debug, eq) = if getters.is_empty() {
+            (quote!(#f.write_str(#label)), quote!(let _ = #other; true))
+        } else {
+            let debug = quote! {
+                let mut #fields = #f.debug_struct(#label);
+                #(#fields.field(#labels, &Self::#getters(self));)*
+                #fields.finish()
+            };
+            (
+                debug,
+                quote!(![#(Self::#getters(self) == Self::#getters(#other)),*].contains(&false)),
+            )
+        };
+        quote! {
+            impl ::core::fmt::Debug for #name #lifetime {
+                fn fmt(&self, #f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result { #debug }
+            }
+            impl ::core::cmp::PartialEq for #name #lifetime {
+                fn eq(&self, #other: &Self) -> bool { #eq }
+            }
+        }
+    }
+
+    /// The owned form keeps the bytes as they are, beside a root for each reference: objects
+    /// never move. Returns its definition and the bodies of `own` and `lend`.
+    fn owned_overlay(
+        &self,
+        id: ItemId,
+        owned: &Ident,
+        structure: &Struct,
+        getters: &[Ident],
+    ) -> (TokenStream, TokenStream, TokenStream) {
+        let (name, holds) = (self.names.item(id), structure.layout.holds);
+        let (arg, kept) = (self.local("arg"), self.local("owned"));
+        let (mut members, mut roots) = (TokenStream::new(), TokenStream::new());
+        for (index, (field, getter)) in structure.fields.iter().zip(getters).enumerate() {
+            if self.model.layout(&field.ty).holds.references {
+                let (root, marker, ty) = (
+                    format_ident!("root{index}"),
+                    self.marker(&field.ty),
+                    self.owned(&field.ty),
+                );
+                members.extend(quote!(#root: #ty,));
+                roots.extend(quote!(#root: <#marker as rt::Type>::own(#name::#getter(&#arg)),));
+            }
+        }
+        let summary = doc(&format!(
+            "A `{}` that keeps its references alive.",
+            self.model.items[id].name.csharp()
+        ));
+        let (f, other) = (self.local("f"), self.local("other"));
+        let shared = (!holds.pointers && !holds.foreign).then(|| {
+            quote! {
+                unsafe impl ::core::marker::Send for #owned {}
+                unsafe impl ::core::marker::Sync for #owned {}
+            }
+        });
+        let comparisons = (!holds.foreign).then(|| {
+            quote! {
+                impl ::core::default::Default for #owned {
+                    fn default() -> Self { Self::from(<#name<'_> as ::core::default::Default>::default()) }
+                }
+                impl ::core::fmt::Debug for #owned {
+                    fn fmt(&self, #f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                        ::core::fmt::Debug::fmt(&self.value, #f)
+                    }
+                }
+                impl ::core::cmp::PartialEq for #owned {
+                    fn eq(&self, #other: &Self) -> bool { self.value == #other.value }
+                }
+            }
+        });
+        let definition = quote! {
+            #summary
+            #[derive(Clone)]
+            pub struct #owned { #members value: #name<'static> }
+            #shared
+            #comparisons
+        };
+        let own = quote!(#owned { #roots value: unsafe { ::core::mem::transmute::<#name<'_>, #name<'static>>(#arg) } });
+        (definition, own, quote!(#kept.value))
+    }
+}

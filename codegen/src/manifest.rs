@@ -1,0 +1,267 @@
+//! The keys of a `delegates.toml`, read with their places. Names are not yet looked up.
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use crate::diagnostics::{Problem, Span};
+use crate::rust::{self, RustPath};
+use crate::syntax::{self, Constant, Name, Parsed, Shape, Signature, Text, Type};
+use crate::table::{Reader, Table, Value};
+
+#[derive(Default)]
+pub(crate) struct Manifest {
+    pub dump: Option<(String, Span)>,
+    pub delegates: Vec<Delegate>,
+    pub handlers: Vec<Handler>,
+    pub types: Vec<Listed>,
+}
+
+/// A key that names a Rust item.
+#[derive(Clone)]
+pub(crate) struct Key {
+    pub name: String,
+    pub span: Span,
+}
+
+pub(crate) struct Delegate {
+    pub key: Key,
+    /// `None` if the entry has an error, which has been reported.
+    pub ty: Option<Name>,
+    pub signature: Option<Signature>,
+}
+
+pub(crate) struct Handler {
+    pub key: Key,
+    pub delegate: Key,
+    pub function: RustPath,
+    pub instance: Option<Type>,
+}
+
+/// An entry of `[types]`.
+pub(crate) struct Listed {
+    pub name: Name,
+    /// `None` leaves the shape to the dump or the built-in list.
+    pub shape: Option<Shape>,
+    pub rust: Option<RustPath>,
+    /// Whether the entry has an error, which has been reported.
+    pub broken: bool,
+}
+
+impl Manifest {
+    /// Reads every entry that can be read. `None` if the text is not TOML of this version.
+    pub fn read(text: &str, problems: &mut Vec<Problem>) -> Option<Self> {
+        let (root, errors) = DeTable::parse_recoverable(text);
+        let mut reader = Reader { text, problems };
+        if !errors.is_empty() {
+            reader.not_toml(&errors);
+            return None;
+        }
+        let root = Spanned::new(root.span(), DeValue::Table(root.into_inner()));
+        if let Some(version) = root.get_ref().get("version")
+            && reader.integer(version)? != 1
+        {
+            let problem =
+                Problem::new(version.span().into(), "this generator reads only version 1");
+            return reader
+                .fail(problem.help("update `il2cpp-delegates-build`, or write `version = 1`"));
+        }
+        let root = reader.table(
+            &root,
+            &["version", "dump", "delegates", "handlers", "types"],
+        )?;
+        let dump = root.get("dump").and_then(|value| reader.string(value));
+        Some(Self {
+            dump: dump.map(|text| (text.value.to_owned(), text.span)),
+            delegates: reader.entries(root.get("delegates"), |r, k, v| Some(delegate(r, k, v))),
+            handlers: reader.entries(root.get("handlers"), handler),
+            types: reader.entries(root.get("types"), listed),
+        })
+    }
+
+    /// Calls `visit` on every type in the file, and on those within them.
+    pub fn walk_names<'a>(&'a self, mut visit: impl FnMut(&'a Name)) {
+        let heads = self
+            .delegates
+            .iter()
+            .filter_map(|delegate| delegate.ty.as_ref());
+        let heads = heads.chain(self.types.iter().map(|listed| &listed.name));
+        let mut types: Vec<_> = heads
+            .inspect(|name| visit(name))
+            .flat_map(|name| &name.arguments)
+            .collect();
+        let signatures = self
+            .delegates
+            .iter()
+            .filter_map(|delegate| delegate.signature.as_ref());
+        types.extend(signatures.flat_map(Signature::types));
+        types.extend(
+            self.handlers
+                .iter()
+                .filter_map(|handler| handler.instance.as_ref()),
+        );
+        for listed in &self.types {
+            if let Some(Shape::Struct { fields, .. }) = &listed.shape {
+                types.extend(fields.iter().map(|field| &field.ty));
+            }
+        }
+        for ty in types {
+            ty.walk(&mut |ty| {
+                if let Type::Named(name) = ty {
+                    visit(name);
+                }
+            });
+        }
+    }
+}
+
+impl From<Text<'_>> for Key {
+    fn from(text: Text<'_>) -> Self {
+        Self {
+            name: text.value.to_owned(),
+            span: text.span,
+        }
+    }
+}
+
+/// Reads a type that is neither an array nor a pointer.
+pub(crate) fn plain_name(text: Text<'_>) -> Parsed<Name> {
+    match syntax::type_name(text)? {
+        Type::Named(name) => Ok(name),
+        _ => Err(Problem::new(
+            text.span,
+            "expected a type's name, without `[]`, `*` or `?`",
+        )),
+    }
+}
+
+fn delegate(reader: &mut Reader<'_>, key: Text<'_>, value: &Value<'_>) -> Delegate {
+    reader.keep(rust::check_key(key));
+    let mut signature = None;
+    let mut read = || match value.get_ref() {
+        DeValue::Table(_) => {
+            let table = reader.table(value, &["type", "signature", "assembly"])?;
+            let ty = reader
+                .required(table, key, "type")
+                .and_then(|ty| reader.parse(ty, plain_name));
+            if let Some(value) = table.get("signature") {
+                signature = Some(reader.parse(value, syntax::signature)?);
+            }
+            in_assembly(reader, ty?, table).filter(|_| !table.has_unknown_keys)
+        }
+        _ => reader.parse(value, plain_name),
+    };
+    Delegate {
+        key: key.into(),
+        ty: read(),
+        signature,
+    }
+}
+
+fn in_assembly(reader: &mut Reader<'_>, mut name: Name, table: Table<'_>) -> Option<Name> {
+    if let Some(value) = table.get("assembly") {
+        name.assembly = Some(reader.parse(value, syntax::assembly_name)?);
+    }
+    Some(name)
+}
+
+fn handler(reader: &mut Reader<'_>, key: Text<'_>, value: &Value<'_>) -> Option<Handler> {
+    reader.keep(rust::check_key(key));
+    let table = reader.table(value, &["delegate", "function", "instance"])?;
+    let delegate = reader
+        .required(table, key, "delegate")
+        .and_then(|name| reader.string(name));
+    let function = reader.required(table, key, "function");
+    let function = function.and_then(|path| reader.parse(path, RustPath::parse));
+    let instance = table
+        .get("instance")
+        .and_then(|ty| reader.parse(ty, syntax::type_name));
+    Some(Handler {
+        key: key.into(),
+        delegate: delegate?.into(),
+        function: function?,
+        instance,
+    })
+}
+
+fn listed(reader: &mut Reader<'_>, key: Text<'_>, value: &Value<'_>) -> Option<Listed> {
+    let before = reader.problems.len();
+    let name = reader.keep(plain_name(key));
+    let keys = [
+        "struct", "enum", "class", "opaque", "values", "size", "rust", "assembly",
+    ];
+    let Some(table) = reader.table(value, &keys) else {
+        return Some(Listed {
+            name: name?,
+            shape: None,
+            rust: None,
+            broken: true,
+        });
+    };
+    let shape = shape(reader, table);
+    let rust = table
+        .get("rust")
+        .and_then(|path| reader.parse(path, RustPath::parse));
+    let name = name?;
+    let name = in_assembly(reader, name.clone(), table).unwrap_or(name);
+    Some(Listed {
+        name,
+        shape,
+        rust,
+        broken: reader.problems.len() > before,
+    })
+}
+
+fn shape(reader: &mut Reader<'_>, table: Table<'_>) -> Option<Shape> {
+    for (extra, kind) in [("values", "enum"), ("size", "struct")] {
+        if let (Some(span), None) = (table.key_span(extra), table.get(kind)) {
+            reader.problems.push(Problem::new(
+                span,
+                format!("`{extra}` goes only with `{kind}`"),
+            ));
+        }
+    }
+    let kinds = ["struct", "enum", "class", "opaque"].into_iter();
+    let mut kinds = kinds.filter_map(|kind| Some((kind, table.get(kind)?)));
+    let (kind, value) = kinds.next()?;
+    if let Some((other, _)) = kinds.next() {
+        let message = format!("a type cannot be both `{kind}` and `{other}`");
+        return reader.fail(Problem::new(table.key_span(other)?, message));
+    }
+    match kind {
+        "struct" => {
+            let fields = reader.array(value)?.iter();
+            let fields = fields
+                .filter_map(|field| reader.parse(field, syntax::field))
+                .collect();
+            let size = table.get("size").and_then(|size| reader.size(size));
+            Some(Shape::Struct { fields, size })
+        }
+        "enum" => {
+            let constants = reader.entries(table.get("values"), constant);
+            Some(Shape::Enum {
+                underlying: reader.parse(value, syntax::type_name)?,
+                constants,
+            })
+        }
+        _ if value.get_ref().as_bool() != Some(true) => reader.fail(Problem::new(
+            value.span().into(),
+            format!("`{kind}` can only be `true`"),
+        )),
+        "class" => Some(Shape::Class),
+        _ => Some(Shape::Opaque),
+    }
+}
+
+fn constant(reader: &mut Reader<'_>, key: Text<'_>, value: &Value<'_>) -> Option<Constant> {
+    // TOML's integers end at `i64::MAX`, so the upper half of a `ulong` is written as a string.
+    let quoted = value
+        .get_ref()
+        .as_str()
+        .and_then(|digits| digits.parse().ok());
+    let number = quoted.or_else(|| reader.integer(value))?;
+    Some(Constant {
+        name: key.value.to_owned(),
+        value: number,
+        span: value.span().into(),
+    })
+}

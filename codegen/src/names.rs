@@ -1,0 +1,181 @@
+//! The Rust names of generated items. They are the author's API: see `docs/delegates-toml.md`.
+
+use std::collections::HashMap;
+
+use heck::ToSnakeCase;
+use proc_macro2::Ident;
+
+use crate::model::{ItemId, Kind, Model};
+use crate::primitive;
+use crate::rust::{self, Scope};
+use crate::syntax::{Name, Type, last_segment};
+
+/// Names that `use delegates::*` would silently take from Rust's prelude.
+const PRELUDE: &[&str] = &[
+    "AsMut",
+    "AsRef",
+    "AsyncFn",
+    "AsyncFnMut",
+    "AsyncFnOnce",
+    "Box",
+    "Clone",
+    "Copy",
+    "Default",
+    "DoubleEndedIterator",
+    "Drop",
+    "Eq",
+    "Err",
+    "ExactSizeIterator",
+    "Extend",
+    "Fn",
+    "FnMut",
+    "FnOnce",
+    "From",
+    "FromIterator",
+    "Future",
+    "Into",
+    "IntoFuture",
+    "IntoIterator",
+    "Iterator",
+    "None",
+    "Ok",
+    "Option",
+    "Ord",
+    "PartialEq",
+    "PartialOrd",
+    "Result",
+    "Send",
+    "Sized",
+    "Some",
+    "String",
+    "Sync",
+    "ToOwned",
+    "ToString",
+    "TryFrom",
+    "TryInto",
+    "Unpin",
+    "Vec",
+    "align_of",
+    "align_of_val",
+    "alloc",
+    "char",
+    "core",
+    "drop",
+    "i128",
+    "size_of",
+    "size_of_val",
+    "std",
+    "str",
+    "u128",
+];
+
+pub(crate) struct Names {
+    scope: Scope,
+    items: HashMap<ItemId, Ident>,
+    owned: HashMap<ItemId, Ident>,
+}
+
+impl Names {
+    /// Names `items`, which are in the order of their full names.
+    pub fn new(model: &Model, items: &[ItemId]) -> Self {
+        let delegates = model.delegates.iter().map(|delegate| delegate.key.as_str());
+        let keys = delegates.chain(model.handlers.iter().map(|handler| handler.key.as_str()));
+        let mut scope: Scope = keys
+            .chain(PRELUDE.iter().chain(rust::RELIED_ON).copied())
+            .collect();
+
+        let full = |id: ItemId| rust::sanitize(&flatten(&model.items[id].name, true));
+        let short: Vec<_> = items
+            .iter()
+            .map(|&id| (id, short(&model.items[id].name)))
+            .collect();
+        let mut uses = HashMap::<&str, usize>::new();
+        short
+            .iter()
+            .for_each(|(_, name)| *uses.entry(name).or_default() += 1);
+        let (unique, clashing): (Vec<_>, Vec<_>) = short
+            .iter()
+            .partition(|(_, name)| uses[name.as_str()] == 1 && !scope.contains(name));
+
+        let unique = unique.into_iter().cloned();
+        let clashing = clashing.into_iter().map(|&(id, _)| (id, full(id)));
+        let named: HashMap<_, _> = unique
+            .chain(clashing)
+            .map(|(id, name)| (id, scope.claim(&name)))
+            .collect();
+        let has_owned_form = |id: &&ItemId| matches!(&model.items[**id].kind, Kind::Struct(found) if found.layout.holds.references);
+        let owned = items.iter().filter(has_owned_form);
+        let owned = owned
+            .map(|id| {
+                (
+                    *id,
+                    rust::ident(&scope.claim(&format!("{}Owned", named[id]))),
+                )
+            })
+            .collect();
+        let items = named
+            .iter()
+            .map(|(id, name)| (*id, rust::ident(name)))
+            .collect();
+        Self {
+            scope,
+            items,
+            owned,
+        }
+    }
+
+    pub fn item(&self, id: ItemId) -> &Ident {
+        &self.items[&id]
+    }
+
+    /// The owned form of a struct that holds references.
+    pub fn owned(&self, id: ItemId) -> Option<&Ident> {
+        self.owned.get(&id)
+    }
+
+    /// A name for a variable that neither hides a generated item nor is taken for one.
+    pub fn local(&self, name: &str) -> String {
+        let mut name = name.to_owned();
+        while self.scope.contains(&name) {
+            name.push('_');
+        }
+        name
+    }
+}
+
+/// The name of a type that clashes with no other.
+pub(crate) fn short(name: &Name) -> String {
+    rust::sanitize(&flatten(name, false))
+}
+
+/// `List_int` for `List<int>`; if `full`, with the namespaces of every name in it.
+fn flatten(name: &Name, full: bool) -> String {
+    let own = if full {
+        &name.path
+    } else {
+        last_segment(&name.path)
+    };
+    let own = primitive::keyword_of(&name.path)
+        .filter(|_| primitive::is_intrinsic(&name.path))
+        .unwrap_or(own);
+    let own = own.replace('<', "");
+    name.arguments.iter().fold(own, |text, argument| {
+        format!("{text}_{}", flatten_type(argument, full))
+    })
+}
+
+fn flatten_type(ty: &Type, full: bool) -> String {
+    match ty {
+        Type::Named(name) => flatten(name, full),
+        Type::Array(element, 1) => flatten_type(element, full) + "_Array",
+        Type::Array(element, rank) => format!("{}_Array{rank}", flatten_type(element, full)),
+        Type::Pointer(inner) | Type::Optional(inner) => flatten_type(inner, full) + "_Ptr",
+    }
+}
+
+/// The snake_case name of a field or parameter, without C#'s marks of privacy.
+pub(crate) fn member(name: &str) -> String {
+    let bare = name.strip_suffix("k__BackingField").unwrap_or(name);
+    let snake = bare.strip_prefix("m_").unwrap_or(bare).to_snake_case();
+    rust::sanitize(if snake.is_empty() { name } else { &snake })
+}

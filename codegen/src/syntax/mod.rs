@@ -1,0 +1,290 @@
+//! Types, fields and signatures as they are written, whichever tool spelt them.
+
+mod cursor;
+mod members;
+mod types;
+
+use crate::diagnostics::{Problem, Span};
+use crate::primitive;
+
+pub(crate) use members::{field, signature};
+pub(crate) use types::type_name;
+
+/// A piece of text to parse, and where it stands in the author's file.
+#[derive(Clone, Copy)]
+pub(crate) struct Text<'a> {
+    pub value: &'a str,
+    /// If this is as long as `value`, errors point inside it. Otherwise they point at all of it.
+    pub span: Span,
+}
+
+impl<'a> Text<'a> {
+    /// Text from somewhere else than the author's file.
+    pub fn unplaced(value: &'a str) -> Self {
+        Self {
+            value,
+            span: Span::default(),
+        }
+    }
+}
+
+pub(crate) type Parsed<T> = Result<T, Problem>;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Type {
+    Named(Name),
+    Array(Box<Type>, usize),
+    Pointer(Box<Type>),
+    /// `T?`: a `Nullable<T>` if `T` is a value type, and otherwise `T`. Gone once resolved.
+    Optional(Box<Type>),
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Name {
+    /// Namespaces, outer types and the type itself, joined by dots and without arity marks.
+    pub path: String,
+    /// The type arguments, those of outer types first.
+    pub arguments: Vec<Type>,
+    /// Whether `path` is known to be the full name.
+    pub rooted: bool,
+    /// The assembly, where it is part of the name.
+    pub assembly: Option<String>,
+    /// The assembly of a reflection name, which only serves to choose between types of a dump.
+    pub assembly_hint: Option<String>,
+    /// The catalog's entry, once resolved.
+    pub definition: Option<usize>,
+    pub span: Span,
+}
+
+/// How a parameter is passed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mode {
+    Value,
+    Ref,
+    Out,
+    In,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Parameter {
+    pub mode: Mode,
+    pub ty: Type,
+    pub name: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Signature {
+    pub result: Type,
+    pub parameters: Vec<Parameter>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Field {
+    pub ty: Type,
+    pub name: String,
+    pub offset: Option<usize>,
+    /// The length of a `fixed` buffer of `ty`.
+    pub fixed: Option<usize>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Constant {
+    pub name: String,
+    pub value: i128,
+    pub span: Span,
+}
+
+/// What a type is, according to the author, a dump or the built-in list.
+#[derive(Clone, Debug)]
+pub(crate) enum Shape {
+    Class,
+    Delegate(Signature),
+    Opaque,
+    Struct {
+        fields: Vec<Field>,
+        size: Option<usize>,
+    },
+    Enum {
+        underlying: Type,
+        constants: Vec<Constant>,
+    },
+}
+
+/// A way to print a type.
+#[derive(Clone, Copy)]
+pub(crate) enum Spelling<'a> {
+    /// As `il2cpp_type_get_name` prints it, which is how the runtime crate reads it.
+    Canonical,
+    /// For people.
+    CSharp,
+    /// For a `delegates.toml`, with `global::` before the paths that the function picks.
+    Manifest(&'a dyn Fn(&str) -> bool),
+}
+
+impl Type {
+    /// A type whose full name is known.
+    pub fn rooted(path: &str, arguments: Vec<Self>, span: Span) -> Self {
+        Self::Named(Name {
+            path: path.to_owned(),
+            arguments,
+            rooted: true,
+            span,
+            ..Name::default()
+        })
+    }
+
+    /// The name under any array and pointer suffixes.
+    pub fn core(&self) -> &Name {
+        match self {
+            Self::Named(name) => name,
+            Self::Array(inner, _) | Self::Pointer(inner) | Self::Optional(inner) => inner.core(),
+        }
+    }
+
+    pub fn span(&self) -> Span {
+        self.core().span
+    }
+
+    /// Calls `visit` on this type and every type within it.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
+        visit(self);
+        match self {
+            Self::Named(name) => name
+                .arguments
+                .iter()
+                .for_each(|argument| argument.walk(visit)),
+            Self::Array(inner, _) | Self::Pointer(inner) | Self::Optional(inner) => {
+                inner.walk(visit)
+            }
+        }
+    }
+
+    pub fn spell(&self, spelling: Spelling<'_>) -> String {
+        match self {
+            Self::Named(name) => name.spell(spelling),
+            Self::Array(element, rank) => {
+                format!("{}[{}]", element.spell(spelling), ",".repeat(rank - 1))
+            }
+            Self::Pointer(target) => target.spell(spelling) + "*",
+            Self::Optional(value) => value.spell(spelling) + "?",
+        }
+    }
+
+    pub fn canonical(&self) -> String {
+        self.spell(Spelling::Canonical)
+    }
+
+    pub fn csharp(&self) -> String {
+        self.spell(Spelling::CSharp)
+    }
+}
+
+impl Name {
+    pub fn spell(&self, spelling: Spelling<'_>) -> String {
+        let (mut text, comma) = match spelling {
+            Spelling::Canonical => (self.path.clone(), ","),
+            Spelling::Manifest(needs_root) if needs_root(&self.path) => {
+                (format!("global::{}", self.path), ", ")
+            }
+            _ => (
+                primitive::keyword_of(&self.path)
+                    .unwrap_or(&self.path)
+                    .to_owned(),
+                ", ",
+            ),
+        };
+        if let Some(assembly) = &self.assembly {
+            text = format!("{text}@{assembly}");
+        }
+        if !self.arguments.is_empty() {
+            let arguments: Vec<_> = self.arguments.iter().map(|ty| ty.spell(spelling)).collect();
+            text = format!("{text}<{}>", arguments.join(comma));
+        }
+        text
+    }
+
+    pub fn canonical(&self) -> String {
+        self.spell(Spelling::Canonical)
+    }
+
+    pub fn csharp(&self) -> String {
+        self.spell(Spelling::CSharp)
+    }
+}
+
+impl Signature {
+    /// The return type, then the type of each parameter.
+    pub fn types(&self) -> impl Iterator<Item = &Type> {
+        std::iter::once(&self.result).chain(self.parameters.iter().map(|parameter| &parameter.ty))
+    }
+
+    pub fn spell(&self, spelling: Spelling<'_>) -> String {
+        let parameter = |Parameter { mode, ty, name }: &Parameter| {
+            let mode = match mode {
+                Mode::Value => "",
+                Mode::Ref => "ref ",
+                Mode::Out => "out ",
+                Mode::In => "in ",
+            };
+            match name {
+                Some(name) => format!("{mode}{} {name}", ty.spell(spelling)),
+                None => format!("{mode}{}", ty.spell(spelling)),
+            }
+        };
+        let parameters: Vec<_> = self.parameters.iter().map(parameter).collect();
+        format!(
+            "{} ({})",
+            self.result.spell(spelling),
+            parameters.join(", ")
+        )
+    }
+}
+
+/// The last segment of a dotted path. Dots inside a compiler-made `<..>` do not separate.
+pub(crate) fn last_segment(path: &str) -> &str {
+    let searched = &path[..path.find('<').unwrap_or(path.len())];
+    let tail = path
+        .rfind('>')
+        .and_then(|close| path[close..].rfind('.').map(|dot| close + dot));
+    tail.or_else(|| searched.rfind('.'))
+        .map_or(path, |dot| &path[dot + 1..])
+}
+
+/// Whether `short` is `path`, or its last segments.
+pub(crate) fn ends_with_segments(path: &str, short: &str) -> bool {
+    path.strip_suffix(short)
+        .is_some_and(|head| head.is_empty() || head.ends_with('.'))
+}
+
+/// Whether `c` may stand in a C# name, as compilers and obfuscators write them.
+pub(crate) fn is_name_char(c: char) -> bool {
+    if c.is_ascii() {
+        return c.is_ascii_alphanumeric() || matches!(c, '_' | '$' | '=');
+    }
+    // The joiners continue an identifier, but one that was pasted in cannot be seen.
+    unicode_ident::is_xid_continue(c) && !matches!(c, '\u{200C}' | '\u{200D}')
+}
+
+/// Reads an assembly's name, with or without `.dll`.
+pub(crate) fn assembly_name(text: Text<'_>) -> Parsed<String> {
+    let mut cursor = cursor::Cursor::new(text)?;
+    let name = cursor.assembly(true)?;
+    cursor.end()?;
+    Ok(name)
+}
+
+/// Says what `c` is, if it is one of the look-alikes that a web page or word processor leaves.
+pub(crate) fn lookalike(c: char) -> Option<String> {
+    let what = match c {
+        '\u{A0}' | '\u{202F}' | '\u{2007}' => "a non-breaking space",
+        '\u{200B}'..='\u{200F}' | '\u{2060}' | '\u{FEFF}' | '\u{AD}' => "an invisible character",
+        '\u{2018}'..='\u{201F}' => "a curly quote",
+        '\u{2010}'..='\u{2015}' | '\u{2212}' => "a typographic dash",
+        '\u{FF01}'..='\u{FF5E}' => "a full-width character",
+        c if !c.is_ascii() && c.is_whitespace() => "a special space",
+        _ => return None,
+    };
+    Some(format!("{what} (U+{:04X})", u32::from(c)))
+}

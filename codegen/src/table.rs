@@ -1,0 +1,209 @@
+//! Typed access to parsed TOML. A value of the wrong type is reported, and reading goes on.
+
+use std::ops::Range;
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use crate::diagnostics::{Problem, Span};
+use crate::syntax::{self, Parsed, Text};
+
+pub(crate) type Value<'a> = Spanned<DeValue<'a>>;
+
+/// A table whose keys have been checked.
+#[derive(Clone, Copy)]
+pub(crate) struct Table<'a> {
+    entries: &'a DeTable<'a>,
+    pub has_unknown_keys: bool,
+}
+
+impl<'a> Table<'a> {
+    pub fn get(self, key: &str) -> Option<&'a Value<'a>> {
+        self.entries
+            .iter()
+            .find(|entry| entry.0.get_ref() == key)
+            .map(|entry| entry.1)
+    }
+
+    pub fn key_span(self, key: &str) -> Option<Span> {
+        self.entries
+            .keys()
+            .find(|found| found.get_ref() == key)
+            .map(|found| found.span().into())
+    }
+}
+
+/// Each method that returns `None` has reported why.
+pub(crate) struct Reader<'a> {
+    pub text: &'a str,
+    pub problems: &'a mut Vec<Problem>,
+}
+
+impl Reader<'_> {
+    pub fn fail<T>(&mut self, problem: Problem) -> Option<T> {
+        self.problems.push(problem);
+        None
+    }
+
+    pub fn keep<T>(&mut self, result: Parsed<T>) -> Option<T> {
+        result.map_err(|problem| self.problems.push(problem)).ok()
+    }
+
+    /// Reports the first syntax error of each line; the others tend to follow from it.
+    pub fn not_toml(&mut self, errors: &[toml::de::Error]) {
+        let mut errors: Vec<_> = errors
+            .iter()
+            .map(|e| (e.span().unwrap_or(0..0), e))
+            .collect();
+        errors.sort_by_key(|(span, _)| span.start);
+        let mut next_line = 0;
+        for (span, error) in errors {
+            if span.start < next_line {
+                continue;
+            }
+            let (before, after) = self
+                .text
+                .split_at(self.text.floor_char_boundary(span.start));
+            let end = before.len() + after.find('\n').unwrap_or(after.len());
+            let line = &self.text[before.rfind('\n').map_or(0, |newline| newline + 1)..end];
+            next_line = end + 1;
+            let problem = Problem::new(span.into(), format!("invalid TOML: {}", error.message()));
+            self.problems
+                .push(match line.chars().find_map(syntax::lookalike) {
+                Some(what) => problem.help(format!("this line holds {what}: type it again")),
+                None if line.contains('\\') => problem.help(
+                    "a backslash starts an escape: write a path with `/`, or in 'single quotes'",
+                ),
+                None if error.message().contains("key") && line.contains('<') => {
+                    problem.help("put quotes around a key such as \"Pair<int, float>\"")
+                }
+                None => problem,
+            });
+        }
+    }
+
+    fn mismatch<T>(&mut self, value: &Value<'_>, expected: &str) -> Option<T> {
+        let found = value.get_ref().type_str();
+        let article = if found.starts_with(['a', 'i']) {
+            "an"
+        } else {
+            "a"
+        };
+        let message = format!("expected {expected}, found {article} {found}");
+        self.fail(Problem::new(value.span().into(), message))
+    }
+
+    /// `value` as it stands inside `span`, which may have quotes and escapes.
+    fn locate<'v>(&self, value: &'v str, span: Range<usize>) -> Text<'v> {
+        let written = self.text.get(span.clone()).unwrap_or_default();
+        let start = written
+            .find(value)
+            .filter(|_| !value.is_empty())
+            .map(|at| span.start + at);
+        Text {
+            value,
+            span: start
+                .map_or(span, |start| start..start + value.len())
+                .into(),
+        }
+    }
+
+    pub fn string<'v>(&mut self, value: &'v Value<'_>) -> Option<Text<'v>> {
+        match value.get_ref().as_str() {
+            Some(string) => Some(self.locate(string, value.span())),
+            None => self.mismatch(value, "a string"),
+        }
+    }
+
+    pub fn parse<T>(&mut self, value: &Value<'_>, parse: fn(Text<'_>) -> Parsed<T>) -> Option<T> {
+        let text = self.string(value)?;
+        self.keep(parse(text))
+    }
+
+    pub fn integer(&mut self, value: &Value<'_>) -> Option<i128> {
+        let Some(integer) = value.get_ref().as_integer() else {
+            return self.mismatch(value, "an integer");
+        };
+        let parsed = i128::from_str_radix(integer.as_str(), integer.radix());
+        self.keep(parsed.map_err(|_| Problem::new(value.span().into(), "this number is too large")))
+    }
+
+    pub fn size(&mut self, value: &Value<'_>) -> Option<usize> {
+        let size = u32::try_from(self.integer(value)?)
+            .ok()
+            .filter(|&size| size > 0);
+        let problem = || Problem::new(value.span().into(), "expected a size in bytes, from 1 up");
+        self.keep(size.map(|size| size as usize).ok_or_else(problem))
+    }
+
+    pub fn array<'v>(&mut self, value: &'v Value<'v>) -> Option<&'v [Value<'v>]> {
+        match value.get_ref().as_array() {
+            Some(array) => Some(array),
+            None => self.mismatch(value, "an array of fields such as [\"int count\"]"),
+        }
+    }
+
+    /// A table with no keys but those that are `known`.
+    pub fn table<'v>(&mut self, value: &'v Value<'v>, known: &[&str]) -> Option<Table<'v>> {
+        let list = || format!("`{}`", known.join("`, `"));
+        let Some(entries) = value.get_ref().as_table() else {
+            return self.mismatch(value, &format!("a table (of {})", list()));
+        };
+        let before = self.problems.len();
+        for (key, value) in entries
+            .iter()
+            .filter(|entry| !known.contains(&&**entry.0.get_ref()))
+        {
+            let name = key.get_ref();
+            let problem = Problem::new(key.span().into(), format!("unknown key `{name}`"));
+            let dotted = self
+                .text
+                .get(..key.span().start)
+                .is_some_and(|head| head.ends_with('.'));
+            self.problems.push(if dotted && value.get_ref().is_table() {
+                problem.help("TOML splits a key at its dots: put quotes around the whole name")
+            } else {
+                let problem = problem.note(format!("the keys here are {}", list()));
+                problem.suggest(name, known.iter().copied())
+            });
+        }
+        Some(Table {
+            entries,
+            has_unknown_keys: self.problems.len() > before,
+        })
+    }
+
+    /// A key that the entry `owner` must have. If a key was misspelt, that is the only error.
+    pub fn required<'v>(
+        &mut self,
+        table: Table<'v>,
+        owner: Text<'_>,
+        key: &str,
+    ) -> Option<&'v Value<'v>> {
+        if table.get(key).is_none() && !table.has_unknown_keys {
+            return self.fail(Problem::new(
+                owner.span,
+                format!("`{}` has no `{key}`", owner.value),
+            ));
+        }
+        table.get(key)
+    }
+
+    /// Reads each entry of a table whose keys are the author's own.
+    pub fn entries<T>(
+        &mut self,
+        section: Option<&Value<'_>>,
+        read: impl Fn(&mut Reader<'_>, Text<'_>, &Value<'_>) -> Option<T>,
+    ) -> Vec<T> {
+        let table = section.and_then(|v| {
+            v.get_ref()
+                .as_table()
+                .or_else(|| self.mismatch(v, "a table"))
+        });
+        let entry = |(key, value): (&Spanned<toml::de::DeString<'_>>, _)| {
+            let key = self.locate(key.get_ref(), key.span());
+            read(self, key, value)
+        };
+        table.into_iter().flatten().filter_map(entry).collect()
+    }
+}

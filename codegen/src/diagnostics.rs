@@ -99,7 +99,8 @@ pub(crate) fn nearest<'a, T>(
     typed: &str,
     known: impl IntoIterator<Item = (&'a str, T)>,
 ) -> Option<T> {
-    let typed = typed.to_lowercase();
+    // Comparing takes quadratic time, and nobody types a longer name.
+    let typed = (typed.len() <= 256).then(|| typed.to_lowercase())?;
     let tolerance = (typed.len() / 3).clamp(1, 3);
     known
         .into_iter()

@@ -71,8 +71,8 @@ const PRELUDE: &[&str] = &[
 
 pub(crate) struct Names {
     scope: Scope,
-    items: HashMap<ItemId, Ident>,
-    owned: HashMap<ItemId, Ident>,
+    items: HashMap<ItemId, String>,
+    owned: HashMap<ItemId, String>,
 }
 
 impl Names {
@@ -106,31 +106,22 @@ impl Names {
         let has_owned_form = |id: &&ItemId| matches!(&model.items[**id].kind, Kind::Struct(found) if found.layout.holds.references);
         let owned = items.iter().filter(has_owned_form);
         let owned = owned
-            .map(|id| {
-                (
-                    *id,
-                    rust::ident(&scope.claim(&format!("{}Owned", named[id]))),
-                )
-            })
-            .collect();
-        let items = named
-            .iter()
-            .map(|(id, name)| (*id, rust::ident(name)))
+            .map(|id| (*id, scope.claim(&format!("{}Owned", named[id]))))
             .collect();
         Self {
             scope,
-            items,
+            items: named,
             owned,
         }
     }
 
-    pub fn item(&self, id: ItemId) -> &Ident {
-        &self.items[&id]
+    pub fn item(&self, id: ItemId) -> Ident {
+        rust::ident(&self.items[&id])
     }
 
     /// The owned form of a struct that holds references.
-    pub fn owned(&self, id: ItemId) -> Option<&Ident> {
-        self.owned.get(&id)
+    pub fn owned(&self, id: ItemId) -> Option<Ident> {
+        self.owned.get(&id).map(|name| rust::ident(name))
     }
 
     /// A name for a variable that neither hides a generated item nor is taken for one.

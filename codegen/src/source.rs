@@ -30,8 +30,8 @@ impl Source {
         let bytes = read_at_most(path, limit_mib)
             .map_err(|error| Problem::unplaced(format!("cannot read `{origin}`: {error}")))?;
         let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-        if text.contains('\0') {
-            return Err(Problem::unplaced(format!("`{origin}` holds NUL bytes"))
+        if text.chars().take(2).any(|c| c == '\0') {
+            return Err(Problem::unplaced(format!("`{origin}` starts with NUL bytes"))
                 .note("it is not text, or it is UTF-16 without a byte order mark")
                 .help("save it as UTF-8"));
         }

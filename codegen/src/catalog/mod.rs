@@ -3,10 +3,12 @@
 mod builtin;
 mod resolve;
 
+use std::cell::Cell;
 use std::collections::{BTreeSet, HashMap};
 
 use crate::diagnostics::Problem;
 use crate::dump::{Body, Dump};
+use crate::limits;
 use crate::syntax::{Name, Parsed, Shape, last_segment};
 
 pub(crate) use resolve::Context;
@@ -90,6 +92,8 @@ pub(crate) struct Catalog<'a> {
     by_last_segment: HashMap<String, Vec<usize>>,
     /// The names that the file spells in full, by their last segment.
     mentions: HashMap<String, BTreeSet<(String, usize)>>,
+    /// How many more times all names may be searched for a suggestion. No more would be shown.
+    searches_left: Cell<usize>,
 }
 
 impl<'a> Catalog<'a> {
@@ -101,6 +105,7 @@ impl<'a> Catalog<'a> {
             definitions: Vec::new(),
             by_last_segment: HashMap::new(),
             mentions: HashMap::new(),
+            searches_left: Cell::new(limits::PROBLEMS_SHOWN),
         };
         for definition in dumped.into_iter().flatten() {
             catalog.add(definition);

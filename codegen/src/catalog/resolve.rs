@@ -191,13 +191,16 @@ impl Catalog<'_> {
             .iter()
             .map(|(_, found)| spelling(found))
             .collect();
-        let captured = !candidates.is_empty()
-            && candidates
-                .iter()
-                .all(|(_, found)| found.is_built_in() && found.path != name.path);
+        // A short name must not capture a type that the file spells in full elsewhere.
+        let is_short = |found: &Definition| !found.in_dump() && found.path != name.path;
+        let captured =
+            !candidates.is_empty() && candidates.iter().all(|(_, found)| is_short(found));
         if captured && let Some(mentions) = self.mentions.get(last_segment(&name.path)) {
             let rivals = mentions.iter().filter(|(path, arity)| {
-                let is_short_form = name.path.contains('.') && *path == name.path;
+                let is_short_form = path.contains('.')
+                    && candidates
+                        .iter()
+                        .any(|(_, found)| ends_with_segments(&found.path, path));
                 *arity == name.arguments.len()
                     && ends_with_segments(path, &name.path)
                     && !is_short_form
@@ -299,7 +302,13 @@ impl Catalog<'_> {
 
     pub fn not_in_dump(&self, name: &Name) -> Problem {
         let problem = Problem::new(name.span, format!("`{}` is not in the dump", name.csharp()));
-        self.suggest(problem, name, |_| true)
+        // A built-in type is spelt right, and was stripped from the game.
+        if self.definition(name).is_some_and(Definition::is_built_in) {
+            return problem;
+        }
+        self.suggest(problem, name, |found| {
+            found.in_dump() || found.path != name.path
+        })
     }
 
     /// Adds the `eligible` definition that `name` most likely meant.
@@ -317,6 +326,8 @@ impl Catalog<'_> {
         let namesake = namesakes
             .min_by_key(|found| (!ends_with_segments(&found.path, &name.path), arity(found)));
         let near = || {
+            self.searches_left
+                .set(self.searches_left.get().checked_sub(1)?);
             let others = self
                 .definitions
                 .iter()

@@ -1,13 +1,13 @@
 //! Lowering: from resolved names to the model's types, and the definition of each.
 
-use super::{Checker, layout};
+use super::Checker;
 use crate::catalog::Context;
 use crate::diagnostics::{Problem, Span};
 use crate::limits;
 use crate::manifest::Listed;
-use crate::model::{FIXED_ELEMENT, Field, Item, ItemId, Kind, Ty};
+use crate::model::{Field, Item, ItemId, Kind, Ty};
 use crate::primitive::{self, Primitive};
-use crate::syntax::{self, Constant, Name, Parsed, Shape, Type};
+use crate::syntax::{Constant, Name, Parsed, Shape, Type};
 
 #[derive(Clone, Copy)]
 pub(super) enum Progress {
@@ -34,7 +34,7 @@ pub(super) fn too_many_types(span: Span) -> Problem {
     .help("declare a struct that is not passed by value as `{ opaque = true }`")
 }
 
-fn too_deep(name: &Name) -> Problem {
+pub(super) fn too_deep(name: &Name) -> Problem {
     let limit = limits::STRUCT_NESTING;
     Problem::new(
         name.span,
@@ -57,14 +57,15 @@ impl Checker<'_> {
             }
             Type::Optional(_) => unreachable!("resolving replaces `?`"),
         };
+        if let (Some(primitive), []) = (Primitive::named(&name.path), &name.arguments[..]) {
+            return Ok(Ty::Primitive(primitive));
+        }
         Ok(match (name.path.as_str(), &name.arguments[..]) {
             (primitive::VOID, []) => Ty::Void,
             (primitive::OBJECT, []) => Ty::Object,
             (primitive::STRING, []) => Ty::String,
             (primitive::NULLABLE, [value]) => Ty::Nullable(Box::new(self.nullable_value(value)?)),
-            (path, []) if Primitive::named(path).is_some() => {
-                Ty::Primitive(Primitive::named(path).expect("it was just found"))
-            }
+
             (path, _) if primitive::is_intrinsic(path) => {
                 let problem = Problem::new(
                     name.span,
@@ -93,7 +94,7 @@ impl Checker<'_> {
         }
     }
 
-    fn intern(&mut self, name: &Name) -> ItemId {
+    pub(super) fn intern(&mut self, name: &Name) -> ItemId {
         *self
             .ids
             .entry(name.canonical())
@@ -123,7 +124,7 @@ impl Checker<'_> {
     }
 
     /// Defines an item that is `depth` structs deep in the one that was asked for.
-    fn define(&mut self, id: ItemId, depth: usize) {
+    pub(super) fn define(&mut self, id: ItemId, depth: usize) {
         if !matches!(self.progress[id], Progress::Waiting) {
             return;
         }
@@ -262,127 +263,6 @@ impl Checker<'_> {
         Ok(Kind::Enum {
             underlying,
             constants,
-        })
-    }
-
-    fn structure(
-        &mut self,
-        name: &Name,
-        written: &[syntax::Field],
-        size: Option<usize>,
-        context: Context<'_>,
-        depth: usize,
-    ) -> Parsed<Kind> {
-        self.budget = self
-            .budget
-            .checked_sub(1)
-            .ok_or_else(|| too_many_types(name.span))?;
-        if depth > limits::STRUCT_NESTING {
-            return Err(too_deep(name));
-        }
-        if written.len() > limits::FIELDS {
-            return Err(Problem::new(
-                name.span,
-                format!("a struct may have at most {} fields", limits::FIELDS),
-            ));
-        }
-        let by_hand = matches!(context, Context::File);
-        let mut fields = Vec::new();
-        for field in written {
-            match self.field(name, field, context, depth) {
-                Ok(field) => fields.push(field),
-                Err(problem) if by_hand => self.problems.push(problem),
-                Err(problem) => return Err(problem),
-            }
-        }
-        let is_invalid = |id: ItemId| matches!(self.model.items[id].kind, Kind::Invalid);
-        if fields.len() < written.len()
-            || fields
-                .iter()
-                .filter_map(|field| field.ty.inline_item())
-                .any(is_invalid)
-        {
-            return Ok(Kind::Invalid);
-        }
-        if let Some((inner, reason)) = fields.iter().find_map(|field| self.model.opaque(&field.ty))
-        {
-            let message = format!("`{}` holds `{}`", name.csharp(), inner.name.csharp());
-            return Ok(Kind::Opaque(Problem::unplaced(message).because(reason)));
-        }
-        layout::arrange(&self.model, name, fields, written, size, by_hand).map(Kind::Struct)
-    }
-
-    fn field(
-        &mut self,
-        owner: &Name,
-        field: &syntax::Field,
-        context: Context<'_>,
-        depth: usize,
-    ) -> Parsed<Field> {
-        let written = self.catalog.resolve(&field.ty, context)?;
-        let ty = not_void(self.lower(&written)?, written.span(), "a field")?;
-        if let Some(id) = ty.inline_item() {
-            self.define(id, depth + 1);
-            if matches!(self.progress[id], Progress::Started) {
-                let message = format!("`{}` contains itself", self.model.items[id].name.csharp());
-                return Err(Problem::new(written.span(), message)
-                    .note(format!(
-                        "through the field `{}` of `{}`",
-                        field.name,
-                        owner.csharp()
-                    ))
-                    .help("only a class, an array or a pointer can lead back to a struct"));
-            }
-        }
-        let lowered = Field {
-            name: field.name.clone(),
-            written,
-            ty,
-            offset: 0,
-        };
-        match field.fixed {
-            Some(length) => self.fixed_buffer(owner, lowered, length, field.span),
-            None => Ok(lowered),
-        }
-    }
-
-    /// Turns `element` into a field of the struct that C# makes for `fixed T name[length]`.
-    fn fixed_buffer(
-        &mut self,
-        owner: &Name,
-        element: Field,
-        length: usize,
-        span: Span,
-    ) -> Parsed<Field> {
-        let (Ty::Primitive(primitive), 1..) = (&element.ty, length) else {
-            return Err(Problem::new(
-                span,
-                "a `fixed` buffer holds one or more numbers",
-            ));
-        };
-        let size = primitive.size.saturating_mul(length);
-        let path = format!("{}.<{}>e__FixedBuffer", owner.path, element.name);
-        let buffer = Name {
-            path,
-            definition: None,
-            span,
-            ..owner.clone()
-        };
-        let name = element.name.clone();
-        let element = Field {
-            name: FIXED_ELEMENT.to_owned(),
-            ..element
-        };
-        let structure =
-            layout::arrange(&self.model, &buffer, vec![element], &[], Some(size), true)?;
-        let id = self.intern(&buffer);
-        (self.model.items[id].kind, self.progress[id]) =
-            (Kind::Struct(structure), Progress::Done(1));
-        Ok(Field {
-            name,
-            written: Type::Named(buffer),
-            ty: Ty::Item(id),
-            offset: 0,
         })
     }
 

@@ -3,6 +3,7 @@
 mod agree;
 mod items;
 mod layout;
+mod structs;
 
 use std::collections::HashMap;
 
@@ -43,7 +44,9 @@ pub(crate) fn check(
         names.extend(checker.keep(name).flatten());
     }
     for name in names {
+        let span = name.span;
         if let Some(Ty::Item(id)) = checker.root(&Type::Named(name)) {
+            checker.warn_if_opaque(&Ty::Item(id), span);
             checker.model.listed.push(id);
         }
     }
@@ -88,11 +91,6 @@ impl<'a> Checker<'a> {
         self.keep(Err(problem))
     }
 
-    /// Whether so much is wrong that a costly suggestion would not be shown.
-    fn is_flooded(&self) -> bool {
-        self.problems.len() > limits::PROBLEMS_SHOWN
-    }
-
     /// Takes in an entry of `[types]`, and returns its full name if it is to be generated.
     fn list(&mut self, entry: &'a Listed, definition: usize) -> Parsed<Option<Name>> {
         let name = self.catalog.complete(&entry.name, Some(definition))?;
@@ -100,6 +98,7 @@ impl<'a> Checker<'a> {
             // A tool that lists every type of a signature lists these too, and may.
             let agrees = match (name.path.as_str(), &entry.shape) {
                 (primitive::NULLABLE, Some(Shape::Struct { fields, .. })) => fields.len() == 2,
+                (primitive::NULLABLE, Some(Shape::Opaque)) => true,
                 (primitive::OBJECT | primitive::STRING, Some(Shape::Class)) => true,
                 _ => false,
             };
@@ -123,10 +122,31 @@ impl<'a> Checker<'a> {
             .catalog
             .definition(name)
             .is_some_and(|found| found.in_dump());
-        if self.catalog.has_dump() && !in_dump && !self.is_flooded() {
+        if self.catalog.has_dump() && !in_dump {
             let problem = self.catalog.not_in_dump(name).warning();
             self.problems
                 .push(problem.note("so it cannot be checked now, and the game may not have it"));
+        }
+    }
+
+    /// Says why a struct that the author did not describe has no fields.
+    fn warn_if_opaque(&mut self, ty: &Ty, span: Span) {
+        if let Some((item, reason)) = self.model.opaque(ty)
+            && self
+                .listed
+                .get(&item.canonical)
+                .is_none_or(|entry| entry.shape.is_none())
+        {
+            let problem = Problem::new(
+                span,
+                format!("`{}` is generated without its fields", item.name.csharp()),
+            );
+            self.problems.push(
+                problem
+                    .warning()
+                    .because(reason)
+                    .help("if that will do, list it as `{ opaque = true }`"),
+            );
         }
     }
 
@@ -277,7 +297,9 @@ impl<'a> Checker<'a> {
         } else {
             self.root(ty)
         };
-        self.keep(items::not_void(lowered?, ty.span(), "a parameter"))
+        let lowered = lowered?;
+        self.warn_if_opaque(&lowered, ty.span());
+        self.keep(items::not_void(lowered, ty.span(), "a parameter"))
     }
 
     fn handler(
@@ -299,11 +321,12 @@ impl<'a> Checker<'a> {
         let instance = instance.as_ref().map(|ty| self.instance(ty));
         let Some(&index) = delegates.get(delegate.name.as_str()) else {
             let message = format!("`[delegates]` has no key `{}`", delegate.name);
+            let is_shown = self.problems.len() < limits::PROBLEMS_SHOWN;
             let keys = manifest
                 .delegates
                 .iter()
                 .map(|entry| entry.key.name.as_str());
-            let keys = keys.take(if self.is_flooded() { 0 } else { usize::MAX });
+            let keys = keys.filter(|_| is_shown);
             return self.fail(Problem::new(delegate.span, message).suggest(&delegate.name, keys));
         };
         let instance = match instance {

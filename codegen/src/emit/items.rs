@@ -37,7 +37,7 @@ impl Emitter<'_> {
             }
             Kind::Struct(structure) => {
                 let definition = self.structure(id, structure);
-                let lifetime = self.names.owned(id).map(|_| quote!(<'_>));
+                let lifetime = self.names.owned(id).map(|_| quote!(::<'_>));
                 quote!(#definition rt::named!(#name #lifetime, #description);)
             }
             Kind::Invalid => unreachable!("a model with errors is not emitted"),

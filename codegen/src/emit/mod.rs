@@ -7,6 +7,8 @@ mod structs;
 mod types;
 
 use std::ffi::CString;
+use std::panic::resume_unwind;
+use std::thread;
 
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
@@ -37,35 +39,52 @@ struct Emitter<'a> {
     names: Names,
 }
 
+/// Fewer declarations than this are not worth a thread.
+const BATCH: usize = 128;
+
 pub(crate) fn emit(model: &Model) -> String {
     let items = model.generated();
     let emitter = Emitter {
         model,
         names: Names::new(model, &items),
     };
-    let delegates = model
-        .delegates
-        .iter()
-        .map(|delegate| emitter.delegate(delegate));
-    let handlers = model
-        .handlers
-        .iter()
-        .map(|handler| emitter.handler(handler));
-    let types = items.iter().map(|&id| emitter.item(id));
+    let sections = [
+        print_each(&model.delegates, |delegate| emitter.delegate(delegate)),
+        print_each(&model.handlers, |handler| emitter.handler(handler)),
+        print_each(&items, |&id| emitter.item(id)),
+        print(emitter.declarations()),
+    ];
+    format!("{PROLOGUE}{}}}\n", sections.concat())
+}
 
-    let mut text = PROLOGUE.to_owned();
-    for tokens in delegates
-        .chain(handlers)
-        .chain(types)
-        .chain([emitter.declarations()])
-    {
-        let file = syn::parse2(tokens).expect("generated tokens are Rust");
-        text.push('\n');
-        for line in prettyplease::unparse(&file).split_inclusive('\n') {
-            text.extend(["    ", line]);
-        }
+/// Prints in order, on every core: a build script is not optimised, and this is most of its work.
+fn print_each<T: Sync>(all: &[T], tokens: impl Fn(&T) -> TokenStream + Sync) -> String {
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let print_batch = |batch: &[T]| batch.iter().map(&tokens).map(print).collect::<String>();
+    let mut batches = all.chunks(all.len().div_ceil(cores).max(BATCH));
+    thread::scope(|scope| {
+        let first = batches.next().unwrap_or_default();
+        let others: Vec<_> = batches
+            .map(|batch| scope.spawn(move || print_batch(batch)))
+            .collect();
+        let joined = others
+            .into_iter()
+            .map(|other| other.join().unwrap_or_else(|e| resume_unwind(e)));
+        joined.fold(print_batch(first), |text, other| text + &other)
+    })
+}
+
+/// Items as they stand in the module: indented, with a blank line before them and between blocks.
+fn print(tokens: TokenStream) -> String {
+    let file = syn::parse2(tokens).expect("generated tokens are Rust");
+    let (mut text, mut previous) = (String::new(), "}\n");
+    let printed = prettyplease::unparse(&file);
+    for line in printed.split_inclusive('\n') {
+        text += if previous == "}\n" { "\n    " } else { "    " };
+        text += line;
+        previous = line;
     }
-    text + "}\n"
+    text
 }
 
 /// One line of documentation.

@@ -67,7 +67,7 @@ impl Emitter<'_> {
             #comparisons
         };
         let ownership = self.names.owned(id).map(|owned| {
-            let (tokens, own, lend) = self.owned_overlay(id, owned, structure, &getters);
+            let (tokens, own, lend) = self.owned_overlay(id, &owned, structure, &getters);
             definition.extend(tokens);
             (own, lend)
         });

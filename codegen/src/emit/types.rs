@@ -89,7 +89,7 @@ impl Emitter<'_> {
             Ty::Item(id) => self
                 .names
                 .owned(*id)
-                .unwrap_or(self.names.item(*id))
+                .unwrap_or_else(|| self.names.item(*id))
                 .to_token_stream(),
             _ => self.marker(ty),
         }

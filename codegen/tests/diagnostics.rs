@@ -1,0 +1,129 @@
+//! What is said about declarations that are wrong.
+//!
+//! Each file in `tests/errors` has its messages beside it. `UPDATE_EXPECT=1` rewrites them.
+
+mod support;
+
+use std::fs;
+use std::path::Path;
+
+use expect_test::expect_file;
+use il2cpp_delegates_build::Builder;
+use support::{builder, delegate, errors, signature};
+
+#[test]
+fn snapshots() {
+    for name in [
+        "toml",
+        "version",
+        "keys",
+        "names",
+        "layouts",
+        "dump",
+        "not-a-dump",
+    ] {
+        let errors = Builder::new(format!("tests/errors/{name}.toml"))
+            .generate()
+            .unwrap_err();
+        let snapshot =
+            Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/errors/{name}.stderr"));
+        expect_file![snapshot].assert_eq(&format!("{errors}\n"));
+    }
+}
+
+#[track_caller]
+fn assert_refused(text: &str, message: &str) {
+    let errors = errors(text);
+    assert!(errors.contains(message), "{errors}");
+}
+
+#[test]
+fn types_have_limits() {
+    let nested = |levels: usize| {
+        delegate(&format!(
+            "Action<{}int{}>",
+            "List<".repeat(levels),
+            ">".repeat(levels)
+        ))
+    };
+    builder(&nested(31)).generate().unwrap();
+    assert_refused(&nested(32), "nests deeper than the limit of 32");
+    assert_refused(&nested(100_000), "longer than the limit of 32768 bytes");
+    assert_refused(
+        &signature(&format!("void (int{})", "*".repeat(9000))),
+        "nests deeper",
+    );
+    assert_refused(&signature(&"(".repeat(9000)), "nests deeper");
+    assert_refused(
+        &signature(&format!("void (int[{}])", ",".repeat(32))),
+        "at most 32 dimensions",
+    );
+    assert_refused(
+        &delegate(&format!("Action<Many<{}int>>", "int,".repeat(300))),
+        "more parts than the limit of 256",
+    );
+}
+
+#[test]
+fn structs_have_limits() {
+    let chain = |order: &mut dyn Iterator<Item = usize>, suffix: &str| {
+        let link = |n: usize| format!("S{n} = {{ struct = ['S{}{suffix} next'] }}\n", n + 1);
+        format!("[types]\n{}", order.map(link).collect::<String>())
+    };
+    builder(&chain(&mut (0..64), "")).generate().unwrap();
+    assert_refused(&chain(&mut (0..65), ""), "nest deeper than the limit of 64");
+    assert_refused(
+        &chain(&mut (0..65).rev(), ""),
+        "nest deeper than the limit of 64",
+    );
+    assert_refused(&chain(&mut (0..514), "*"), "than the limit of 512");
+
+    let doubling = |n: usize| format!("S{n} = {{ struct = ['S{0} a', 'S{0} b'] }}\n", n + 1);
+    assert_refused(
+        &format!("[types]\n{}", (0..60).map(doubling).collect::<String>()),
+        "larger than the limit",
+    );
+    let fields: Vec<_> = (0..4097).map(|n| format!("byte f{n}")).collect();
+    assert_refused(
+        &format!("[types]\nS = {{ struct = {fields:?} }}"),
+        "at most 4096 fields",
+    );
+}
+
+#[test]
+fn files_have_limits() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("large");
+    fs::File::create(&path)
+        .unwrap()
+        .set_len((512 << 20) + 1)
+        .unwrap();
+    assert!(
+        Builder::new(&path)
+            .check()
+            .unwrap_err()
+            .to_string()
+            .contains("limit of 16 MiB")
+    );
+    assert_refused(&format!("dump = '{}'", path.display()), "limit of 512 MiB");
+    assert_refused(&format!("a = {}", "[".repeat(100_000)), "invalid TOML");
+}
+
+#[test]
+fn a_flood_of_errors_is_cut_short() {
+    let entries: String = (0..150).map(|n| format!("D{n} = 'Unknown'\n")).collect();
+    let errors = builder(&format!("[delegates]\n{entries}"))
+        .check()
+        .unwrap_err();
+    assert_eq!(errors.len(), 150);
+    assert!(errors.to_string().ends_with("\n\nand 50 more"));
+}
+
+#[test]
+fn control_characters_are_not_passed_to_the_terminal() {
+    let errors = errors("\"\\u001b[2J\\ncargo::rustc-cfg=x\" = 1");
+    assert!(
+        !errors.contains('\u{1b}') && !errors.contains("\ncargo::"),
+        "{errors}"
+    );
+}

@@ -31,9 +31,11 @@ impl Source {
             .map_err(|error| Problem::unplaced(format!("cannot read `{origin}`: {error}")))?;
         let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
         if text.chars().take(2).any(|c| c == '\0') {
-            return Err(Problem::unplaced(format!("`{origin}` starts with NUL bytes"))
-                .note("it is not text, or it is UTF-16 without a byte order mark")
-                .help("save it as UTF-8"));
+            return Err(
+                Problem::unplaced(format!("`{origin}` starts with NUL bytes"))
+                    .note("it is not text, or it is UTF-16 without a byte order mark")
+                    .help("save it as UTF-8"),
+            );
         }
         Ok(Self {
             origin,

@@ -1,0 +1,168 @@
+//! Closures as delegates.
+//!
+//! All closures of a delegate type share a record. Its trampoline checks the target, and jumps to
+//! the *shim* named there, which is compiled for that one type of closure.
+
+mod captures;
+mod reclaim;
+mod slot;
+mod table;
+mod target;
+
+use std::marker::PhantomData;
+use std::mem::ManuallyDrop;
+
+pub use captures::Captures;
+pub use reclaim::{Reclaimer, reclaim};
+pub use table::set_automatic_sweep;
+pub(crate) use table::{count, tick};
+pub(crate) use target::{captures_of, shim_of};
+
+use self::table::{ANY_THREAD, Wrapper};
+use self::target::{Blueprint, Remote};
+use crate::Result;
+use crate::record::trampoline::{self, Arguments};
+use crate::record::{DelegateType, Entry, Filled, Record};
+use crate::roots::Root;
+use crate::runtime::{Invoker, RawObject, Vm, thread};
+use crate::signature::{Body, Signature};
+use crate::value::{Abi, Returns};
+
+/// What a closure of signature `S` receives, as a tuple.
+pub(crate) type Imported<'call, S> = <<S as Signature>::Arguments as Arguments>::Imported<'call>;
+
+/// Makes a delegate of `closure`, with `captures` in its target.
+///
+/// # Safety
+///
+/// `ty` describes `S`. The closure is `Send` and `Sync`, unless `IS_LOCAL`.
+#[inline]
+pub(crate) unsafe fn make<S, C, F, X, const IS_LOCAL: bool>(
+    ty: DelegateType,
+    captures: &C,
+    closure: F,
+) -> Result<Root>
+where
+    S: Signature,
+    C: Captures,
+    F: for<'call> Fn(C::Locals<'call>, Imported<'call, S>) -> X + 'static,
+    X: Returns<S::Return>,
+{
+    let captures = captures.objects();
+    // SAFETY: the caller's contract. The shim makes the same choices from the same types.
+    unsafe {
+        let blueprint = Blueprint {
+            record: record::<S>(ty, is_bound::<C>())?,
+            shim: S::shim::<Shim<C, F, X, IS_LOCAL>>(),
+            captures: captures.as_ref(),
+        };
+        if IS_LOCAL {
+            blueprint.on_heap(Wrapper::new(closure), thread::id())
+        } else if target::fits_inline::<F>() {
+            let closure = ManuallyDrop::new(closure);
+            blueprint.inline((&raw const closure).cast(), size_of::<F>())
+        } else {
+            blueprint.on_heap(Wrapper::new(closure), ANY_THREAD)
+        }
+    }
+}
+
+/// Makes a delegate whose target holds `captures`, and whose shim is `B` alone.
+///
+/// # Safety
+///
+/// `ty` describes `S`, and `B` expects these captures, of which there is at least one.
+pub(crate) unsafe fn make_with_body<S: Signature, B: Body<S>>(
+    ty: DelegateType,
+    captures: &[Option<RawObject>],
+) -> Result<Root> {
+    // SAFETY: the caller's contract, and no bytes are copied.
+    unsafe {
+        let blueprint = Blueprint {
+            record: record::<S>(ty, true)?,
+            shim: S::shim::<B>(),
+            captures,
+        };
+        blueprint.inline(std::ptr::dangling(), 0)
+    }
+}
+
+const fn is_bound<C: Captures>() -> bool {
+    size_of::<C::Locals<'static>>() != 0
+}
+
+/// # Safety
+///
+/// `ty` describes `S`.
+#[inline(always)]
+unsafe fn record<S: Signature>(ty: DelegateType, is_bound: bool) -> Result<Filled> {
+    let record = if is_bound {
+        &ty.records.bound
+    } else {
+        &ty.records.closure
+    };
+    match record.filled() {
+        Some(filled) => Ok(filled),
+        // SAFETY: the trampoline and the invoker are those of `S`.
+        None => unsafe {
+            fill(
+                record,
+                ty,
+                S::closure_trampoline(is_bound),
+                S::INSTANCE_INVOKER,
+                is_bound,
+            )
+        },
+    }
+}
+
+#[cold]
+unsafe fn fill(
+    record: &'static Record,
+    ty: DelegateType,
+    trampoline: *const (),
+    invoker: Invoker,
+    is_bound: bool,
+) -> Result<Filled> {
+    let vm = Vm::enter()?;
+    let target = Some(if is_bound {
+        vm.objects_class
+    } else {
+        vm.words_class
+    });
+    let entry = Entry {
+        name: c"closure".as_ptr(),
+        trampoline,
+        invoker,
+        target,
+    };
+    // SAFETY: the caller passes functions of the signature that `ty` describes.
+    unsafe { record.fill(&vm, ty, &entry) }
+}
+
+struct Shim<C, F, X, const IS_LOCAL: bool>(PhantomData<(C, F, X)>);
+
+impl<S, C, F, X, const IS_LOCAL: bool> Body<S> for Shim<C, F, X, IS_LOCAL>
+where
+    S: Signature,
+    C: Captures,
+    F: for<'call> Fn(C::Locals<'call>, Imported<'call, S>) -> X,
+    X: Returns<S::Return>,
+{
+    #[inline(always)]
+    unsafe fn run(target: RawObject, arguments: S::Arguments) -> Abi<S::Return> {
+        // SAFETY: `make` built this target for this shim, and `run` keeps it alive, with the
+        // captures and the cell that it holds.
+        unsafe {
+            trampoline::run(Some(target), arguments, |arguments| {
+                let cell = target::cell_of(target, is_bound::<C>());
+                let call = |closure: &F| closure(C::locals(captures_of(target)), arguments);
+                if !IS_LOCAL && target::fits_inline::<F>() {
+                    Ok(call(&*target::payload(cell)))
+                } else {
+                    (*target::payload::<Remote>(cell)).with::<F, X, IS_LOCAL>(call)
+                }
+            })
+        }
+    }
+}

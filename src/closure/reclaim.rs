@@ -1,0 +1,75 @@
+//! Destroying dead closures on demand, or on a timer.
+
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use super::table;
+use crate::error::bail;
+use crate::runtime::Runtime;
+use crate::{Result, roots};
+
+/// Destroys the closures whose delegates have been collected, and returns their number.
+///
+/// It starts no collection. Destructors run on this thread; a panic in one is reported by the
+/// panic hook and goes no further. Closures made by `new_local` on other threads are left to
+/// those. Inside a closure's destructor it does nothing.
+pub fn reclaim() -> usize {
+    if Runtime::get().is_none() {
+        return 0;
+    }
+    let destroyed = table::sweep_all();
+    roots::shrink();
+    destroyed
+}
+
+/// A thread that calls [`reclaim`] periodically, until this guard is dropped.
+///
+/// The thread is detached from the runtime while it sleeps, so it does not block the game's
+/// shutdown. It cannot tell that the runtime has gone, so drop the guard before that if the process
+/// lives on.
+#[derive(Debug)]
+#[must_use = "the thread stops when this is dropped"]
+pub struct Reclaimer {
+    stop: mpsc::Sender<()>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Reclaimer {
+    /// Starts the thread. Fails if the runtime is not ready, or no thread can be made.
+    pub fn start(period: Duration) -> Result<Self> {
+        crate::init()?;
+        let (stop, stopped) = mpsc::channel();
+        let work = move || {
+            while stopped.recv_timeout(period) == Err(RecvTimeoutError::Timeout) {
+                if table::count() > 0 {
+                    let _attached = crate::attach();
+                    reclaim();
+                }
+            }
+        };
+        match thread::Builder::new()
+            .name("il2cpp-reclaim".into())
+            .spawn(work)
+        {
+            Ok(thread) => Ok(Self {
+                stop,
+                thread: Some(thread),
+            }),
+            Err(error) => bail!(Other, "cannot start the reclaimer's thread: {error}"),
+        }
+    }
+}
+
+/// Waits for a sweep in progress to end.
+impl Drop for Reclaimer {
+    fn drop(&mut self) {
+        let _ = self.stop.send(());
+        // A closure may own this guard, and so drop it on the thread itself.
+        if let Some(thread) = self.thread.take()
+            && thread.thread().id() != thread::current().id()
+        {
+            let _ = thread.join();
+        }
+    }
+}

@@ -1,0 +1,261 @@
+//! Delegates of plain functions: what the code generated for `[handlers]` calls.
+
+use std::ffi::{CStr, c_char, c_void};
+use std::marker::PhantomData;
+
+use super::{Declaration, Delegate};
+use crate::classes::{self, Description};
+use crate::error::bail;
+use crate::object::required;
+use crate::record::{DelegateType, Entry, Filled, Record};
+use crate::roots::{PermanentRoot, Root};
+use crate::runtime::{Invoker, OBJECT_HEADER, RawObject, Vm};
+use crate::signature::Signature;
+use crate::value::{Abi, Type};
+use crate::{AsLocal, Class, Local, Ref, Result, closure};
+
+/// The first argument of an instance trampoline, not yet checked.
+#[repr(transparent)]
+pub struct Target<T>(pub(super) Option<RawObject>, PhantomData<T>);
+
+/// Marks a handler's instance as a value in a box.
+pub struct Boxed<T>(PhantomData<T>);
+
+/// The `instance` of a handler.
+pub trait Instance {
+    /// What the handler's function receives first.
+    type This<'call>;
+
+    /// # Safety
+    ///
+    /// `target` is an instance of this type that stays alive for `'call`.
+    unsafe fn this<'call>(target: RawObject) -> Self::This<'call>;
+}
+
+impl<T: Class> Instance for T {
+    type This<'call> = Local<'call, T>;
+
+    #[inline(always)]
+    unsafe fn this<'call>(target: RawObject) -> Local<'call, T> {
+        // SAFETY: the same contract.
+        unsafe { Local::new(target) }
+    }
+}
+
+impl<T: Type> Instance for Boxed<T> {
+    type This<'call> = Ref<'call, T>;
+
+    #[inline(always)]
+    unsafe fn this<'call>(target: RawObject) -> Ref<'call, T> {
+        // SAFETY: a box holds its value after the header.
+        unsafe { Ref::new(target.at(OBJECT_HEADER)) }
+    }
+}
+
+/// One entry of `[handlers]`.
+#[derive(Clone, Copy)]
+struct Handler {
+    record: &'static Record,
+    trampoline: *const (),
+    name: *const c_char,
+}
+
+// A handler's call site passes what is its own, and calls a function that adds what is its
+// type's. That keeps both small.
+#[doc(hidden)]
+impl<D: Declaration> Delegate<D> {
+    /// # Safety
+    ///
+    /// `trampoline` is a static trampoline of this signature, and `record` is used for no other.
+    #[inline(always)]
+    pub unsafe fn __handler(
+        record: &'static Record,
+        trampoline: *const (),
+        name: &'static CStr,
+    ) -> Result<Self> {
+        #[inline(never)]
+        unsafe fn of_type<D: Declaration>(
+            record: &'static Record,
+            trampoline: *const (),
+            name: *const c_char,
+        ) -> Result<Root> {
+            let invoker = D::Signature::STATIC_INVOKER;
+            // SAFETY: the contract of `__handler`.
+            unsafe { static_delegate(record, trampoline, name, Delegate::<D>::ty(), invoker) }
+        }
+        // SAFETY: the same contract.
+        unsafe { of_type::<D>(record, trampoline, name.as_ptr()) }.map(Self::from_root)
+    }
+
+    /// # Safety
+    ///
+    /// `trampoline` is an instance trampoline of this signature for the class that `class`
+    /// describes, and `record` is used for no other.
+    #[inline(always)]
+    pub unsafe fn __method(
+        record: &'static Record,
+        trampoline: *const (),
+        name: &'static CStr,
+        class: &'static CStr,
+        instance: impl AsLocal,
+    ) -> Result<Self> {
+        #[inline(never)]
+        unsafe fn of_type<D: Declaration>(
+            record: &'static Record,
+            trampoline: *const (),
+            name: *const c_char,
+            class: Description,
+            instance: Option<RawObject>,
+        ) -> Result<Root> {
+            let (ty, invoker) = (Delegate::<D>::ty(), D::Signature::INSTANCE_INVOKER);
+            // SAFETY: the contract of `__method`.
+            unsafe { instance_delegate(record, trampoline, name, class, instance, ty, invoker) }
+        }
+        let (class, instance) = (Description::new(class), instance.as_local().map(Local::raw));
+        // SAFETY: the same contract.
+        unsafe { of_type::<D>(record, trampoline, name.as_ptr(), class, instance) }
+            .map(Self::from_root)
+    }
+
+    /// # Safety
+    ///
+    /// As for `__method`, where `class` describes `T`.
+    pub unsafe fn __boxed_method<T: Type>(
+        record: &'static Record,
+        trampoline: *const (),
+        name: &'static CStr,
+        class: &'static CStr,
+        instance: T::Arg<'_>,
+    ) -> Result<Self> {
+        closure::tick();
+        let vm = Vm::enter()?;
+        let handler = Handler {
+            record,
+            trampoline,
+            name: name.as_ptr(),
+        };
+        let (class, invoker) = (
+            Some(Description::new(class)),
+            D::Signature::INSTANCE_INVOKER,
+        );
+        // SAFETY: the caller's contract. The value is exported after its layout has been checked.
+        unsafe {
+            let record = handler.prepare(&vm, Self::ty(), invoker, class)?;
+            let value = Abi::<T>::export(instance);
+            boxed_delegate(&vm, record, (&raw const value).cast()).map(Self::from_root)
+        }
+    }
+}
+
+impl Handler {
+    /// # Safety
+    ///
+    /// The trampoline and `invoker` have the signature of `ty`, and take an `instance` if it is given.
+    #[inline]
+    unsafe fn prepare(
+        self,
+        vm: &Vm,
+        ty: DelegateType,
+        invoker: Invoker,
+        instance: Option<Description>,
+    ) -> Result<Filled> {
+        if let Some(filled) = self.record.filled() {
+            return Ok(filled);
+        }
+        let target = instance
+            .map(|instance| classes::resolve(vm, instance))
+            .transpose()?;
+        let entry = Entry {
+            name: self.name,
+            trampoline: self.trampoline,
+            invoker,
+            target,
+        };
+        // SAFETY: the caller's contract.
+        unsafe { self.record.fill(vm, ty, &entry) }
+    }
+}
+
+/// Made once and reused, as C# does.
+#[inline(never)]
+unsafe fn static_delegate(
+    record: &'static Record,
+    trampoline: *const (),
+    name: *const c_char,
+    ty: DelegateType,
+    invoker: Invoker,
+) -> Result<Root> {
+    #[cold]
+    #[inline(never)]
+    unsafe fn first(handler: Handler, ty: DelegateType, invoker: Invoker) -> Result<Root> {
+        let vm = Vm::enter()?;
+        // SAFETY: the contract of `__handler`.
+        let delegate = unsafe {
+            handler
+                .prepare(&vm, ty, invoker, None)?
+                .new_delegate(&vm, None)
+        }?;
+        let root = Root::new(&vm, delegate);
+        Ok(handler
+            .record
+            .delegate
+            .set_with(|| PermanentRoot::new(root.clone()))
+            .share())
+    }
+    match record.delegate.get() {
+        Some(delegate) => Ok(delegate.share()),
+        // SAFETY: the contract of `__handler`.
+        None => unsafe {
+            first(
+                Handler {
+                    record,
+                    trampoline,
+                    name,
+                },
+                ty,
+                invoker,
+            )
+        },
+    }
+}
+
+#[inline(never)]
+unsafe fn instance_delegate(
+    record: &'static Record,
+    trampoline: *const (),
+    name: *const c_char,
+    class: Description,
+    instance: Option<RawObject>,
+    ty: DelegateType,
+    invoker: Invoker,
+) -> Result<Root> {
+    closure::tick();
+    let vm = Vm::enter()?;
+    let instance = required(instance, "the instance of a handler")?;
+    // SAFETY: the contract of `__method`. The trampoline checks the target's class itself.
+    let delegate = unsafe {
+        let record = Handler {
+            record,
+            trampoline,
+            name,
+        }
+        .prepare(&vm, ty, invoker, Some(class))?;
+        record.new_delegate(&vm, Some(instance))?
+    };
+    Ok(Root::new(&vm, delegate))
+}
+
+unsafe fn boxed_delegate(vm: &Vm, record: Filled, value: *const c_void) -> Result<Root> {
+    // SAFETY: the caller passes a value of the record's target class.
+    let boxed = record
+        .record
+        .target_class()
+        .and_then(|class| unsafe { (vm.api.value_box)(class, value) });
+    let Some(boxed) = boxed else {
+        bail!(Null, "the instance of a handler was boxed as null");
+    };
+    // SAFETY: the record is an instance record.
+    Ok(Root::new(vm, unsafe {
+        record.new_delegate(vm, Some(boxed))
+    }?))
+}

@@ -1,0 +1,219 @@
+//! An owned reference to a managed object.
+
+use std::ffi::c_void;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::marker::PhantomData;
+
+use super::{AsLocal, Class, Local, Object, WeakPtr};
+use crate::Result;
+use crate::roots::Root;
+use crate::runtime::{RawObject, Vm};
+
+/// Keeps a managed object alive, from anywhere in Rust and on any thread.
+///
+/// It is one word. Clones share a root, which the last of them releases. Like a C# variable it
+/// may hold null; it may also be [empty](Self::empty), which means that it was never given a value.
+/// Equality is identity, as in `ReferenceEquals`.
+///
+/// A root does not save a Unity object from `Destroy`: use [`alive`](Self::alive). And the
+/// collector cannot see through it, so a closure that captures one to its own owner is never
+/// freed: use [`bind`](crate::Delegate#making-delegates) there.
+///
+/// ```
+/// use il2cpp_delegates::{SafePtr, Str};
+/// # il2cpp_delegates_host::start();
+///
+/// let mut title = SafePtr::empty();
+/// title.emplace(Str::new("Escape")?);
+/// il2cpp_delegates_host::collect();
+/// assert_eq!(title.get().unwrap(), "Escape");
+/// # Ok::<(), il2cpp_delegates::Error>(())
+/// ```
+#[repr(transparent)]
+pub struct SafePtr<T = Object> {
+    root: Root,
+    _class: PhantomData<fn() -> T>,
+}
+
+impl<T> SafePtr<T> {
+    /// A pointer with no value yet. It needs no runtime.
+    pub const fn empty() -> Self {
+        Self {
+            root: Root::EMPTY,
+            _class: PhantomData,
+        }
+    }
+
+    /// A pointer that holds C#'s `null`. It needs no runtime.
+    pub const fn null() -> Self {
+        Self {
+            root: Root::NULL,
+            _class: PhantomData,
+        }
+    }
+
+    /// Roots `object`, or holds null if there is none.
+    #[inline]
+    pub fn new(object: impl AsLocal<Class = T>) -> Self {
+        // SAFETY: the object is a `T`.
+        unsafe { Self::from_root(root_of(object.as_local().map(Local::raw))) }
+    }
+
+    /// Roots an object from a hook or another binding, and checks its class.
+    ///
+    /// Fails if the object is no `T`, or the runtime is not ready.
+    ///
+    /// # Safety
+    ///
+    /// `pointer` is null, or a managed object that is alive throughout this call.
+    pub unsafe fn from_raw(pointer: *mut c_void) -> Result<Self>
+    where
+        T: Class,
+    {
+        SafePtr::root(&Vm::enter()?, RawObject::from_ptr(pointer)).cast()
+    }
+
+    /// # Safety
+    ///
+    /// `root` holds a `T`, or no object.
+    #[inline]
+    pub(crate) const unsafe fn from_root(root: Root) -> Self {
+        Self {
+            root,
+            _class: PhantomData,
+        }
+    }
+
+    /// The object, or `None` if this is empty or null.
+    #[inline]
+    pub fn get(&self) -> Option<Local<'_, T>> {
+        // SAFETY: the root holds a `T`, and cannot change or go while `self` is borrowed.
+        self.root.get().map(|raw| unsafe { Local::new(raw) })
+    }
+
+    /// Like [`get`](Self::get), but also `None` for a Unity object that has been destroyed.
+    pub fn alive(&self) -> Option<Local<'_, T>> {
+        self.get()?.alive()
+    }
+
+    /// Whether this has no value, not even null.
+    pub fn is_empty(&self) -> bool {
+        self.root.is_empty()
+    }
+
+    /// Whether this holds null. An empty pointer does not.
+    pub fn is_null(&self) -> bool {
+        !self.is_empty() && self.get().is_none()
+    }
+
+    /// Points this at `object`, or at null. Clones keep what they had.
+    pub fn emplace(&mut self, object: impl AsLocal<Class = T>) {
+        *self = Self::new(object);
+    }
+
+    /// Makes this empty. Clones keep what they had.
+    pub fn clear(&mut self) {
+        *self = Self::empty();
+    }
+
+    /// The same object as a `U`. Fails with [`InvalidCast`](crate::ErrorKind::InvalidCast) if it
+    /// is none. Empty and null pointers stay as they are.
+    pub fn cast<U: Class>(&self) -> Result<SafePtr<U>> {
+        self.get().map(Local::cast::<U>).transpose()?;
+        // SAFETY: the object, if any, was just checked.
+        Ok(unsafe { SafePtr::from_root(self.root.clone()) })
+    }
+
+    /// The same object as an `object`.
+    pub fn upcast(self) -> SafePtr {
+        // SAFETY: anything is an `object`.
+        unsafe { SafePtr::from_root(self.root) }
+    }
+
+    /// A pointer to the same object that does not keep it alive.
+    pub fn downgrade(&self) -> WeakPtr<T> {
+        WeakPtr::new(self)
+    }
+
+    /// The `Il2CppObject*`, or null, for another binding. It is valid while this pointer is.
+    #[inline]
+    pub fn as_ptr(&self) -> *mut c_void {
+        RawObject::to_ptr(self.root.get())
+    }
+}
+
+impl SafePtr {
+    #[inline]
+    pub(crate) fn root(vm: &Vm, object: Option<RawObject>) -> Self {
+        let root = object.map_or(Root::NULL, |object| Root::new(vm, object));
+        Self {
+            root,
+            _class: PhantomData,
+        }
+    }
+}
+
+#[inline(never)]
+fn root_of(object: Option<RawObject>) -> Root {
+    object.map_or(Root::NULL, |object| Root::new(&Vm::resume(), object))
+}
+
+impl<T> Clone for SafePtr<T> {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self {
+            root: self.root.clone(),
+            _class: PhantomData,
+        }
+    }
+}
+
+/// An [empty](SafePtr::empty) pointer.
+impl<T> Default for SafePtr<T> {
+    fn default() -> Self {
+        Self::empty()
+    }
+}
+
+impl<T> From<Local<'_, T>> for SafePtr<T> {
+    fn from(object: Local<'_, T>) -> Self {
+        Self::new(object)
+    }
+}
+
+impl<T> From<Option<Local<'_, T>>> for SafePtr<T> {
+    fn from(object: Option<Local<'_, T>>) -> Self {
+        Self::new(object)
+    }
+}
+
+impl<T, U> PartialEq<SafePtr<U>> for SafePtr<T> {
+    fn eq(&self, other: &SafePtr<U>) -> bool {
+        self.as_ptr() == other.as_ptr() && self.is_empty() == other.is_empty()
+    }
+}
+
+impl<T> Eq for SafePtr<T> {}
+
+impl<T> Hash for SafePtr<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.as_ptr().hash(state);
+    }
+}
+
+impl<T> fmt::Debug for SafePtr<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.get() {
+            Some(object) => write!(f, "SafePtr({object:?})"),
+            None if self.is_empty() => f.write_str("SafePtr(empty)"),
+            None => f.write_str("SafePtr(null)"),
+        }
+    }
+}
+
+impl<T> fmt::Pointer for SafePtr<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.as_ptr().fmt(f)
+    }
+}

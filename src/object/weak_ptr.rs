@@ -1,0 +1,71 @@
+//! A reference that does not keep its object alive.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use super::{AsLocal, Object, SafePtr};
+use crate::roots::Root;
+use crate::runtime::{Handle, Vm};
+
+/// Refers to a managed object without keeping it alive.
+///
+/// It clears when the object becomes unreachable, before any finalizer runs.
+pub struct WeakPtr<T = Object> {
+    handle: Option<Arc<Handle>>,
+    _class: PhantomData<fn() -> T>,
+}
+
+impl<T> WeakPtr<T> {
+    /// A pointer to nothing. It needs no runtime.
+    pub const fn empty() -> Self {
+        Self {
+            handle: None,
+            _class: PhantomData,
+        }
+    }
+
+    /// Watches `object`. If there is none, the pointer is empty.
+    pub fn new(object: impl AsLocal<Class = T>) -> Self {
+        let object = object.as_local();
+        Self {
+            handle: object.map(|object| Arc::new(Handle::weak(&Vm::resume(), object.raw()))),
+            _class: PhantomData,
+        }
+    }
+
+    /// Roots the object, unless it has been collected.
+    pub fn upgrade(&self) -> Option<SafePtr<T>> {
+        let handle = self.handle.as_ref()?;
+        let vm = Vm::resume();
+        let root = Root::new(&vm, handle.target(&vm)?);
+        // SAFETY: the handle was made from a `T`.
+        Some(unsafe { SafePtr::from_root(root) })
+    }
+
+    /// Like [`upgrade`](Self::upgrade), but also `None` for a Unity object that has been destroyed.
+    pub fn alive(&self) -> Option<SafePtr<T>> {
+        self.upgrade().filter(|object| object.alive().is_some())
+    }
+}
+
+impl<T> Clone for WeakPtr<T> {
+    fn clone(&self) -> Self {
+        Self {
+            handle: self.handle.clone(),
+            _class: PhantomData,
+        }
+    }
+}
+
+impl<T> Default for WeakPtr<T> {
+    fn default() -> Self {
+        Self::empty()
+    }
+}
+
+impl<T> fmt::Debug for WeakPtr<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("WeakPtr").field(&self.upgrade()).finish()
+    }
+}

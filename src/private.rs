@@ -1,0 +1,20 @@
+//! What generated code uses. Not public API: it changes with the generator, in any release.
+
+pub use std::ffi::{CStr, c_void};
+pub use std::mem::offset_of;
+
+pub use crate::classes::ClassCache;
+pub use crate::delegate::{Boxed, Declaration, Target};
+pub use crate::object::{Marker, Named};
+pub use crate::record::{Record, Records};
+pub use crate::runtime::RawClass;
+pub use crate::value::{Abi, At, Type, Way, read_field, write_field};
+pub use crate::{
+    __class as class, __named as named, Array, AsLocal, Class, Delegate, Error, In, Local,
+    Nullable, Object, OpaqueRef, Plain, Ref, Result, Returns, SafePtr, Str,
+};
+
+/// The `Il2CppClass*` of a generated type or a delegate type, checked against its declaration.
+pub fn class_of<T: Named>() -> Result<*mut c_void> {
+    T::class().map(|class| class.0.as_ptr())
+}

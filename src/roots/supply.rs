@@ -1,0 +1,130 @@
+//! Where free slots come from: a small stock per thread, in front of the shared pool.
+
+use std::cell::Cell;
+use std::ptr::NonNull;
+use std::sync::Mutex;
+
+use super::pool::{PAGE_SLOTS, Pool, Slot};
+use crate::runtime::{Handle, Vm};
+use crate::sync::lock;
+
+/// How many slots move between a stock and the pool at a time.
+const BATCH: usize = 16;
+
+static POOL: Mutex<Pool<Handle>> = Mutex::new(Pool::new());
+
+struct Stock {
+    slots: [Cell<NonNull<Slot>>; 2 * BATCH],
+    count: Cell<usize>,
+}
+
+thread_local! {
+    static STOCK: Stock = const {
+        Stock {
+            slots: [const { Cell::new(NonNull::dangling()) }; _],
+            count: Cell::new(0),
+        }
+    };
+}
+
+impl Stock {
+    #[inline]
+    fn pop(&self) -> Option<NonNull<Slot>> {
+        let last = self.count.get().wrapping_sub(1);
+        let slot = self.slots.get(last)?.get();
+        self.count.set(last);
+        Some(slot)
+    }
+
+    /// Returns whether there was room.
+    #[inline]
+    fn push(&self, slot: NonNull<Slot>) -> bool {
+        let Some(place) = self.slots.get(self.count.get()) else {
+            return false;
+        };
+        place.set(slot);
+        self.count.set(self.count.get() + 1);
+        true
+    }
+
+    fn drain_to(&self, pool: &mut Pool<Handle>, keep: usize, may_shrink: bool) {
+        while self.count.get() > keep
+            && let Some(slot) = self.pop()
+        {
+            // SAFETY: a stock holds only free slots of the pool.
+            unsafe { pool.put(slot, may_shrink) };
+        }
+    }
+}
+
+impl Drop for Stock {
+    /// Frees no page: the game's main thread gets here after the runtime has shut down.
+    fn drop(&mut self) {
+        self.drain_to(&mut lock(&POOL), 0, false);
+    }
+}
+
+#[inline]
+pub(super) fn take(vm: &Vm) -> NonNull<Slot> {
+    match STOCK.try_with(Stock::pop) {
+        Ok(Some(slot)) => slot,
+        _ => take_from_pool(vm),
+    }
+}
+
+#[cold]
+fn take_from_pool(vm: &Vm) -> NonNull<Slot> {
+    loop {
+        let mut pool = lock(&POOL);
+        if let Some(slot) = pool.take() {
+            let _ = STOCK.try_with(|stock| {
+                while stock.count.get() < BATCH
+                    && let Some(spare) = pool.take()
+                {
+                    stock.push(spare);
+                }
+            });
+            return slot;
+        }
+        // Allocating may collect, which is too long to keep other threads waiting.
+        drop(pool);
+        let array = vm.new_objects(PAGE_SLOTS);
+        let handle = Handle::strong(vm, array);
+        // SAFETY: the array is new, objects never move, and the handle keeps it alive.
+        unsafe { lock(&POOL).add_page(NonNull::new_unchecked(array.elements()), handle) };
+    }
+}
+
+/// # Safety
+///
+/// The slot came from [`take`], is free, and is not used again.
+#[inline]
+pub(super) unsafe fn put(slot: NonNull<Slot>) {
+    if STOCK.try_with(|stock| stock.push(slot)) != Ok(true) {
+        // SAFETY: the caller's contract.
+        unsafe { put_in_pool(slot) }
+    }
+}
+
+#[cold]
+unsafe fn put_in_pool(slot: NonNull<Slot>) {
+    let mut pool = lock(&POOL);
+    let is_ending = STOCK
+        .try_with(|stock| stock.drain_to(&mut pool, BATCH, true))
+        .is_err();
+    // SAFETY: the contract of `put`.
+    unsafe { pool.put(slot, !is_ending) };
+}
+
+/// Returns this thread's stock, and gives up the pages that nobody needs.
+pub(crate) fn shrink() {
+    let mut pool = lock(&POOL);
+    let _ = STOCK.try_with(|stock| stock.drain_to(&mut pool, 0, false));
+    pool.shrink();
+}
+
+/// The numbers of roots and of pages.
+pub(crate) fn count() -> (usize, usize) {
+    let pool = lock(&POOL);
+    (pool.owned_slots(), pool.page_count())
+}

@@ -1,0 +1,200 @@
+//! The functions that the game calls, for every number of parameters.
+//!
+//! A signature is written as a function pointer type, such as `fn(i32, f32) -> bool`. The game
+//! calls a static record as `(arguments..., record)` and an instance record as
+//! `(target, arguments..., record)`, in the C convention.
+
+use std::ffi::c_void;
+use std::mem::{MaybeUninit, transmute};
+
+use crate::Result;
+use crate::closure::shim_of;
+use crate::record::trampoline::{self, Arguments};
+use crate::record::{Record, exception};
+use crate::runtime::{Invoker, RawMethod, RawObject, Vm, entry_of, keep_alive};
+use crate::value::{Abi, Param, Type};
+
+/// The parameters and the return type of a delegate.
+///
+/// # Safety
+///
+/// The functions that it gives have this signature.
+pub unsafe trait Signature: Sized + 'static {
+    /// The arguments as the game passes them.
+    type Arguments: Arguments;
+    /// The return type.
+    type Return: Type;
+
+    /// Calls a static record's trampoline with arguments from an array.
+    const STATIC_INVOKER: Invoker;
+    /// Calls an instance record's trampoline with arguments from an array.
+    const INSTANCE_INVOKER: Invoker;
+
+    /// The trampoline that closures share.
+    fn closure_trampoline(is_bound: bool) -> *const ();
+
+    /// `B::run`, with the signature of an instance trampoline.
+    fn shim<B: Body<Self>>() -> *const ();
+
+    /// Calls `invoke` on `delegate` with arguments that the game passed to us.
+    ///
+    /// # Safety
+    ///
+    /// `invoke` is the delegate's `Invoke`, and has this signature.
+    unsafe fn forward(
+        invoke: RawMethod,
+        delegate: RawObject,
+        arguments: Self::Arguments,
+    ) -> Result<()>;
+}
+
+/// What a closure's shim does.
+pub trait Body<S: Signature> {
+    /// # Safety
+    ///
+    /// The game passed `arguments`, and `target` was made for this body.
+    unsafe fn run(target: RawObject, arguments: S::Arguments) -> Abi<S::Return>;
+}
+
+/// `il2cpp_runtime_invoke` is the one way that works on every delegate class.
+///
+/// # Safety
+///
+/// `invoke` is the delegate's `Invoke`, and `entries` fits it.
+pub(crate) unsafe fn invoke(
+    vm: &Vm,
+    invoke: RawMethod,
+    delegate: RawObject,
+    entries: &mut [*mut c_void],
+) -> Result<*mut c_void> {
+    // SAFETY: the caller's contract.
+    unsafe { vm.call(invoke, Some(delegate), entries) }.inspect_err(exception::landed)
+}
+
+/// Applies `$macro` to the parameter list of every length.
+macro_rules! for_each_arity {
+    ($macro:ident) => {
+        $crate::signature::for_each_arity! {
+            $macro [] A1 a1 0, A2 a2 1, A3 a3 2, A4 a4 3, A5 a5 4, A6 a6 5, A7 a7 6, A8 a8 7,
+            A9 a9 8, A10 a10 9, A11 a11 10, A12 a12 11, A13 a13 12, A14 a14 13, A15 a15 14,
+            A16 a16 15,
+        }
+    };
+    ($macro:ident [$($done:tt)*]) => {
+        $macro!($($done)*);
+    };
+    ($macro:ident [$($done:tt)*] $A:ident $a:ident $index:tt, $($rest:tt)*) => {
+        $macro!($($done)*);
+        $crate::signature::for_each_arity!($macro [$($done)* $A $a $index,] $($rest)*);
+    };
+}
+pub(crate) use for_each_arity;
+
+macro_rules! signature {
+    ($($A:ident $a:ident $index:tt,)*) => {
+        #[allow(unused_variables, unused_unsafe, clippy::unused_unit, reason = "with no parameters")]
+        const _: () = {
+            type Static<$($A,)* R> = unsafe extern "C-unwind" fn($(Abi<$A>,)* RawMethod) -> Abi<R>;
+            type Instance<$($A,)* R> =
+                unsafe extern "C-unwind" fn(*mut c_void, $(Abi<$A>,)* RawMethod) -> Abi<R>;
+
+            unsafe extern "C-unwind" fn invoker<$($A: Param,)* R: Type, const IS_STATIC: bool>(
+                _: *const (),
+                record: RawMethod,
+                target: *mut c_void,
+                entries: *mut *mut c_void,
+                result: MaybeUninit<*mut c_void>,
+            ) -> *mut c_void {
+                // SAFETY: the runtime passes the record that this invoker is in, whose trampoline
+                // has this signature, and an entry for each parameter.
+                unsafe {
+                    $(let $a = Abi::<$A>::from_entry(entries.add($index));)*
+                    let entry = entry_of(record);
+                    let value = if IS_STATIC {
+                        transmute::<*const (), Static<$($A,)* R>>(entry)($($a,)* record)
+                    } else {
+                        transmute::<*const (), Instance<$($A,)* R>>(entry)(target, $($a,)* record)
+                    };
+                    trampoline::deliver(value, record, result)
+                }
+            }
+
+            unsafe extern "C-unwind" fn closure_trampoline<$($A: Param,)* R: Type, const IS_BOUND: bool>(
+                target: *mut c_void,
+                $($a: Abi<$A>,)*
+                record: &Record,
+            ) -> Abi<R> {
+                match shim_of(RawObject::from_ptr(target), record, IS_BOUND) {
+                    // SAFETY: a target that was made for this record has a shim of its signature.
+                    Some(shim) => unsafe {
+                        transmute::<*const (), Instance<$($A,)* R>>(shim)(target, $($a,)* record.as_method())
+                    },
+                    None => trampoline::refuse(record),
+                }
+            }
+
+            unsafe extern "C-unwind" fn shim<S, $($A: Param,)* B: Body<S>>(
+                target: RawObject,
+                $($a: Abi<$A>,)*
+                _: RawMethod,
+            ) -> Abi<S::Return>
+            where
+                S: Signature<Arguments = ($(Abi<$A>,)*)>,
+            {
+                // SAFETY: only `closure_trampoline` calls this, with the target that named it.
+                unsafe { B::run(target, ($($a,)*)) }
+            }
+
+            impl<$($A: Param),*> Arguments for ($(Abi<$A>,)*) {
+                type Imported<'call> = ($($A::Arg<'call>,)*);
+
+                #[inline(always)]
+                unsafe fn import<'call>(self) -> Self::Imported<'call> {
+                    // SAFETY: the same contract.
+                    unsafe { ($(self.$index.import(),)*) }
+                }
+
+                #[inline(always)]
+                fn keep_alive(&self) {
+                    $(if $A::IS_TRACED {
+                        keep_alive(&self.$index);
+                    })*
+                }
+            }
+
+            signature!(@impl fn($($A),*) -> R; $($A $a)*);
+            signature!(@impl unsafe fn($($A),*) -> R; $($A $a)*);
+        };
+    };
+    (@impl $signature:ty; $($A:ident $a:ident)*) => {
+        // SAFETY: each function is instantiated with this signature's own types.
+        unsafe impl<$($A: Param + 'static,)* R: Type + 'static> Signature for $signature {
+            type Arguments = ($(Abi<$A>,)*);
+            type Return = R;
+
+            const STATIC_INVOKER: Invoker = invoker::<$($A,)* R, true>;
+            const INSTANCE_INVOKER: Invoker = invoker::<$($A,)* R, false>;
+
+            #[inline(always)]
+            fn closure_trampoline(is_bound: bool) -> *const () {
+                match is_bound {
+                    true => closure_trampoline::<$($A,)* R, true> as *const (),
+                    false => closure_trampoline::<$($A,)* R, false> as *const (),
+                }
+            }
+
+            #[inline(always)]
+            fn shim<B: Body<Self>>() -> *const () {
+                shim::<Self, $($A,)* B> as *const ()
+            }
+
+            unsafe fn forward(method: RawMethod, delegate: RawObject, arguments: Self::Arguments) -> Result<()> {
+                let ($(mut $a,)*) = arguments;
+                // SAFETY: the caller's contract.
+                unsafe { invoke(&Vm::resume(), method, delegate, &mut [$($a.entry()),*]) }.map(drop)
+            }
+        }
+    };
+}
+
+for_each_arity!(signature);

@@ -25,6 +25,11 @@ mod delegate;
 mod event;
 mod stats;
 
+/// Ready-made delegate types, for a mod that needs no `delegates.toml` of its own.
+pub mod common {
+    include!(concat!(env!("OUT_DIR"), "/delegates.rs"));
+}
+
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;

@@ -132,8 +132,8 @@ pub(super) fn payload<T>(cell: RawObject) -> *mut T {
 /// The cell of a target that [`shim_of`] has accepted.
 #[inline(always)]
 pub(super) unsafe fn cell_of(target: RawObject, is_bound: bool) -> RawObject {
-    // SAFETY: a bound target starts with its cell.
     if is_bound {
+        // SAFETY: a bound target starts with its cell.
         unsafe { *target.elements() }
     } else {
         target

@@ -69,6 +69,11 @@ const PRELUDE: &[&str] = &[
     "u128",
 ];
 
+/// Variables of the generated code and its macros, which Rust would take for a type of that name.
+const VARIABLES: &[&str] = &[
+    "arg", "f", "fields", "index", "other", "owned", "place", "value", "values", "way",
+];
+
 pub(crate) struct Names {
     scope: Scope,
     items: HashMap<ItemId, String>,
@@ -80,9 +85,8 @@ impl Names {
     pub fn new(model: &Model, items: &[ItemId]) -> Self {
         let delegates = model.delegates.iter().map(|delegate| delegate.key.as_str());
         let keys = delegates.chain(model.handlers.iter().map(|handler| handler.key.as_str()));
-        let mut scope: Scope = keys
-            .chain(PRELUDE.iter().chain(rust::RELIED_ON).copied())
-            .collect();
+        let reserved = PRELUDE.iter().chain(VARIABLES).chain(rust::RELIED_ON);
+        let mut scope: Scope = keys.chain(reserved.copied()).collect();
 
         let full = |id: ItemId| rust::sanitize(&flatten(&model.items[id].name, true));
         let short: Vec<_> = items

@@ -75,8 +75,11 @@ impl Emitter<'_> {
         let mut scope = Scope::default();
         let mut local =
             |name: &str| rust::ident(&self.names.local(&scope.claim(&self.names.local(name))));
-        let (this, trampoline, instance) =
-            (local("this"), local("trampoline"), self.local("instance"));
+        let (this, trampoline, instance) = (
+            local("this"),
+            local("trampoline"),
+            rust::ident(&self.names.local("instance")),
+        );
         let arguments: Vec<_> = (delegate.signature.parameters.iter().zip(1..))
             .map(|(parameter, n)| {
                 local(

@@ -83,7 +83,7 @@ impl Emitter<'_> {
             self.marker(&field.ty),
             self.argument(&field.ty, &quote!('call)),
         );
-        let (offset, value) = (number(field.offset), self.local("value"));
+        let offset = number(field.offset);
         let (get, set) = (field_doc(field), doc(&format!("Sets `{}`.", field.name)));
         quote! {
             #get
@@ -91,8 +91,8 @@ impl Emitter<'_> {
                 unsafe { rt::read_field::<#marker>((&raw const *self).cast(), #offset) }
             }
             #set
-            pub fn #setter(&mut self, #value: #ty) {
-                unsafe { rt::write_field::<#marker>((&raw mut *self).cast(), #offset, #value) }
+            pub fn #setter(&mut self, value: #ty) {
+                unsafe { rt::write_field::<#marker>((&raw mut *self).cast(), #offset, value) }
             }
         }
     }
@@ -105,22 +105,17 @@ impl Emitter<'_> {
             number(size / stride),
             number(stride),
         );
-        let (values, value, index) = (
-            self.local("values"),
-            self.local("value"),
-            self.local("index"),
-        );
         quote! {
             #[doc = " A copy of the buffer."]
             pub fn elements(&self) -> [#marker; #length] {
-                ::core::array::from_fn(|#index| unsafe {
-                    rt::read_field::<#marker>((&raw const *self).cast(), #index * #stride)
+                ::core::array::from_fn(|index| unsafe {
+                    rt::read_field::<#marker>((&raw const *self).cast(), index * #stride)
                 })
             }
             #[doc = " Fills the buffer."]
-            pub fn set_elements(&mut self, #values: [#marker; #length]) {
-                for (#index, #value) in #values.into_iter().enumerate() {
-                    unsafe { rt::write_field::<#marker>((&raw mut *self).cast(), #index * #stride, #value) }
+            pub fn set_elements(&mut self, values: [#marker; #length]) {
+                for (index, value) in values.into_iter().enumerate() {
+                    unsafe { rt::write_field::<#marker>((&raw mut *self).cast(), index * #stride, value) }
                 }
             }
         }
@@ -130,27 +125,26 @@ impl Emitter<'_> {
     fn by_getters(&self, id: ItemId, getters: &[Ident]) -> TokenStream {
         let name = self.names.item(id);
         let lifetime = self.names.owned(id).map(|_| quote!(<'_>));
-        let (f, fields, other) = (self.local("f"), self.local("fields"), self.local("other"));
         let (label, labels) = (name.to_string(), getters.iter().map(Ident::to_string));
         let (debug, eq) = if getters.is_empty() {
-            (quote!(#f.write_str(#label)), quote!(let _ = #other; true))
+            (quote!(f.write_str(#label)), quote!(let _ = other; true))
         } else {
             let debug = quote! {
-                let mut #fields = #f.debug_struct(#label);
-                #(#fields.field(#labels, &Self::#getters(self));)*
-                #fields.finish()
+                let mut fields = f.debug_struct(#label);
+                #(fields.field(#labels, &Self::#getters(self));)*
+                fields.finish()
             };
             (
                 debug,
-                quote!(![#(Self::#getters(self) == Self::#getters(#other)),*].contains(&false)),
+                quote!(![#(Self::#getters(self) == Self::#getters(other)),*].contains(&false)),
             )
         };
         quote! {
             impl ::core::fmt::Debug for #name #lifetime {
-                fn fmt(&self, #f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result { #debug }
+                fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result { #debug }
             }
             impl ::core::cmp::PartialEq for #name #lifetime {
-                fn eq(&self, #other: &Self) -> bool { #eq }
+                fn eq(&self, other: &Self) -> bool { #eq }
             }
         }
     }
@@ -165,7 +159,6 @@ impl Emitter<'_> {
         getters: &[Ident],
     ) -> (TokenStream, TokenStream, TokenStream) {
         let (name, holds) = (self.names.item(id), structure.layout.holds);
-        let (arg, kept) = (self.local("arg"), self.local("owned"));
         let (mut members, mut roots) = (TokenStream::new(), TokenStream::new());
         for (index, (field, getter)) in structure.fields.iter().zip(getters).enumerate() {
             if self.model.layout(&field.ty).holds.references {
@@ -175,14 +168,13 @@ impl Emitter<'_> {
                     self.owned(&field.ty),
                 );
                 members.extend(quote!(#root: #ty,));
-                roots.extend(quote!(#root: <#marker as rt::Type>::own(#name::#getter(&#arg)),));
+                roots.extend(quote!(#root: <#marker as rt::Type>::own(#name::#getter(&arg)),));
             }
         }
         let summary = doc(&format!(
             "A `{}` that keeps its references alive.",
             self.model.items[id].name.csharp()
         ));
-        let (f, other) = (self.local("f"), self.local("other"));
         let shared = (!holds.pointers && !holds.foreign).then(|| {
             quote! {
                 unsafe impl ::core::marker::Send for #owned {}
@@ -195,12 +187,12 @@ impl Emitter<'_> {
                     fn default() -> Self { Self::from(<#name<'_> as ::core::default::Default>::default()) }
                 }
                 impl ::core::fmt::Debug for #owned {
-                    fn fmt(&self, #f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                        ::core::fmt::Debug::fmt(&self.value, #f)
+                    fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                        ::core::fmt::Debug::fmt(&self.value, f)
                     }
                 }
                 impl ::core::cmp::PartialEq for #owned {
-                    fn eq(&self, #other: &Self) -> bool { self.value == #other.value }
+                    fn eq(&self, other: &Self) -> bool { self.value == other.value }
                 }
             }
         });
@@ -211,7 +203,7 @@ impl Emitter<'_> {
             #shared
             #comparisons
         };
-        let own = quote!(#owned { #roots value: unsafe { ::core::mem::transmute::<#name<'_>, #name<'static>>(#arg) } });
-        (definition, own, quote!(#kept.value))
+        let own = quote!(#owned { #roots value: unsafe { ::core::mem::transmute::<#name<'_>, #name<'static>>(arg) } });
+        (definition, own, quote!(owned.value))
     }
 }

@@ -58,14 +58,13 @@ impl Emitter<'_> {
             self.argument(&ty, &quote!('_)),
             self.argument(&ty, &quote!('call)),
         );
-        let (arg, kept) = (self.local("arg"), self.local("owned"));
         let Holds {
             references,
             pointers,
             ..
         } = holds;
         let conversions = references.then(|| self.owned_conversions(&owned, &marker, &any));
-        let (own, lend) = ownership.unwrap_or_else(|| (quote!(#arg), quote!(*#kept)));
+        let (own, lend) = ownership.unwrap_or_else(|| (quote!(arg), quote!(*owned)));
         quote! {
             #definition
             #conversions
@@ -74,12 +73,9 @@ impl Emitter<'_> {
                 type Owned = #owned;
                 const HOLDS_REFERENCES: bool = #references;
                 const HOLDS_POINTERS: bool = #pointers;
-                fn own(#arg: Self::Arg<'_>) -> Self::Owned { #own }
-                fn lend(#kept: &Self::Owned) -> Self::Arg<'_> { #lend }
+                fn own(arg: Self::Arg<'_>) -> Self::Owned { #own }
+                fn lend(owned: &Self::Owned) -> Self::Arg<'_> { #lend }
                 #convert
-            }
-            unsafe impl rt::Returns<#marker> for #owned {
-                fn into_owned(self) -> rt::Result<Self> { rt::Result::Ok(self) }
             }
         }
     }
@@ -90,14 +86,16 @@ impl Emitter<'_> {
         marker: &TokenStream,
         any: &TokenStream,
     ) -> TokenStream {
-        let arg = self.local("arg");
         quote! {
             impl #owned {
                 #[doc = " Borrows the value, as a callback would get it."]
                 pub fn get(&self) -> #any { <#marker as rt::Type>::lend(self) }
             }
             impl ::core::convert::From<#any> for #owned {
-                fn from(#arg: #any) -> Self { <#marker as rt::Type>::own(#arg) }
+                fn from(arg: #any) -> Self { <#marker as rt::Type>::own(arg) }
+            }
+            unsafe impl rt::Returns<#marker> for #owned {
+                fn into_owned(self) -> rt::Result<Self> { rt::Result::Ok(self) }
             }
         }
     }
@@ -135,19 +133,18 @@ impl Emitter<'_> {
             let declared = declare(&|ty| self.owned(ty));
             definition.extend(quote!(#summary #derive pub struct #owned { #declared }));
 
-            let (arg, kept) = (self.local("arg"), self.local("owned"));
             let convert = |(field, ident): (&Field, &Ident)| {
                 if self.model.layout(&field.ty).holds.references
                     || matches!(field.ty, Ty::Nullable(_))
                 {
                     let marker = self.marker(&field.ty);
-                    let own = quote!(#ident: <#marker as rt::Type>::own(#arg.#ident),);
+                    let own = quote!(#ident: <#marker as rt::Type>::own(arg.#ident),);
                     (
                         own,
-                        quote!(#ident: <#marker as rt::Type>::lend(&#kept.#ident),),
+                        quote!(#ident: <#marker as rt::Type>::lend(&owned.#ident),),
                     )
                 } else {
-                    (quote!(#ident: #arg.#ident,), quote!(#ident: #kept.#ident,))
+                    (quote!(#ident: arg.#ident,), quote!(#ident: owned.#ident,))
                 }
             };
             let (own, lend): (TokenStream, TokenStream) = fields().map(convert).unzip();
@@ -155,12 +152,11 @@ impl Emitter<'_> {
         });
 
         let convert = holds.converted.then(|| {
-            let (place, way) = (self.local("place"), self.local("way"));
             let steps = fields().filter(|(field, _)| self.model.layout(&field.ty).holds.converted).map(|(field, ident)| {
                 let marker = self.marker(&field.ty);
-                quote!(<#marker as rt::Type>::convert(#place.add(rt::offset_of!(Self, #ident)), #way);)
+                quote!(<#marker as rt::Type>::convert(place.add(rt::offset_of!(Self, #ident)), way);)
             });
-            quote!(unsafe fn convert(#place: *mut u8, #way: rt::Way) { unsafe { #(#steps)* } })
+            quote!(unsafe fn convert(place: *mut u8, way: rt::Way) { unsafe { #(#steps)* } })
         });
         Form {
             definition,

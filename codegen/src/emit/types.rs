@@ -1,6 +1,6 @@
 //! The three Rust spellings of a type: its marker, its argument and its owned form.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
 use super::{Emitter, number};
@@ -9,10 +9,6 @@ use crate::rust;
 use crate::syntax::Mode;
 
 impl Emitter<'_> {
-    pub(super) fn local(&self, name: &str) -> Ident {
-        rust::ident(&self.names.local(name))
-    }
-
     /// The type that stands for `ty` in a signature.
     pub(super) fn marker(&self, ty: &Ty) -> TokenStream {
         match ty {

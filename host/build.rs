@@ -23,6 +23,8 @@ fn main() -> Result<()> {
         println!("cargo::error=the host runs on Linux with glibc only; use WSL or a container");
         return Ok(());
     }
+    // A small game, for this crate's tests and documentation.
+    il2cpp_delegates_build::generate("delegates.toml");
     let out = PathBuf::from(env::var("OUT_DIR")?);
     build_collector(&collector_sources(&out)?);
     compiler()

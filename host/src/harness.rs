@@ -44,7 +44,6 @@ pub fn era() -> u32 {
 ///
 /// If the description is malformed, or the runtime is a real one.
 pub fn define(description: &str) {
-    assert!(!is_real(), "a real runtime cannot define `{description}`");
-    crate::start();
+    crate::game::start_stand_in();
     description::define(&[description]);
 }

@@ -3,6 +3,28 @@
 //! It exports the C API that `il2cpp-delegates` uses, runs the real Boehm collector and throws real
 //! C++ exceptions. Where a game would crash, it aborts with the reason.
 //!
+//! A test plays the game's part. It [`declare`]s the mod's types, describes a [`class`], makes a
+//! [`new_object`], raises an [`event`], and asserts on what the mod did:
+//!
+//! ```
+//! use il2cpp_delegates_host as host;
+//! mod delegates { include!(concat!(env!("OUT_DIR"), "/delegates.rs")); }
+//! use delegates::{ScoreChanged, ScoreController};
+//! # fn main() -> il2cpp_delegates::Result<()> {
+//!
+//! host::declare("delegates.toml");
+//! host::class::<ScoreController>().event::<ScoreChanged>("scoreDidChangeEvent");
+//! let controller = host::new_object::<ScoreController>();
+//!
+//! let (sender, scores) = std::sync::mpsc::channel();
+//! let record = ScoreChanged::new(move |score, _| sender.send(score).unwrap())?;
+//! let _guard = record.subscribe(&controller, "scoreDidChangeEvent")?;
+//!
+//! host::event::<ScoreChanged>(&controller, "scoreDidChangeEvent").invoke(115, 2.0)?;
+//! assert_eq!(scores.try_recv(), Ok(115));
+//! # Ok(()) }
+//! ```
+//!
 //! | variable | effect |
 //! |---|---|
 //! | `IL2CPP_HOST_ERA` | The Unity version to imitate: `2019`, `2021`, `2022` or, by default, `6000` |
@@ -11,6 +33,7 @@
 #![expect(improper_ctypes, reason = "C sees a class only as an address")]
 
 mod api;
+mod game;
 #[doc(hidden)]
 pub mod harness;
 mod library;
@@ -19,4 +42,8 @@ mod session;
 mod settings;
 mod vm;
 
+pub use game::{
+    GameClass, class, collect_until, declare, destroy, event, new_array,
+    new_multidimensional_array, new_object, static_event, subscribers, unity_event,
+};
 pub use session::{collect, start};

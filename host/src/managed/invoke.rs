@@ -9,9 +9,9 @@ use std::{ptr, thread};
 use super::delegate::{self, Delegate};
 use crate::settings::{Era, era};
 use crate::vm::class::{Cls, Type, code};
-use crate::vm::method::{Args, Code, Declaration, Invoker, Method, VIRTUAL};
+use crate::vm::method::{Args, Code, Declaration, Invoker, Method, STATIC, VIRTUAL};
 use crate::vm::object::{self, Obj, Object, Slot};
-use crate::vm::registry::known;
+use crate::vm::registry::{self, known};
 use crate::vm::{crash, exception, lifecycle};
 
 #[repr(C)]
@@ -104,6 +104,41 @@ pub fn method_of(class: Cls) -> Method {
         Some(&invoke) if is_delegate(class) => invoke,
         _ => crash(&format!("{} is not a delegate type", class.full_name)),
     }
+}
+
+/// A delegate of `class` that does nothing, and returns zero or null.
+pub fn idle_delegate(class: Cls) -> &'static Delegate {
+    /// Every compiled signature returns an integer, a reference or nothing.
+    extern "C" fn direct() -> usize {
+        0
+    }
+
+    unsafe extern "C-unwind" fn invoker(
+        _: Code,
+        method: Method,
+        _: Option<Obj>,
+        _: Args,
+        result: *mut u8,
+    ) {
+        if !method.return_type().is_void() {
+            // SAFETY: `result` fits the return type.
+            unsafe { result.write_bytes(0, method.return_type().class().size()) };
+        }
+    }
+
+    let (invoke, name) = (method_of(class), format!("{}@{class:p}", class.full_name));
+    let lock = registry::lock();
+    let owner = known!("<Idle>");
+    let method = owner.find_method(name.as_bytes(), None).unwrap_or_else(|| {
+        let parameters = Vec::from_iter(invoke.parameters());
+        owner.add_method(Declaration {
+            flags: STATIC,
+            code: direct as Code,
+            ..Declaration::shared(invoke.return_type(), &name, &parameters, invoker)
+        })
+    });
+    drop(lock);
+    delegate::create(class, None, method)
 }
 
 fn fill(class: Cls, result: Type, parameters: &[Type], has_code: bool) {

@@ -7,7 +7,7 @@ pub mod events;
 pub mod invoke;
 pub mod reflection;
 mod system;
-mod unity;
+pub mod unity;
 pub mod unity_event;
 
 use crate::vm::class::{Class, Cls, Type};

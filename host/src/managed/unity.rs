@@ -1,7 +1,41 @@
 //! The `UnityEngine` namespace.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use super::{class, delegate_type, events, spelt, structure};
-use crate::vm::registry::named;
+use crate::vm::object::Obj;
+use crate::vm::registry::{known, named};
+
+/// `m_CachedPtr`: the address of the engine's half of a Unity object, or null once that is destroyed.
+#[repr(transparent)]
+pub struct NativeObject(AtomicUsize);
+
+impl NativeObject {
+    /// There is no engine, so the address is one that nothing can read.
+    pub fn create(&self) {
+        self.0.store(0x10, Ordering::Relaxed);
+    }
+
+    pub fn destroy(&self) {
+        self.0.store(0, Ordering::Relaxed);
+    }
+}
+
+pub fn is_unity_object(object: Obj) -> bool {
+    known!("UnityEngine.Object").is_assignable_from(object.class)
+}
+
+pub fn is_destroyed(object: Obj) -> bool {
+    is_unity_object(object)
+        && native_object(object).is_some_and(|it| it.0.load(Ordering::Relaxed) == 0)
+}
+
+/// An open class keeps the field free, since a test may yet make it a Unity object.
+pub fn native_object(object: Obj) -> Option<&'static NativeObject> {
+    let has_field = object.class.shape().is_open || is_unity_object(object);
+    // SAFETY: it is the first field of such an object.
+    has_field.then(|| unsafe { &*object.data().cast() })
+}
 
 pub fn define() {
     class("UnityEngine.Object", "object", &["nint m_CachedPtr"]);

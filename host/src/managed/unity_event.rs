@@ -5,9 +5,11 @@ use std::ptr;
 
 use super::delegate::{self, Delegate};
 use super::reflection::MethodObject;
-use super::{action, class, delegate_type, generic, generic_delegate, invoke, nothing, spelt};
+use super::{
+    action, class, delegate_type, events, generic, generic_delegate, invoke, nothing, spelt, unity,
+};
 use crate::settings::{self, Quirk};
-use crate::vm::class::{Cls, Type};
+use crate::vm::class::{Cls, Field, Type};
 use crate::vm::crash;
 use crate::vm::exception::non_null;
 use crate::vm::method::{Args, Code, Declaration, Method, VIRTUAL};
@@ -52,7 +54,7 @@ pub fn define() {
 }
 
 /// The type of the listeners of the event class `event`.
-fn listener_of(event: Cls) -> Cls {
+pub fn listener_of(event: Cls) -> Cls {
     match event.arguments.len() {
         0 => known!("UnityEngine.Events.UnityAction"),
         arity => registry::instantiate(
@@ -60,6 +62,49 @@ fn listener_of(event: Cls) -> Cls {
             &event.arguments,
         ),
     }
+}
+
+/// The event class whose listeners have the type `listener`, if that is a `UnityAction`.
+pub fn class_for(listener: Cls) -> Option<Cls> {
+    let origin = listener.definition.unwrap_or(listener);
+    let event = || registry::definition("UnityEngine.Events.UnityEvent", origin.arity);
+    match origin.arity {
+        _ if origin.full_name != "UnityEngine.Events.UnityAction" => None,
+        0 => Some(event()),
+        1..=4 => Some(registry::instantiate(event(), &listener.arguments)),
+        _ => None,
+    }
+}
+
+pub fn is_event(class: Cls) -> bool {
+    known!("UnityEngine.Events.UnityEventBase").is_assignable_from(class)
+}
+
+/// What raising `event` would call, as one delegate.
+pub fn listeners(event: Obj) -> Option<&'static Delegate> {
+    let audience = UnityEvent::from_object(event).audience();
+    audience.fold(None, |all, listener| delegate::combine(all, Some(listener)))
+}
+
+/// The event in a field of `publisher`. It is made at first use, as no constructor runs here.
+pub fn in_field(field: &Field, publisher: Obj) -> Obj {
+    let slot = events::slot(field, Some(publisher));
+    slot.get().unwrap_or_else(|| {
+        let event = Object::new(field.class);
+        slot.compare_exchange(Some(event), None).unwrap_or(event)
+    })
+}
+
+/// Gives the field's class `get_NAME`.
+pub fn add_getter(field: &'static Field, name: &str) {
+    extern "C-unwind" fn get(this: Obj, method: Method) -> Obj {
+        in_field(method.field(), this)
+    }
+
+    field.owner.add_method(Declaration {
+        field: Some(field),
+        ..Declaration::new(field.class, &format!("get_{name}"), &[], get as Code)
+    });
 }
 
 fn fill(class: Cls) {
@@ -111,6 +156,20 @@ impl InvokableCall {
 }
 
 impl UnityEvent {
+    fn from_object(object: Obj) -> &'static Self {
+        if !is_event(object.class) {
+            crash(&format!("a {} is not a UnityEvent", object.class.full_name));
+        }
+        // SAFETY: the class is an event.
+        unsafe { object.cast() }
+    }
+
+    /// The listeners that Unity would call: not those whose target has been destroyed.
+    fn audience(&self) -> impl Iterator<Item = &'static Delegate> + Clone {
+        let listeners = items(self.calls.get()).filter_map(|call| call.delegate.get());
+        listeners.filter(|listener| !listener.target.get().is_some_and(unity::is_destroyed))
+    }
+
     fn remove(&self, target: Option<Obj>, method: Method) {
         let stays = |call: &&InvokableCall| {
             !call
@@ -174,27 +233,11 @@ extern "C-unwind" fn remove_listener(this: &UnityEvent, listener: Option<&'stati
     this.remove(listener.target.get(), listener.method());
 }
 
-/// Whether Unity would call the listener: not if its target is a Unity object that was destroyed.
-fn is_allowed(listener: &Delegate) -> bool {
-    listener.target.get().is_none_or(|target| {
-        // SAFETY: a Unity object's first field is `m_CachedPtr`.
-        !known!("UnityEngine.Object").is_assignable_from(target.class)
-            || unsafe { *target.data().cast::<usize>() != 0 }
-    })
-}
-
 unsafe extern "C-unwind" fn raise(_: Code, _: Method, this: Option<Obj>, args: Args, _: *mut u8) {
     let this = this.unwrap_or_else(|| crash("a null UnityEvent was raised"));
-    // SAFETY: the target is an event, and the arguments fit it and so its listeners.
-    unsafe {
-        let listeners =
-            items(this.cast::<UnityEvent>().calls.get()).filter_map(|call| call.delegate.get());
-        for listener in listeners.filter(|listener| is_allowed(listener)) {
-            invoke::method_of(listener.object.class).call(
-                Some(&listener.object),
-                args,
-                ptr::null_mut(),
-            );
-        }
+    for listener in UnityEvent::from_object(this).audience() {
+        let invoke = invoke::method_of(listener.object.class);
+        // SAFETY: the arguments fit the event, and so its listeners.
+        unsafe { invoke.call(Some(&listener.object), args, ptr::null_mut()) };
     }
 }

@@ -1,0 +1,195 @@
+//! Giving the game's classes their parents and their events.
+
+use std::fmt;
+
+use il2cpp_delegates::Class;
+use parking_lot::Mutex;
+
+use super::class_for;
+use super::events::DelegateType;
+use crate::managed::{events, unity_event};
+use crate::vm::class::{Cls, Field, ROOM};
+use crate::vm::registry::{self, known};
+
+const WORD: usize = size_of::<usize>();
+
+/// The instance fields that tests have added, to any class.
+static MEMBERS: Mutex<Vec<&Field>> = Mutex::new(Vec::new());
+
+/// One of the game's classes, to describe further. `delegates.toml` gives it only a name.
+///
+/// # Panics
+///
+/// If `T` has not been [declared](crate::declare).
+#[track_caller]
+pub fn class<T: Class>() -> GameClass {
+    GameClass(class_for::<T>())
+}
+
+/// Describes a class for all tests of the process. Get one from [`class`].
+///
+/// Saying a thing again changes nothing, and objects that already exist gain what is added. Each
+/// method panics if it contradicts an earlier call, or would change a class that the host has built in.
+#[derive(Clone, Copy)]
+pub struct GameClass(Cls);
+
+impl GameClass {
+    /// Makes this a `UnityEngine.Object`, such as a `MonoBehaviour`, which [`destroy`](crate::destroy) can destroy.
+    #[track_caller]
+    pub fn unity_object(self) -> Self {
+        let _lock = registry::lock();
+        let eldest = self.0.lineage().take_while(|it| it.shape().is_open).last();
+        Self(eldest.unwrap_or(self.0)).derive_from(known!("UnityEngine.Object"));
+        self
+    }
+
+    /// Makes this a subclass of `Parent`, whose events it inherits.
+    #[track_caller]
+    pub fn extends<Parent: Class>(self) -> Self {
+        self.derive_from(class_for::<Parent>());
+        self
+    }
+
+    /// Adds C#'s `event D name`.
+    #[track_caller]
+    pub fn event<D: DelegateType>(self, name: &str) -> Self {
+        self.add(class_for::<D>(), name, false, events::add_accessors)
+    }
+
+    /// Adds C#'s `static event D name`. Tests that run in parallel share its subscribers.
+    #[track_caller]
+    pub fn static_event<D: DelegateType>(self, name: &str) -> Self {
+        self.add(class_for::<D>(), name, true, events::add_accessors)
+    }
+
+    /// Adds a `UnityEvent` property, such as a button's `onClick`. `D` is the `UnityAction` of its listeners.
+    #[track_caller]
+    pub fn unity_event<D: DelegateType>(self, name: &str) -> Self {
+        let listener = class_for::<D>();
+        let Some(event) = unity_event::class_for(listener) else {
+            panic!(
+                "`{name}` cannot be a UnityEvent of `{}`, which is not a UnityAction",
+                listener.full_name
+            );
+        };
+        self.add(event, name, false, unity_event::add_getter)
+    }
+
+    #[track_caller]
+    fn require_open(self) {
+        assert!(
+            self.0.shape().is_open,
+            "`{}` is not a class that a test can change",
+            self.0.full_name
+        );
+    }
+
+    #[track_caller]
+    fn derive_from(self, parent: Cls) {
+        let _lock = registry::lock();
+        let (class, name, parent_name) = (self.0, &self.0.full_name, &parent.full_name);
+        if class != parent && parent.is_assignable_from(class) {
+            return;
+        }
+        self.require_open();
+        assert!(
+            parent.shape().is_open || known!("UnityEngine.Object").is_assignable_from(parent),
+            "`{name}` cannot extend `{parent_name}`, which is neither the game's class nor a Unity object"
+        );
+        assert!(
+            !class.is_assignable_from(parent),
+            "`{name}` cannot extend `{parent_name}`, which is a `{name}`"
+        );
+        if let Some(old) = class
+            .shape()
+            .parent
+            .filter(|old| !old.is_assignable_from(parent))
+        {
+            panic!(
+                "`{name}` cannot extend `{parent_name}`: it extends `{}`",
+                old.full_name
+            );
+        }
+        let members = MEMBERS.lock();
+        let mut own = members
+            .iter()
+            .filter(|it| class.is_assignable_from(it.owner));
+        let inherited = || {
+            members
+                .iter()
+                .filter(|it| it.owner.is_assignable_from(parent))
+        };
+        assert!(
+            !own.any(|own| inherited().any(|it| it.offset == own.offset)),
+            "make `{name}` extend `{parent_name}` before adding its events"
+        );
+        class.edit(|shape| shape.parent = Some(parent));
+    }
+
+    #[track_caller]
+    fn add(
+        self,
+        class: Cls,
+        name: &str,
+        is_static: bool,
+        add_methods: fn(&'static Field, &str),
+    ) -> Self {
+        let _lock = registry::lock();
+        let owner = &self.0.full_name;
+        if let Some(field) = self.0.find_field(name.as_bytes()) {
+            assert!(
+                field.class == class && field.is_static == is_static,
+                "`{owner}.{name}` is already {} `{}`",
+                if field.is_static {
+                    "a static"
+                } else {
+                    "an instance"
+                },
+                field.class.full_name
+            );
+            return self;
+        }
+        self.require_open();
+        let Some(offset) = self.free_offset(is_static) else {
+            panic!(
+                "`{owner}` has no room for `{name}`: a class holds about 60 events of each kind"
+            );
+        };
+        let field = self.0.add_field(class, name, offset, is_static);
+        if !is_static {
+            MEMBERS.lock().push(field);
+        }
+        add_methods(field, name);
+        self
+    }
+
+    /// Instance fields take turns across all classes, so that two classes rarely clash when one
+    /// comes to extend the other.
+    fn free_offset(self, is_static: bool) -> Option<usize> {
+        if is_static {
+            let statics = self.0.shape().fields.iter().filter(|it| it.is_static);
+            return Some(statics.count() * WORD).filter(|&offset| offset < ROOM);
+        }
+        let members = MEMBERS.lock();
+        let is_kin =
+            |other: Cls| other.is_assignable_from(self.0) || self.0.is_assignable_from(other);
+        let is_free = |offset: &usize| {
+            !members
+                .iter()
+                .any(|it| it.offset == *offset && is_kin(it.owner))
+        };
+        let offsets = (known!("UnityEngine.Object").shape().instance_size..ROOM).step_by(WORD);
+        let count = offsets.len();
+        offsets
+            .cycle()
+            .skip(members.len())
+            .take(count)
+            .find(is_free)
+    }
+}
+
+impl fmt::Debug for GameClass {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("GameClass").field(&self.0.full_name).finish()
+    }
+}

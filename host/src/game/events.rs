@@ -1,0 +1,142 @@
+//! Raising the game's events.
+
+use std::ffi::c_void;
+
+use il2cpp_delegates::__private::Declaration;
+use il2cpp_delegates::{AsLocal, Class, Result, SafePtr};
+
+use super::{class_for, object_for, root};
+use crate::managed::delegate::Delegate;
+use crate::managed::{events, invoke, unity_event};
+use crate::vm::class::{Cls, Field};
+use crate::vm::object::Obj;
+
+/// A generated or `common` delegate type. Nothing else can implement this.
+pub trait DelegateType: Class + Sized {
+    /// # Safety
+    ///
+    /// As for `Delegate::from_raw`.
+    unsafe fn wrap(pointer: *mut c_void) -> Result<Self>;
+}
+
+impl<D: Declaration> DelegateType for il2cpp_delegates::Delegate<D> {
+    unsafe fn wrap(pointer: *mut c_void) -> Result<Self> {
+        // SAFETY: the same contract.
+        unsafe { Self::from_raw(pointer) }
+    }
+}
+
+/// The present subscribers of a C# event or a `UnityEvent`, as one delegate: `invoke` it to raise the event.
+///
+/// With no subscribers it does nothing, and returns zero or null. It keeps its subscribers alive
+/// and does not follow later changes, so fetch it anew for each raise.
+///
+/// # Panics
+///
+/// If `publisher` is null or has no such event, or the event's delegate type is not `D`.
+#[must_use = "`invoke` the delegate to raise the event"]
+#[track_caller]
+pub fn event<D: DelegateType>(publisher: impl AsLocal, name: &str) -> D {
+    let object = object_for(&publisher);
+    Event::find(object.class, Some(object), name).delegate()
+}
+
+/// Like [`event`], for a static event of the class `T`.
+///
+/// # Panics
+///
+/// If `T` has no such event, or the event's delegate type is not `D`.
+#[must_use = "`invoke` the delegate to raise the event"]
+#[track_caller]
+pub fn static_event<T: Class, D: DelegateType>(name: &str) -> D {
+    Event::find(class_for::<T>(), None, name).delegate()
+}
+
+/// How many delegates a C# event or a `UnityEvent` holds.
+///
+/// # Panics
+///
+/// If `publisher` is null or has no such event.
+#[track_caller]
+pub fn subscribers(publisher: impl AsLocal, name: &str) -> usize {
+    let object = object_for(&publisher);
+    let all = Event::find(object.class, Some(object), name).subscribers();
+    all.map_or(0, |all| all.members().count())
+}
+
+/// The `UnityEvent` object itself, for a mod that calls `listen` on it.
+///
+/// # Panics
+///
+/// If `publisher` is null or has no such `UnityEvent`.
+#[track_caller]
+pub fn unity_event(publisher: impl AsLocal, name: &str) -> SafePtr {
+    let object = object_for(&publisher);
+    let field = Event::find(object.class, Some(object), name).field;
+    assert!(
+        !invoke::is_delegate(field.class),
+        "`{}.{name}` is a C# event, not a UnityEvent",
+        object.class.full_name
+    );
+    root(unity_event::in_field(field, object))
+}
+
+struct Event {
+    field: &'static Field,
+    publisher: Option<Obj>,
+}
+
+impl Event {
+    #[track_caller]
+    fn find(class: Cls, publisher: Option<Obj>, name: &str) -> Self {
+        let adder = class.find_method(format!("add_{name}").as_bytes(), Some(1));
+        let field = adder
+            .map(|it| it.field())
+            .or_else(|| class.find_field(name.as_bytes()));
+        let is_event = |class| invoke::is_delegate(class) || unity_event::is_event(class);
+        match field.filter(|it| it.is_static == publisher.is_none() && is_event(it.class)) {
+            Some(field) => Self { field, publisher },
+            None => panic!(
+                "`{}` has no {} event `{name}`\nhelp: add it with `class::<T>()`",
+                class.full_name,
+                if publisher.is_some() {
+                    "instance"
+                } else {
+                    "static"
+                }
+            ),
+        }
+    }
+
+    fn subscribers(&self) -> Option<&'static Delegate> {
+        match self
+            .publisher
+            .filter(|_| unity_event::is_event(self.field.class))
+        {
+            Some(publisher) => unity_event::listeners(unity_event::in_field(self.field, publisher)),
+            None => events::slot(self.field, self.publisher).get(),
+        }
+    }
+
+    #[track_caller]
+    fn delegate<D: DelegateType>(&self) -> D {
+        let (wanted, field) = (class_for::<D>(), self.field);
+        let class = match unity_event::is_event(field.class) {
+            true => unity_event::listener_of(field.class),
+            false => field.class,
+        };
+        assert!(
+            class == wanted,
+            "`{}.{}` takes a `{}`, not a `{}`",
+            field.owner.full_name,
+            field.name.to_string_lossy(),
+            class.full_name,
+            wanted.full_name
+        );
+        let delegate = self
+            .subscribers()
+            .unwrap_or_else(|| invoke::idle_delegate(class));
+        // SAFETY: the delegate is on this thread's stack.
+        unsafe { D::wrap(delegate.object.address().cast()) }.expect("its class was just checked")
+    }
+}

@@ -1,0 +1,96 @@
+//! Plays the game's part in an author's desktop tests.
+//!
+//! Everything here boots the stand-in if need be, and panics on misuse, as a test helper should.
+
+mod classes;
+mod events;
+mod objects;
+
+use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::Duration;
+
+use il2cpp_delegates::__private::{Named, class_of};
+use il2cpp_delegates::{AsLocal, Class, SafePtr};
+use parking_lot::Mutex;
+
+pub use self::classes::{GameClass, class};
+pub use self::events::{event, static_event, subscribers, unity_event};
+pub use self::objects::{destroy, new_array, new_multidimensional_array, new_object};
+use crate::vm::class::Cls;
+use crate::vm::description;
+use crate::vm::object::Obj;
+
+/// Does what [`start`](crate::start) does, and gives the game every type that a `delegates.toml` declares.
+///
+/// Call it first in every test; only the first call for a file does any work. `cargo test` runs in
+/// the package's folder, which is where a relative path starts.
+///
+/// # Panics
+///
+/// If the file has errors, or the runtime is a real one.
+#[track_caller]
+pub fn declare(path: impl AsRef<Path>) {
+    static DECLARED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+    start_stand_in();
+    let (path, mut declared) = (path.as_ref(), DECLARED.lock());
+    if declared.iter().any(|earlier| earlier == path) {
+        return;
+    }
+    match il2cpp_delegates_build::__descriptions(path) {
+        Ok(all) => description::define(&Vec::from_iter(all.iter().map(String::as_str))),
+        Err(diagnostics) => panic!("{diagnostics}"),
+    }
+    declared.push(path.to_owned());
+}
+
+/// Collects and [reclaims](il2cpp_delegates::reclaim) until `is_done`, and says whether that happened
+/// within 100 rounds, which take a second or more.
+///
+/// One round is not always enough: another test's thread may be midway through dropping your closures.
+#[must_use = "assert on it"]
+pub fn collect_until(mut is_done: impl FnMut() -> bool) -> bool {
+    for _ in 0..100 {
+        crate::collect();
+        il2cpp_delegates::reclaim();
+        if is_done() {
+            return true;
+        }
+        thread::sleep(Duration::from_millis(10));
+    }
+    false
+}
+
+#[track_caller]
+pub fn start_stand_in() {
+    assert!(
+        !crate::library::is_real(),
+        "only the stand-in can make up types and objects: unset IL2CPP_LIBRARY"
+    );
+    crate::start();
+}
+
+#[track_caller]
+fn class_for<T: Named>() -> Cls {
+    start_stand_in();
+    match class_of::<T>() {
+        // SAFETY: the runtime is the stand-in, so this is one of its classes.
+        Ok(class) => unsafe { &*class.cast() },
+        Err(error) => panic!("{error}\nhelp: call `declare(\"delegates.toml\")` first"),
+    }
+}
+
+/// The object, which is alive while `object` is.
+#[track_caller]
+fn object_for(object: &impl AsLocal) -> Obj {
+    start_stand_in();
+    let local = object.as_local().expect("the object is null");
+    // SAFETY: the runtime is the stand-in, so this is one of its objects.
+    unsafe { &*local.as_ptr().cast() }
+}
+
+fn root<T: Class>(object: Obj) -> SafePtr<T> {
+    // SAFETY: the object is on this thread's stack.
+    unsafe { SafePtr::from_raw(object.address().cast()) }.expect("the object was made as a `T`")
+}

@@ -157,3 +157,11 @@ fn a_struct_that_is_cut_off_is_not_taken_for_a_smaller_one() {
         "{errors}"
     );
 }
+
+#[test]
+fn a_generic_struct_that_grows_without_end_becomes_opaque() {
+    let one_branch = |dump: &str| dump.replace("public Endless<T[,]>[] right; // 0x0", "");
+    let code = with_edited_dump("[types]\n'Endless<int>' = {}", one_branch).unwrap();
+    assert_eq!(code.matches("/// The struct `Endless<").count(), 31);
+    assert_eq!(code.matches("whose layout is not known").count(), 1);
+}

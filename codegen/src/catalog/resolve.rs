@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Catalog, Definition, Origin};
 use crate::diagnostics::{Problem, Span, nearest};
-use crate::syntax::{Name, Parsed, Type, ends_with_segments, last_segment};
+use crate::syntax::{self, Name, Parsed, Type, ends_with_segments, last_segment};
 use crate::{limits, primitive};
 
 /// Where a name was written.
@@ -37,6 +37,10 @@ impl Catalog<'_> {
                 limits::TYPE_PARTS
             );
             return Err(Problem::new(resolved.span(), message));
+        }
+        // The parser has bounded what was written, but not what type arguments add to it.
+        if resolved.depth() > limits::NESTING {
+            return Err(syntax::too_deep(resolved.span()));
         }
         Ok(resolved)
     }

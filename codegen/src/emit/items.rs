@@ -37,7 +37,7 @@ impl Emitter<'_> {
             }
             Kind::Struct(structure) => {
                 let definition = self.structure(id, structure);
-                let lifetime = self.names.owned(id).map(|_| quote!(::<'_>));
+                let lifetime = self.names.owned(id).map(|_| quote!(<'_>));
                 quote!(#definition rt::named!(#name #lifetime, #description);)
             }
             Kind::Invalid => unreachable!("a model with errors is not emitted"),
@@ -90,7 +90,10 @@ impl Emitter<'_> {
                 is_plain::<#name>();
             };
             #[cfg(target_pointer_width = "64")]
-            const _: () = assert!(::core::mem::size_of::<#name>() == #size && ::core::mem::align_of::<#name>() == #align, #message);
+            const _: () = {
+                let value = ::core::alloc::Layout::new::<#name>();
+                assert!(value.size() == #size && value.align() == #align, #message);
+            };
         }
     }
 }

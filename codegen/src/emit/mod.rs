@@ -78,7 +78,8 @@ fn print_each<T: Sync>(all: &[T], tokens: impl Fn(&T) -> TokenStream + Sync) -> 
 fn print(tokens: TokenStream) -> String {
     let file = syn::parse2(tokens).expect("generated tokens are Rust");
     let (mut text, mut previous) = (String::new(), "}\n");
-    let printed = prettyplease::unparse(&file);
+    // The formatter does not know that a macro's argument is a type. No name holds a `'`.
+    let printed = prettyplease::unparse(&file).replace(" < '_ >", "<'_>");
     for line in printed.split_inclusive('\n') {
         text += if previous == "}\n" { "\n    " } else { "    " };
         text += line;

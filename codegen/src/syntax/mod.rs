@@ -8,7 +8,7 @@ use crate::diagnostics::{Problem, Span};
 use crate::primitive;
 
 pub(crate) use members::{field, signature};
-pub(crate) use types::type_name;
+pub(crate) use types::{too_deep, type_name};
 
 /// A piece of text to parse, and where it stands in the author's file.
 #[derive(Clone, Copy)]
@@ -145,6 +145,21 @@ impl Type {
 
     pub fn span(&self) -> Span {
         self.core().span
+    }
+
+    /// The levels of type arguments and suffixes.
+    pub fn depth(&self) -> usize {
+        match self {
+            Self::Named(name) => name
+                .arguments
+                .iter()
+                .map(|ty| ty.depth() + 1)
+                .max()
+                .unwrap_or(0),
+            Self::Array(inner, _) | Self::Pointer(inner) | Self::Optional(inner) => {
+                inner.depth() + 1
+            }
+        }
     }
 
     /// Calls `visit` on this type and every type within it.

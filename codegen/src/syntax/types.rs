@@ -2,7 +2,7 @@
 
 use super::cursor::Cursor;
 use super::{Name, Parsed, Text, Type};
-use crate::diagnostics::Problem;
+use crate::diagnostics::{Problem, Span};
 use crate::{limits, primitive};
 
 /// The elements that a `ValueTuple` holds before it nests another in `Rest`.
@@ -14,6 +14,16 @@ pub(crate) fn type_name(text: Text<'_>) -> Parsed<Type> {
     let ty = cursor.qualified_type(0)?;
     cursor.end()?;
     Ok(ty)
+}
+
+pub(crate) fn too_deep(span: Span) -> Problem {
+    Problem::new(
+        span,
+        format!(
+            "this type nests deeper than the limit of {}",
+            limits::NESTING
+        ),
+    )
 }
 
 impl Cursor<'_> {
@@ -42,11 +52,7 @@ impl Cursor<'_> {
 
     fn check_depth(&self, start: usize, depth: usize) -> Parsed<()> {
         if depth > limits::NESTING {
-            let message = format!(
-                "this type nests deeper than the limit of {}",
-                limits::NESTING
-            );
-            return Err(Problem::new(self.since(start), message));
+            return Err(too_deep(self.since(start)));
         }
         Ok(())
     }

@@ -71,17 +71,20 @@ impl Dump<'_> {
     }
 
     fn fields(&self, body: &Body) -> impl Iterator<Item = FieldLine<'_>> {
-        self.members(body).filter_map(|line| {
-            let (code, comment) = line
-                .split_once(';')
-                .filter(|(code, _)| !code.contains(['(', '{']))?;
-            let digits = comment.trim().strip_prefix("// 0x");
-            let offset = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
-            Some(FieldLine {
-                code,
-                offset: offset.map(|offset| offset as usize),
+        // A property ends in a brace, even the bare `set; }` that some versions print.
+        self.members(body)
+            .filter(|line| !line.ends_with('}'))
+            .filter_map(|line| {
+                let (code, comment) = line
+                    .split_once(';')
+                    .filter(|(code, _)| !code.contains(['(', '{']))?;
+                let digits = comment.trim().strip_prefix("// 0x");
+                let offset = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
+                Some(FieldLine {
+                    code,
+                    offset: offset.map(|offset| offset as usize),
+                })
             })
-        })
     }
 
     fn delegate(&self, body: &Body) -> Result<Shape, Problem> {

@@ -1,0 +1,8 @@
+//! Generates the fixtures that `src/lib.rs` includes.
+
+fn main() {
+    il2cpp_delegates_build::generate("wide.toml");
+    il2cpp_delegates_build::generate("dumped.toml");
+    il2cpp_delegates_build::generate("empty.toml");
+    il2cpp_delegates_build::generate("unfit.toml");
+}

@@ -1,0 +1,123 @@
+//! A mod that uses every kind of generated item. `tests/compile.rs` builds it.
+
+#![deny(
+    missing_docs,
+    unsafe_op_in_unsafe_fn,
+    clippy::undocumented_unsafe_blocks
+)]
+
+/// The output in a public module.
+pub mod wide {
+    include!(concat!(env!("OUT_DIR"), "/wide.rs"));
+}
+
+/// The output in a private module, where none of it is used.
+mod dumped {
+    include!(concat!(env!("OUT_DIR"), "/dumped.rs"));
+}
+
+mod empty {
+    include!(concat!(env!("OUT_DIR"), "/empty.rs"));
+}
+
+#[cfg(feature = "unfit")]
+mod unfit {
+    include!(concat!(env!("OUT_DIR"), "/unfit.rs"));
+}
+
+/// The author's own types, with no trait but those required.
+pub mod own {
+    /// Two floats.
+    #[derive(Clone, Copy)]
+    #[repr(C)]
+    pub struct Point(pub f32, pub f32);
+
+    /// An enum's value.
+    #[derive(Clone, Copy)]
+    #[repr(transparent)]
+    pub struct Mode(pub u16);
+
+    // SAFETY: two floats, as declared.
+    unsafe impl il2cpp_delegates::Plain for Point {}
+    // SAFETY: a `ushort`, as declared.
+    unsafe impl il2cpp_delegates::Plain for Mode {}
+}
+
+mod handlers {
+    use il2cpp_delegates::{In, Local, Nullable, OpaqueRef, Ref, Result, Str};
+
+    use crate::wide::{self, Dialog, Hit, Variant, VariantOwned};
+
+    pub fn click() {}
+    pub fn r#fn() {}
+    pub fn on_dialog(_: Local<'_, Dialog>) {}
+    pub fn on_text(_: Local<'_, Str>) {}
+    pub fn on_hit(_: Ref<'_, Hit<'static>>) {}
+    pub fn on_number(_: Ref<'_, i32>) {}
+    pub fn on_point(_: Ref<'_, crate::own::Point>) {}
+
+    pub fn text() -> Result<String> {
+        Ok("text".to_owned())
+    }
+
+    pub fn tuple(pair: wide::ValueTuple_int_string<'_>) -> wide::ValueTuple_float_float {
+        wide::ValueTuple_float_float {
+            item1: pair.item1 as f32,
+            item2: 0.0,
+        }
+    }
+
+    pub fn optional(
+        count: Nullable<i32>,
+        _: Nullable<wide::Vector3>,
+        _: Nullable<Hit<'_>>,
+    ) -> Option<wide::Difficulty> {
+        count.get().map(|_| wide::Difficulty::Hard)
+    }
+
+    pub fn cells(
+        count: Ref<'_, i32>,
+        _: Ref<'_, Str>,
+        hit: In<'_, Hit<'static>>,
+        _: OpaqueRef<'_, wide::Native>,
+        _: OpaqueRef<'_, wide::Wrapper>,
+        _: Ref<'_, Nullable<f32>>,
+        flag: Ref<'_, bool>,
+    ) -> bool {
+        count.set(hit.get().combo.unwrap_or(0));
+        flag.get()
+    }
+
+    pub fn overlays(
+        variant: Variant<'_>,
+        _: wide::Empty,
+        _: wide::Packed,
+        _: wide::Header,
+        _: wide::Padded,
+        _: wide::Raw,
+    ) -> VariantOwned {
+        variant.into()
+    }
+
+    #[expect(clippy::too_many_arguments)]
+    pub fn locals(
+        _: Local<'_, Dialog>,
+        _: wide::f_2,
+        _: wide::other_2,
+        _: wide::value_2,
+        _: wide::this,
+        _: wide::arg_2,
+        _: i32,
+        _: i32,
+        _: i32,
+        _: i32,
+        _: i32,
+        _: i32,
+        _: i32,
+        _: i32,
+    ) {
+    }
+}
+
+#[cfg(test)]
+mod tests;

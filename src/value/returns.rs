@@ -1,7 +1,7 @@
 //! What a callback may return.
 
-use super::{Nullable, Type};
-use crate::{Result, SafePtr, Str};
+use super::{Nullable, Plain, Type};
+use crate::{Object, Result, SafePtr, Str};
 
 /// A Rust value that a callback may return for the C# return type `R`.
 ///
@@ -93,15 +93,20 @@ impl<R> Function for fn() -> R {
     type Output = R;
 }
 
-#[doc(hidden)]
-// SAFETY: it has no values to vouch for.
-unsafe impl<R: Type> Returns<R> for <fn() -> ! as Function>::Output {
-    const IS_TRUSTED: bool = true;
-
-    fn into_owned(self) -> Result<R::Owned> {
-        self
-    }
+/// One blanket impl would clash with the generated ones: other crates cannot see through the name.
+macro_rules! never {
+    ($([$($bound:tt)*] $R:ty,)*) => {$(
+        #[doc(hidden)]
+        // SAFETY: it has no values to vouch for.
+        unsafe impl<$($bound)*> Returns<$R> for <fn() -> ! as Function>::Output {
+            fn into_owned(self) -> Result<<$R as Type>::Owned> {
+                self
+            }
+        }
+    )*};
 }
+
+never!([R: Plain] R, [] bool, [] Object, [] Str,);
 
 /// A callback's return value that holds raw pointers. The game will follow them, so it takes
 /// `unsafe` to hand them over.

@@ -3,6 +3,7 @@
 mod check;
 mod expand;
 mod import;
+mod size;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -22,7 +23,7 @@ struct Cli {
 const AFTER_HELP: &str = "\
 Exit codes:
   0  success, perhaps with warnings
-  1  the input has errors, or cannot be read
+  1  the input has errors, cannot be read, or is over its budget
   2  the command line is wrong
 
 `il2cpp-delegates help COMMAND` shows examples.";
@@ -32,6 +33,7 @@ enum Command {
     Check(check::Args),
     Expand(expand::Args),
     Import(import::Args),
+    Size(size::Args),
 }
 
 fn main() -> ExitCode {
@@ -39,6 +41,7 @@ fn main() -> ExitCode {
         Command::Check(args) => check::run(&args),
         Command::Expand(args) => expand::run(&args),
         Command::Import(args) => import::run(&args),
+        Command::Size(args) => size::run(&args),
     };
     let Err(error) = outcome else {
         return ExitCode::SUCCESS;

@@ -1,0 +1,179 @@
+//! What a report needs of an ELF file, whatever its word size and byte order.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use anyhow::{Context, Result, bail, ensure};
+use object::read::elf::{ElfFile, FileHeader, ProgramHeader, SectionHeader};
+use object::{Architecture, Endianness, Object, ObjectKind, ObjectSymbol, SymbolKind, elf};
+
+use super::relocations::{self, Relocation};
+
+pub struct Library<'data> {
+    pub architecture: Architecture,
+    pub machine: elf::Machine,
+    pub endian: Endianness,
+    pub is_64: bool,
+    pub file_bytes: u64,
+    /// What the loader maps from the file. Stripping does not change it.
+    pub loaded_bytes: u64,
+    pub memory_bytes: u64,
+    pub sections: Vec<Section<'data>>,
+    /// The functions and statics, by address. None if the library is stripped.
+    pub symbols: Vec<Symbol<'data>>,
+    pub relocations: Vec<Relocation>,
+}
+
+pub struct Section<'data> {
+    pub name: Cow<'data, str>,
+    pub ty: elf::SectionType,
+    pub flags: elf::SectionFlags,
+    pub address: u64,
+    pub memory_bytes: u64,
+    /// Empty for a section of zeros, such as `.bss`.
+    pub data: &'data [u8],
+}
+
+pub struct Symbol<'data> {
+    pub name: Cow<'data, str>,
+    pub addresses: Range<u64>,
+    pub is_code: bool,
+    /// Empty in a section of zeros.
+    pub data: &'data [u8],
+}
+
+impl<'data> Library<'data> {
+    pub fn parse(data: &'data [u8]) -> Result<Self> {
+        let what = match data {
+            [0x7f, b'E', b'L', b'F', 1, ..] => return Self::read::<elf::FileHeader32<_>>(data),
+            [0x7f, b'E', b'L', b'F', ..] => return Self::read::<elf::FileHeader64<_>>(data),
+            [] => "empty",
+            [b'M', b'Z', ..] => "a Windows library or program",
+            [0xcf, 0xfa, 0xed, 0xfe, ..] => "a Mach-O file",
+            [b'!', b'<', b'a', b'r', b'c', b'h', ..] => "a static library or an rlib",
+            [b'P', b'K', 3, 4, ..] => "a zip archive, such as a .qmod or an .apk",
+            _ => "not an ELF file",
+        };
+        bail!("it is {what}; give the ELF shared library (.so) that a `cdylib` builds")
+    }
+
+    pub fn section(&self, name: &str) -> Option<&Section<'data>> {
+        self.sections.iter().find(|section| section.name == name)
+    }
+
+    fn read<Elf: FileHeader<Endian = Endianness>>(data: &'data [u8]) -> Result<Self> {
+        const DAMAGED: &str = "the ELF file is damaged or cut short";
+        let file = ElfFile::<Elf>::parse(data).context(DAMAGED)?;
+        ensure!(
+            matches!(file.kind(), ObjectKind::Dynamic | ObjectKind::Executable),
+            "it is an object file or a core dump; give the linked shared library (.so)"
+        );
+        Self::of(&file).context(DAMAGED)
+    }
+
+    fn of<Elf: FileHeader<Endian = Endianness>>(file: &ElfFile<'data, Elf>) -> Result<Self> {
+        let (endian, data) = (file.endian(), file.data());
+        let (mut loaded_bytes, mut memory_bytes) = (0, 0);
+        for segment in file.elf_program_headers() {
+            if segment.p_type(endian) == elf::PT_LOAD {
+                let bytes = segment.data(endian, data).ok();
+                loaded_bytes += bytes.context("a segment lies outside the file")?.len() as u64;
+                memory_bytes += plausible(segment.p_memsz(endian).into())?;
+            }
+        }
+        let sections = sections(file)?;
+        Ok(Self {
+            architecture: file.architecture(),
+            machine: file.elf_header().e_machine(endian),
+            endian,
+            is_64: file.is_64(),
+            file_bytes: data.len() as u64,
+            loaded_bytes,
+            memory_bytes,
+            symbols: symbols(file, &sections)?,
+            relocations: relocations::read::<Elf>(endian, &sections)?,
+            sections,
+        })
+    }
+}
+
+impl Section<'_> {
+    pub fn is_loaded(&self) -> bool {
+        self.flags.contains(elf::SHF_ALLOC)
+    }
+
+    pub fn is_code(&self) -> bool {
+        self.is_loaded() && self.flags.contains(elf::SHF_EXECINSTR)
+    }
+
+    pub fn is_constant(&self) -> bool {
+        self.is_loaded() && self.ty == elf::SHT_PROGBITS && !self.flags.contains(elf::SHF_WRITE)
+    }
+
+    pub fn addresses(&self) -> Range<u64> {
+        self.address..self.address + self.memory_bytes
+    }
+}
+
+/// Bounds an address or a size, so that no sum of them overflows.
+fn plausible(value: u64) -> Result<u64> {
+    ensure!(value < 1 << 40, "{value:#x} is too large for a library");
+    Ok(value)
+}
+
+/// One for each section header, the null one included.
+fn sections<'data, Elf: FileHeader>(file: &ElfFile<'data, Elf>) -> Result<Vec<Section<'data>>> {
+    let (endian, table) = (file.endian(), file.elf_section_table());
+    let read = |header: &'data Elf::SectionHeader| {
+        let flags = header.sh_flags(endian);
+        let size = plausible(header.sh_size(endian).into())?;
+        Ok(Section {
+            name: String::from_utf8_lossy(table.section_name(endian, header)?),
+            ty: header.sh_type(endian),
+            flags,
+            address: plausible(header.sh_addr(endian).into())?,
+            memory_bytes: if flags.contains(elf::SHF_ALLOC) {
+                size
+            } else {
+                0
+            },
+            data: header.data(endian, file.data())?,
+        })
+    };
+    table.iter().map(read).collect()
+}
+
+fn symbols<'data, Elf: FileHeader>(
+    file: &ElfFile<'data, Elf>,
+    sections: &[Section<'data>],
+) -> Result<Vec<Symbol<'data>>> {
+    let mut symbols = Vec::new();
+    for symbol in file.symbols() {
+        let is_code = symbol.kind() == SymbolKind::Text;
+        let section = symbol.section_index().and_then(|at| sections.get(at.0));
+        let Some(section) = section.filter(|section| section.is_loaded()) else {
+            continue;
+        };
+        if symbol.size() == 0 || !(is_code || symbol.kind() == SymbolKind::Data) {
+            continue;
+        }
+        let mut address = plausible(symbol.address())?;
+        if is_code && file.architecture() == Architecture::Arm {
+            // The lowest bit marks Thumb code.
+            address &= !1;
+        }
+        let size = plausible(symbol.size())?;
+        let data = address.checked_sub(section.address).and_then(|offset| {
+            let rest = section.data.get(usize::try_from(offset).ok()?..)?;
+            rest.get(..usize::try_from(size).ok()?)
+        });
+        symbols.push(Symbol {
+            name: String::from_utf8_lossy(symbol.name_bytes()?),
+            addresses: address..address + size,
+            is_code: section.is_code(),
+            data: data.unwrap_or_default(),
+        });
+    }
+    symbols.sort_by_key(|symbol| symbol.addresses.start);
+    Ok(symbols)
+}

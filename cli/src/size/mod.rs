@@ -1,0 +1,96 @@
+//! `size LIBRARY`.
+
+mod elf;
+mod owner;
+mod references;
+mod relocations;
+mod render;
+mod report;
+mod shares;
+mod unwind;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use self::elf::Library;
+use self::render::Style;
+use self::report::Report;
+
+/// Show what a mod's library weighs, and the share of each delegate, each handler and the runtime
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// An ELF shared library of any architecture, best not stripped
+    library: PathBuf,
+    /// How to print the report
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Show the change since a report saved with `--format json`
+    #[arg(long, value_name = "OLD.json")]
+    baseline: Option<PathBuf>,
+    /// Fail if the library has more loaded file bytes than this
+    #[arg(long, value_name = "BYTES")]
+    budget: Option<u64>,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Table,
+    Json,
+    Markdown,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  il2cpp-delegates size libmod.so
+  il2cpp-delegates size libmod.so --format json > size.json
+  il2cpp-delegates size libmod.so --format markdown --baseline size.json --budget 400000
+
+Build with `strip = false` and RUSTFLAGS=-Csymbol-mangling-version=v0 to see every share.";
+
+pub fn run(args: &Args) -> Result<()> {
+    let report = measure(&args.library)
+        .with_context(|| format!("cannot measure {}", args.library.display()))?;
+    let baseline = args.baseline.as_deref().map(|path| {
+        read_baseline(path, &report)
+            .with_context(|| format!("cannot use the baseline {}", path.display()))
+    });
+    let baseline = baseline.transpose()?;
+    crate::print(&match args.format {
+        Format::Table => render::text(&report, baseline.as_ref(), Style::Plain),
+        Format::Markdown => render::text(&report, baseline.as_ref(), Style::Markdown),
+        Format::Json => report.to_json(baseline.as_ref())?,
+    })?;
+    if let Some(budget) = args.budget {
+        let loaded = report.totals.loaded_bytes;
+        ensure!(
+            loaded <= budget,
+            "{} has {loaded} loaded file bytes, {} over the budget of {budget}",
+            args.library.display(),
+            loaded - budget
+        );
+    }
+    Ok(())
+}
+
+fn measure(path: &Path) -> Result<Report> {
+    // Reading a device or a pipe might never end.
+    ensure!(fs::metadata(path)?.is_file(), "it is not a file");
+    let data = fs::read(path)?;
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    Report::new(name.into_owned(), &Library::parse(&data)?)
+}
+
+fn read_baseline(path: &Path, report: &Report) -> Result<Report> {
+    let baseline = Report::from_json(&fs::read_to_string(path)?)?;
+    ensure!(
+        baseline.architecture == report.architecture,
+        "it is for {}, and the library is for {}",
+        baseline.architecture.escape_debug(),
+        report.architecture
+    );
+    Ok(baseline)
+}

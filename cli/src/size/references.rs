@@ -1,0 +1,73 @@
+//! The addresses that a function takes. They tie a delegate type to what does not bear its name:
+//! its description, and the invoker of its signature.
+
+use object::Architecture;
+
+/// Whether [`taken_by`] can read this architecture's code.
+pub fn can_read(architecture: Architecture) -> bool {
+    matches!(architecture, Architecture::Aarch64 | Architecture::X86_64)
+}
+
+pub fn taken_by(architecture: Architecture, address: u64, code: &[u8]) -> Vec<u64> {
+    match architecture {
+        Architecture::Aarch64 => aarch64(address, code),
+        Architecture::X86_64 => x86_64(address, code),
+        _ => Vec::new(),
+    }
+}
+
+/// `adr`, and `adrp` followed by `add`.
+fn aarch64(address: u64, code: &[u8]) -> Vec<u64> {
+    const ADR: u32 = 0x1000_0000;
+    const ADRP: u32 = 0x9000_0000;
+    const ADR_MASK: u32 = 0x9f00_0000;
+    const ADD: u32 = 0x9100_0000;
+    const ADD_MASK: u32 = 0xffc0_0000;
+
+    let (mut pages, mut taken) = ([None; 32], Vec::new());
+    for (&word, at) in code.as_chunks().0.iter().zip((address..).step_by(4)) {
+        let word = u32::from_le_bytes(word);
+        let field = |low: u32, bits: u32| (word >> low) & ((1 << bits) - 1);
+        let offset = i64::from((field(5, 19) << 13 | field(29, 2) << 11).cast_signed() >> 11);
+        if word & ADR_MASK == ADR {
+            taken.push(at.wrapping_add_signed(offset));
+        } else if word & ADR_MASK == ADRP {
+            pages[field(0, 5) as usize] = Some((at & !0xfff).wrapping_add_signed(offset << 12));
+        } else if word & ADD_MASK == ADD {
+            let page = pages[field(5, 5) as usize].take();
+            taken.extend(page.map(|page| page | u64::from(field(10, 12))));
+        }
+    }
+    taken
+}
+
+/// `lea` relative to the next instruction.
+fn x86_64(address: u64, code: &[u8]) -> Vec<u64> {
+    let lea = |(bytes, at): (&[u8], u64)| match *bytes {
+        [0x48 | 0x4c, 0x8d, operands, a, b, c, d] if operands & 0xc7 == 0x05 => {
+            Some((at + 7).wrapping_add_signed(i32::from_le_bytes([a, b, c, d]).into()))
+        }
+        _ => None,
+    };
+    code.windows(7).zip(address..).filter_map(lea).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn aarch64_addresses_in_one_instruction_or_two() {
+        // adrp x3, -0x1000; adr x4, +8; add x3, x3, #0x123; add sp, sp, #16
+        let code = [0xf0ff_ffe3, 0x1000_0044, 0x9104_8c63, 0x9100_43ff_u32];
+        let taken = aarch64(0x5010, &code.map(u32::to_le_bytes).concat());
+        assert_eq!(taken, [0x501c, 0x4123]);
+    }
+
+    #[test]
+    fn x86_64_addresses_are_relative_to_the_next_instruction() {
+        // push rax; lea r8, [rip - 16]; lea rax, [rdi + 1]
+        let code = b"\x50\x4c\x8d\x05\xf0\xff\xff\xff\x48\x8d\x87\x01\0\0\0";
+        assert_eq!(x86_64(0x100, code), [0xf8]);
+    }
+}

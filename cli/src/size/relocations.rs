@@ -1,0 +1,124 @@
+//! The words that the loader patches, from each kind of table that lists them.
+
+use anyhow::{Context, Result, anyhow, ensure};
+use gimli::{EndianSlice, LittleEndian, Reader};
+use object::elf;
+use object::pod::{Pod, slice_from_all_bytes};
+use object::read::elf::{FileHeader, Rel, Rela, RelrIterator};
+
+use super::elf::Section;
+
+pub struct Relocation {
+    pub address: u64,
+    /// Its entry's size. In a packed table, the average.
+    pub file_bytes: u64,
+}
+
+/// Stops a damaged count from filling the memory.
+const MAX_PACKED: i64 = 1 << 26;
+
+pub fn is_table(section: &Section<'_>) -> bool {
+    section.is_loaded()
+        && matches!(
+            section.ty,
+            elf::SHT_REL
+                | elf::SHT_RELA
+                | elf::SHT_RELR
+                | elf::SHT_ANDROID_REL
+                | elf::SHT_ANDROID_RELA
+                | elf::SHT_ANDROID_RELR
+        )
+}
+
+pub fn read<Elf: FileHeader>(
+    endian: Elf::Endian,
+    sections: &[Section<'_>],
+) -> Result<Vec<Relocation>> {
+    let mut relocations = Vec::new();
+    for table in sections.iter().filter(|section| is_table(section)) {
+        let addresses = addresses::<Elf>(endian, table)
+            .with_context(|| format!("cannot read {}", table.name.escape_debug()))?;
+        let file_bytes = (table.data.len() / addresses.len().max(1)) as u64;
+        relocations.extend(addresses.into_iter().map(|address| Relocation {
+            address,
+            file_bytes,
+        }));
+    }
+    Ok(relocations)
+}
+
+fn addresses<Elf: FileHeader>(endian: Elf::Endian, table: &Section<'_>) -> Result<Vec<u64>> {
+    fn entries<T: Pod>(data: &[u8]) -> Result<&[T]> {
+        slice_from_all_bytes(data).map_err(|()| anyhow!("it ends within an entry"))
+    }
+    Ok(match table.ty {
+        elf::SHT_REL => (entries::<Elf::Rel>(table.data)?.iter())
+            .map(|entry| entry.r_offset(endian).into())
+            .collect(),
+        elf::SHT_RELA => (entries::<Elf::Rela>(table.data)?.iter())
+            .map(|entry| entry.r_offset(endian).into())
+            .collect(),
+        elf::SHT_RELR | elf::SHT_ANDROID_RELR => {
+            RelrIterator::<Elf>::new(endian, entries(table.data)?)
+                .map(Into::into)
+                .collect()
+        }
+        _ => unpack_android(table.data)?,
+    })
+}
+
+/// Android's APS2 format: signed LEB128 numbers, in groups whose members may share a field.
+fn unpack_android(data: &[u8]) -> Result<Vec<u64>> {
+    const SHARES_INFO: i64 = 1;
+    const SHARES_STEP: i64 = 2;
+    const SHARES_ADDEND: i64 = 4;
+    const HAS_ADDEND: i64 = 8;
+
+    let data = data.strip_prefix(b"APS2").context("unknown packing")?;
+    let mut reader = EndianSlice::new(data, LittleEndian);
+    let mut next = || reader.read_sleb128();
+    let (mut left, mut address) = (next()?, next()?);
+    ensure!(left <= MAX_PACKED, "it claims {left} entries");
+    let mut addresses = Vec::new();
+    while left > 0 {
+        let (count, flags) = (next()?, next()?);
+        ensure!((0..=left).contains(&count), "a group has {count} entries");
+        let has = |flag| flags & flag != 0;
+        let step = has(SHARES_STEP).then(&mut next).transpose()?;
+        let shared = u8::from(has(SHARES_INFO)) + u8::from(has(HAS_ADDEND) && has(SHARES_ADDEND));
+        let own = 1 + u8::from(has(HAS_ADDEND)) - shared;
+        (0..shared).try_for_each(|_| next().map(drop))?;
+        for _ in 0..count {
+            address = address.wrapping_add(step.map_or_else(&mut next, Ok)?);
+            addresses.push(address.cast_unsigned());
+            (0..own).try_for_each(|_| next().map(drop))?;
+        }
+        left -= count;
+    }
+    Ok(addresses)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn android_groups_share_fields_or_repeat_them() {
+        let table = [
+            b"APS2".as_slice(),
+            &[5, 16],
+            // Three that share a step of 8 and their info, each with an addend.
+            &[3, 11, 8, 3, 1, 1, 1],
+            // Two with their own step and info.
+            &[2, 0, 24, 7, 0x78, 7],
+        ];
+        let addresses = unpack_android(&table.concat()).unwrap();
+        assert_eq!(addresses, [24, 32, 40, 64, 56]);
+    }
+
+    #[test]
+    fn a_group_cannot_outgrow_its_table() {
+        let error = unpack_android(b"APS2\x01\x00\x3f\x03\x08\x03").unwrap_err();
+        assert_eq!(error.to_string(), "a group has 63 entries");
+    }
+}

@@ -1,0 +1,225 @@
+//! A report as text, for a terminal or for Markdown.
+
+use std::collections::BTreeMap;
+
+use super::owner::Kind;
+use super::report::{Report, change};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Style {
+    Plain,
+    Markdown,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Label {
+    /// Our own words.
+    words: &'static str,
+    /// Text from the library or the baseline, which must stay text.
+    name: String,
+}
+
+/// A change is shown for the first figure.
+type Row = (Label, Vec<u64>);
+
+struct Table {
+    headings: &'static [&'static str],
+    rows: fn(&Report) -> Vec<Row>,
+    /// Whether Markdown hides it behind its first heading.
+    is_folded: bool,
+}
+
+const TABLES: [Table; 4] = [
+    Table {
+        headings: &["total", "amount"],
+        rows: totals,
+        is_folded: false,
+    },
+    Table {
+        headings: &["part", "loaded", "memory", "count"],
+        rows: parts,
+        is_folded: false,
+    },
+    Table {
+        headings: &["section", "file", "memory"],
+        rows: sections,
+        is_folded: true,
+    },
+    Table {
+        headings: &[
+            "share",
+            "loaded",
+            "memory",
+            "code",
+            "data",
+            "unwind",
+            "relocations",
+        ],
+        rows: shares,
+        is_folded: true,
+    },
+];
+
+pub fn text(report: &Report, baseline: Option<&Report>, style: Style) -> String {
+    let mark = if style == Style::Markdown { "### " } else { "" };
+    let library = style.quote(&report.library);
+    let mut blocks = vec![format!("{mark}{library} ({})\n", report.architecture)];
+    blocks.extend(report.notes.iter().map(|note| format!("Note: {note}\n")));
+    if baseline.is_some_and(|old| old.notes != report.notes) {
+        let note =
+            "Note: the baseline was attributed differently, so compare only totals and sections.\n";
+        blocks.push(note.to_owned());
+    }
+    for table in TABLES {
+        let cells = table.cells(report, baseline, style);
+        blocks.push(match style {
+            Style::Plain => aligned(&cells),
+            Style::Markdown if table.is_folded => format!(
+                "<details><summary>Each {}</summary>\n\n{}\n</details>\n",
+                table.headings[0],
+                piped(&cells)
+            ),
+            Style::Markdown => piped(&cells),
+        });
+    }
+    blocks.join("\n")
+}
+
+fn label(words: &'static str, name: &str) -> Label {
+    let name = name.to_owned();
+    Label { words, name }
+}
+
+fn totals(report: &Report) -> Vec<Row> {
+    let totals = report.totals;
+    let rows = [
+        ("loaded file bytes", totals.loaded_bytes),
+        ("file bytes", totals.file_bytes),
+        ("memory bytes", totals.memory_bytes),
+        ("relocations", totals.relocations),
+        ("relocation bytes", totals.relocation_bytes),
+        ("unwind table bytes", totals.unwind_bytes),
+    ];
+    rows.map(|(words, figure)| (label(words, ""), vec![figure]))
+        .into()
+}
+
+fn parts(report: &Report) -> Vec<Row> {
+    let mut sums = BTreeMap::<Kind, [u64; 3]>::new();
+    for share in &report.shares {
+        let sum = sums.entry(share.owner.kind).or_default();
+        for (sum, figure) in sum
+            .iter_mut()
+            .zip([share.loaded_bytes, share.memory_bytes, 1])
+        {
+            *sum = sum.saturating_add(figure);
+        }
+    }
+    let row = |(kind, sum): (Kind, [u64; 3])| (label(word(kind), ""), sum.into());
+    sums.into_iter().map(row).collect()
+}
+
+fn sections(report: &Report) -> Vec<Row> {
+    (report.sections.iter())
+        .map(|it| (label("", &it.name), vec![it.file_bytes, it.memory_bytes]))
+        .collect()
+}
+
+fn shares(report: &Report) -> Vec<Row> {
+    let rows = report.shares.iter().map(|share| {
+        let figures = vec![
+            share.loaded_bytes,
+            share.memory_bytes,
+            share.cost.code_bytes,
+            share.cost.data_bytes,
+            share.cost.unwind_bytes,
+            share.cost.relocations,
+        ];
+        (label(word(share.owner.kind), &share.owner.name), figures)
+    });
+    rows.collect()
+}
+
+fn word(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Runtime => "runtime",
+        Kind::Delegate => "delegate",
+        Kind::Signature => "signature",
+        Kind::Description => "description",
+        Kind::Handler => "handler",
+        Kind::Closure => "closure",
+        Kind::Other => "other",
+        Kind::Unattributed => "unattributed",
+    }
+}
+
+impl Table {
+    /// The headings, then each row. One that only the baseline has comes last, with zeros.
+    fn cells(&self, report: &Report, baseline: Option<&Report>, style: Style) -> Vec<Vec<String>> {
+        let old_rows = baseline.map(self.rows).unwrap_or_default().into_iter();
+        let mut old: BTreeMap<_, _> = old_rows.map(|(label, row)| (label, row[0])).collect();
+        let mut rows: Vec<_> = ((self.rows)(report).into_iter())
+            .map(|(label, figures)| (old.remove(&label).unwrap_or(0), label, figures))
+            .collect();
+        let zeros = vec![0; self.headings.len() - 1];
+        rows.extend(
+            old.into_iter()
+                .map(|(label, was)| (was, label, zeros.clone())),
+        );
+
+        let line = |label: String, mut figures: Vec<String>, change: String| {
+            if baseline.is_some() {
+                figures.insert(1, change);
+            }
+            figures.insert(0, label);
+            figures
+        };
+        let headings = self.headings[1..].iter().map(|&it| it.into()).collect();
+        let mut cells = vec![line(self.headings[0].into(), headings, "change".into())];
+        cells.extend(rows.into_iter().map(|(was, label, figures)| {
+            let label = format!("{} {}", label.words, style.quote(&label.name));
+            let change = match change(figures[0], was) {
+                0 => "0".to_owned(),
+                change => format!("{change:+}"),
+            };
+            let figures = figures.iter().map(u64::to_string).collect();
+            line(label.trim().to_owned(), figures, change)
+        }));
+        cells
+    }
+}
+
+impl Style {
+    /// Keeps a name from steering the terminal, or from ending its cell or its code span.
+    fn quote(self, name: &str) -> String {
+        let name = name.replace(char::is_control, "\u{fffd}");
+        if self == Self::Plain || name.is_empty() {
+            return name;
+        }
+        format!(
+            "`{}`",
+            name.replace(['`', '\\'], "\u{fffd}").replace('|', "\\|")
+        )
+    }
+}
+
+/// The label comes last, since a long one would push every figure off the screen.
+fn aligned(cells: &[Vec<String>]) -> String {
+    let widest = |column: usize| cells.iter().map(|row| row[column].len()).max();
+    let widths: Vec<_> = (1..cells[0].len()).filter_map(widest).collect();
+    let line = |row: &Vec<String>| {
+        let figures = row[1..].iter().zip(&widths);
+        let figures: String = figures
+            .map(|(cell, width)| format!("{cell:>width$}  "))
+            .collect();
+        format!("{figures}{}\n", row[0])
+    };
+    cells.iter().map(line).collect()
+}
+
+fn piped(cells: &[Vec<String>]) -> String {
+    let line = |row: &Vec<String>| format!("| {} |\n", row.join(" | "));
+    let rule = format!("|---|{}\n", "--:|".repeat(cells[0].len() - 1));
+    let body: String = cells[1..].iter().map(line).collect();
+    line(&cells[0]) + &rule + &body
+}

@@ -1,0 +1,156 @@
+//! Divides a library's loaded bytes among their owners. Each byte is counted once.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use anyhow::Result;
+use memchr::{memchr, memmem};
+
+use super::elf::{Library, Section, Symbol};
+use super::owner::{Kind, Owner};
+use super::report::Cost;
+use super::{references, unwind};
+
+/// Follows the type's name in every delegate's description.
+const DESCRIPTION_MARK: &str = ";invoke|";
+/// The runtime describes this type for its own use.
+const TRIAL_TYPE: &str = "System.Action";
+
+/// A function, a static or a description.
+struct Piece<'data> {
+    owner: Owner,
+    addresses: Range<u64>,
+    is_code: bool,
+    data: &'data [u8],
+}
+
+/// Sorted by address, and disjoint.
+struct Pieces<'data>(Vec<Piece<'data>>);
+
+/// The cost of every owner but [`Kind::Unattributed`].
+pub fn divide(library: &Library<'_>) -> Result<BTreeMap<Owner, Cost>> {
+    let mut pieces = Pieces::of(library);
+    pieces.adopt_for_delegates(library);
+
+    let mut costs = vec![Cost::default(); pieces.0.len()];
+    for (piece, cost) in pieces.0.iter().zip(&mut costs) {
+        let bytes = piece.data.len() as u64;
+        match piece.is_code {
+            true => cost.code_bytes = bytes,
+            false => cost.data_bytes = bytes,
+        }
+        cost.zeroed_bytes = piece.addresses.end - piece.addresses.start - bytes;
+    }
+    for (function, bytes) in unwind::by_function(library)? {
+        if let Some(piece) = pieces.at(function) {
+            costs[piece].unwind_bytes += bytes;
+        }
+    }
+    for relocation in &library.relocations {
+        if let Some(piece) = pieces.at(relocation.address) {
+            costs[piece].relocations += 1;
+            costs[piece].relocation_bytes += relocation.file_bytes;
+        }
+    }
+
+    let mut shares = BTreeMap::<_, Cost>::new();
+    for (piece, cost) in pieces.0.into_iter().zip(costs) {
+        *shares.entry(piece.owner).or_default() += cost;
+    }
+    Ok(shares)
+}
+
+/// Says what [`divide`] could not attribute in this library, and what would help.
+pub fn caveats(library: &Library<'_>, shares: &BTreeMap<Owner, Cost>) -> Vec<String> {
+    let has = |kind| shares.keys().any(|owner| owner.kind == kind);
+    let is_legacy = |symbol: &Symbol<'_>| {
+        symbol.name.starts_with("_ZN") && symbol.name.contains("il2cpp_delegates")
+    };
+    let caveat = if library.sections.is_empty() {
+        "The library has no section headers, so only its file, loaded and memory bytes are known."
+    } else if library.symbols.is_empty() {
+        "The library is stripped, so the runtime, delegates, handlers and closures cannot be \
+         attributed: only descriptions can. Build with `strip = false`, which loads the same bytes."
+    } else if !has(Kind::Runtime) {
+        "No symbol of il2cpp-delegates was found: the library uses no delegate, or lost its local \
+         symbols."
+    } else if library.symbols.iter().any(is_legacy) {
+        "The symbols have legacy mangling, which omits generic arguments, so the code of each \
+         delegate type and closure cannot be attributed, and counts as the runtime's. Build with \
+         RUSTFLAGS=-Csymbol-mangling-version=v0."
+    } else if !references::can_read(library.architecture) {
+        "On this architecture, signatures and descriptions cannot be tied to their delegate types, \
+         and have rows of their own."
+    } else {
+        return Vec::new();
+    };
+    vec![caveat.to_owned()]
+}
+
+impl<'data> Pieces<'data> {
+    fn of(library: &Library<'data>) -> Self {
+        let symbols = library.symbols.iter().map(|symbol| Piece {
+            owner: Owner::of(&format!("{:#}", rustc_demangle::demangle(&symbol.name))),
+            addresses: symbol.addresses.clone(),
+            is_code: symbol.is_code,
+            data: symbol.data,
+        });
+        let constants = library.sections.iter().filter(|it| it.is_constant());
+        let mut pieces: Vec<_> = symbols.chain(constants.flat_map(descriptions)).collect();
+        // Functions that were folded into one have one address. It goes to the first owner.
+        pieces.sort_by(|a, b| (a.addresses.start, &a.owner).cmp(&(b.addresses.start, &b.owner)));
+        pieces.dedup_by(|next, kept| next.addresses.start < kept.addresses.end);
+        Self(pieces)
+    }
+
+    fn at(&self, address: u64) -> Option<usize> {
+        let index = (self.0).partition_point(|piece| piece.addresses.end <= address);
+        let piece = self.0.get(index)?;
+        piece.addresses.contains(&address).then_some(index)
+    }
+
+    /// Gives a signature's code or a description to the delegate type that alone refers to it.
+    fn adopt_for_delegates(&mut self, library: &Library<'_>) {
+        let mut users = BTreeMap::<usize, BTreeSet<Owner>>::new();
+        for user in &self.0 {
+            if !user.is_code || user.owner.kind != Kind::Delegate {
+                continue;
+            }
+            let taken = references::taken_by(library.architecture, user.addresses.start, user.data);
+            for used in taken.into_iter().filter_map(|address| self.at(address)) {
+                if matches!(self.0[used].owner.kind, Kind::Signature | Kind::Description) {
+                    users.entry(used).or_default().insert(user.owner.clone());
+                }
+            }
+        }
+        for (used, owners) in users {
+            if let Ok([owner]) = <[Owner; 1]>::try_from(Vec::from_iter(owners)) {
+                self.0[used].owner = owner;
+            }
+        }
+    }
+}
+
+/// Descriptions have no symbol. They are the C strings that hold the mark.
+fn descriptions<'data>(section: &Section<'data>) -> Vec<Piece<'data>> {
+    let (data, mut pieces, mut from) = (section.data, Vec::new(), 0);
+    while let Some(mark) = memmem::find(&data[from..], DESCRIPTION_MARK.as_bytes()) {
+        let mark = from + mark;
+        let Some(end) = memchr(0, &data[mark..]).map(|zero| mark + zero + 1) else {
+            break;
+        };
+        let before = data[from..mark].iter().rposition(u8::is_ascii_control);
+        let start = from + before.map_or(0, |at| at + 1);
+        pieces.push(Piece {
+            owner: match &*String::from_utf8_lossy(&data[start..mark]) {
+                TRIAL_TYPE => Owner::new(Kind::Runtime, ""),
+                name => Owner::new(Kind::Description, name),
+            },
+            addresses: section.address + start as u64..section.address + end as u64,
+            is_code: false,
+            data: &data[start..end],
+        });
+        from = end;
+    }
+    pieces
+}

@@ -1,0 +1,45 @@
+# shellcheck shell=bash
+# Sourced by every step: moves to the repository's root, and offers ways to get tools.
+
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/il2cpp-delegates
+# The oldest Rust that we support. The cross builds use it too.
+oldest_rust=1.93.1
+
+# need COMMAND PACKAGE...: installs Debian packages unless COMMAND is there.
+need() {
+    command -v "$1" >/dev/null && return
+    local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+    ((EUID == 0)) || apt=(sudo "${apt[@]}")
+    "${apt[@]}" update
+    "${apt[@]}" install --no-install-recommends "${@:2}" >/dev/null
+}
+
+# use_conda NAME PACKAGE...: puts conda-forge packages first on PATH, installing them once.
+use_conda() {
+    local prefix=$cache/$1
+    if [[ ! -e $prefix/.complete ]]; then
+        rm -rf "$prefix"
+        micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "${@:2}"
+        touch "$prefix/.complete"
+    fi
+    PATH=$prefix/bin:$PATH
+}
+
+# Switches to the oldest Rust, with the cross targets: rustup's, or else conda-forge's.
+use_oldest_rust() {
+    local targets=(aarch64-linux-android aarch64-unknown-linux-gnu x86_64-pc-windows-msvc)
+    export CARGO_TARGET_DIR=target/cross
+    if [[ ! -e $cache/rust-$oldest_rust/.complete ]]; then
+        if rustup toolchain install "$oldest_rust" --no-self-update --profile minimal \
+            --component rust-src "${targets[@]/#/--target=}"; then
+            export RUSTUP_TOOLCHAIN=$oldest_rust
+            return
+        fi
+        echo "rustup cannot install Rust $oldest_rust; taking it from conda-forge" >&2
+    fi
+    local packages=(rust rust-src "${targets[@]/#/rust-std-}")
+    use_conda "rust-$oldest_rust" "${packages[@]/%/=$oldest_rust}"
+}

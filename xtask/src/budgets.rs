@@ -1,0 +1,113 @@
+//! What each part of a mod may add to it. Between them, these bound every mod that uses our records.
+
+use crate::source::Mod;
+use crate::{MOST, Sizes};
+
+struct Budget {
+    what: &'static str,
+    from: Mod,
+    to: Mod,
+    /// How many of `what` lie between the two mods.
+    count: usize,
+    /// Loaded file bytes for each, on Android and on x86-64.
+    bytes: [f64; 2],
+    may_relocate: bool,
+}
+
+const BUDGETS: [Budget; 5] = [
+    Budget {
+        what: "an unused delegate type and handler",
+        from: Mod::Handlers(1),
+        to: Mod::Unused,
+        count: 100,
+        bytes: [0.0, 0.0],
+        may_relocate: false,
+    },
+    Budget {
+        what: "one more handler, passed on",
+        from: Mod::Moved(1),
+        to: Mod::Moved(MOST),
+        count: MOST - 1,
+        bytes: [192.0, 192.0],
+        may_relocate: false,
+    },
+    Budget {
+        what: "one more handler, lent to the game and dropped",
+        from: Mod::Handlers(1),
+        to: Mod::Handlers(MOST),
+        count: MOST - 1,
+        bytes: [208.0, 208.0],
+        may_relocate: false,
+    },
+    Budget {
+        what: "one more delegate type, with a handler",
+        from: Mod::Types(1),
+        to: Mod::Types(MOST),
+        count: MOST - 1,
+        bytes: [512.0, 512.0],
+        may_relocate: false,
+    },
+    Budget {
+        what: "the runtime, with one handler and one closure",
+        from: Mod::Empty,
+        to: Mod::Closure,
+        count: 1,
+        bytes: [48.0 * 1024.0, 56.0 * 1024.0],
+        may_relocate: true,
+    },
+];
+
+/// A Markdown table of each cost beside its budget, and a line for each that is over.
+pub fn judge(android: &Sizes, desktop: &Sizes) -> (String, Vec<String>) {
+    let mut table =
+        "| growth in loaded file bytes | Android | budget | x86-64 | budget |\n".to_owned();
+    table += "|---|--:|--:|--:|--:|\n";
+    let mut overruns = Vec::new();
+    for budget in BUDGETS {
+        let what = budget.what;
+        table += &format!("| {what} |");
+        let targets = [("Android", android), ("x86-64", desktop)];
+        for ((target, sizes), limit) in targets.into_iter().zip(budget.bytes) {
+            let (from, to) = (sizes[&budget.from], sizes[&budget.to]);
+            let bytes =
+                (f64::from(to.loaded_bytes) - f64::from(from.loaded_bytes)) / budget.count as f64;
+            table += &format!(" {} | {limit} |", bytes.ceil());
+            if bytes > limit {
+                overruns.push(format!(
+                    "{what} takes {bytes:.2} bytes on {target}, not {limit}"
+                ));
+            }
+            if to.relocations > from.relocations && !budget.may_relocate {
+                overruns.push(format!("{what} adds relocations on {target}"));
+            }
+        }
+        table += "\n";
+    }
+    (table, overruns)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::report::Totals;
+
+    #[test]
+    fn one_byte_or_relocation_too_many_is_an_overrun() {
+        let flat = Totals {
+            loaded_bytes: 1000,
+            relocations: 5,
+        };
+        let mods = BUDGETS.iter().flat_map(|budget| [budget.from, budget.to]);
+        let desktop: Sizes = mods.map(|source| (source, flat)).collect();
+        let mut android = desktop.clone();
+        assert!(judge(&android, &desktop).1.is_empty());
+
+        android.get_mut(&Mod::Unused).unwrap().loaded_bytes += 1;
+        android.get_mut(&Mod::Moved(MOST)).unwrap().relocations += 1;
+        let expected = [
+            "an unused delegate type and handler takes 0.01 bytes on Android, not 0",
+            "one more handler, passed on adds relocations on Android",
+        ];
+        assert_eq!(judge(&android, &desktop).1, expected);
+    }
+}

@@ -1,0 +1,85 @@
+//! Builds mods of growing size, writes their reports to `target/sizes/reports`, and fails if one
+//! is over budget. `.ci/sizes` runs it with the right toolchain; `docs/size.md` has the results.
+
+mod budgets;
+mod build;
+mod chart;
+mod report;
+mod source;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+
+use self::build::Package;
+use self::report::Totals;
+use self::source::Mod;
+
+const ANDROID: &str = "aarch64-linux-android";
+const DESKTOP: &str = "x86_64-unknown-linux-gnu";
+const COUNTS: [usize; 3] = [1, 100, 1000];
+const MOST: usize = COUNTS[2];
+
+/// The mods of one target.
+type Sizes = BTreeMap<Mod, Totals>;
+
+fn cargo() -> &'static str {
+    env!("CARGO")
+}
+
+fn repository() -> &'static Path {
+    let manifest = Path::new(env!("CARGO_MANIFEST_DIR"));
+    manifest.parent().expect("a member of the workspace")
+}
+
+fn main() -> Result<()> {
+    let reports = repository().join("target/sizes/reports");
+    fs::create_dir_all(&reports)?;
+    let package = Package::create()?;
+
+    let mut mods = vec![Mod::Empty, Mod::Unused, Mod::Closure];
+    mods.extend(COUNTS.map(Mod::Handlers));
+    mods.extend(COUNTS.map(Mod::Types));
+    mods.extend([1, MOST].map(Mod::Moved));
+    let desktop = measure(&package, DESKTOP, &mods, &reports)?;
+    mods.extend(COUNTS.map(Mod::Constants));
+    let android = measure(&package, ANDROID, &mods, &reports)?;
+
+    let (table, overruns) = budgets::judge(&android, &desktop);
+    let summary = format!("## Size\n\n{table}\n{}", totals(&android, &desktop));
+    println!("{summary}");
+    let example = fs::read_to_string(reports.join(ANDROID).join("closure.md"))?;
+    fs::write(reports.join("summary.md"), format!("{summary}\n{example}"))?;
+    chart::draw(&android, &reports.join("size.svg"))?;
+    ensure!(overruns.is_empty(), "over budget:\n{}", overruns.join("\n"));
+    Ok(())
+}
+
+fn measure(package: &Package, target: &str, mods: &[Mod], reports: &Path) -> Result<Sizes> {
+    let (libraries, reports) = (reports.with_file_name(target), reports.join(target));
+    fs::create_dir_all(&libraries)?;
+    fs::create_dir_all(&reports)?;
+    let measure = |&source: &Mod| {
+        eprintln!("measuring {source} for {target}");
+        let library = libraries.join(format!("{source}.so"));
+        package.build(source, target, &library)?;
+        Ok((source, report::write(source, &library, &reports)?))
+    };
+    mods.iter().map(measure).collect()
+}
+
+fn totals(android: &Sizes, desktop: &Sizes) -> String {
+    let mut table =
+        "| mod | Android bytes | relocations | x86-64 bytes | relocations |\n".to_owned();
+    table += "|---|--:|--:|--:|--:|\n";
+    for source in android.keys() {
+        let [android, desktop] = [android, desktop].map(|sizes| match sizes.get(source) {
+            Some(totals) => format!("{} | {}", totals.loaded_bytes, totals.relocations),
+            None => "|".to_owned(),
+        });
+        table += &format!("| {source} | {android} | {desktop} |\n");
+    }
+    table
+}

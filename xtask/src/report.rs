@@ -1,0 +1,76 @@
+//! Running `il2cpp-delegates size` on a built mod.
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use anyhow::{Result, ensure};
+use serde::Deserialize;
+
+use crate::source::Mod;
+use crate::{cargo, repository};
+
+#[derive(Deserialize)]
+struct Report {
+    totals: Totals,
+    shares: Vec<Share>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+pub struct Totals {
+    pub loaded_bytes: u32,
+    pub relocations: u32,
+}
+
+#[derive(Deserialize)]
+struct Share {
+    kind: String,
+    code_bytes: u32,
+    data_bytes: u32,
+}
+
+/// Saves the report as JSON, and as Markdown with the growth over the empty mod, which comes first.
+pub fn write(source: Mod, library: &Path, folder: &Path) -> Result<Totals> {
+    let path = |source: Mod, extension| folder.join(format!("{source}.{extension}"));
+    let json = size(library, &["--format=json"])?;
+    fs::write(path(source, "json"), &json)?;
+    let baseline = format!("--baseline={}", path(Mod::Empty, "json").display());
+    let markdown = size(library, &["--format=markdown", &baseline])?;
+    fs::write(path(source, "md"), markdown)?;
+
+    let report: Report = serde_json::from_slice(&json)?;
+    report.check(source)?;
+    Ok(report.totals)
+}
+
+fn size(library: &Path, options: &[&str]) -> Result<Vec<u8>> {
+    let output = Command::new(cargo())
+        .args(["run", "--quiet", "--package=il2cpp-delegates-cli", "size"])
+        .arg(library)
+        .args(options)
+        .current_dir(repository())
+        .stderr(Stdio::inherit())
+        .output()?;
+    ensure!(output.status.success(), "`size` failed");
+    Ok(output.stdout)
+}
+
+impl Report {
+    /// Shows that nothing was folded away, and that `size` knows the generator's real symbols.
+    fn check(&self, source: Mod) -> Result<()> {
+        let of = |kind: &'static str| self.shares.iter().filter(move |it| it.kind == kind);
+        let handlers = of("handler").filter(|it| it.code_bytes > 0).count();
+        let described = of("delegate").filter(|it| it.data_bytes > 0).count();
+        let is_whole = match source {
+            Mod::Types(count) => handlers == count && described == count,
+            Mod::Closure => handlers == 1 && of("closure").count() == 1,
+            Mod::Constants(_) => true,
+            _ => handlers == source.delegates(),
+        };
+        ensure!(
+            is_whole,
+            "the report of `{source}` has {handlers} handlers and {described} described types"
+        );
+        Ok(())
+    }
+}

@@ -1,0 +1,202 @@
+//! The source of each measured mod.
+
+use std::fmt;
+
+/// A mod that is built only to be measured. All of them have the same [`COMMON`] part.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Mod {
+    /// Uses `std`, and no delegate.
+    Empty,
+    /// This many handlers of one delegate type.
+    Handlers(usize),
+    /// This many delegate types, each with its own signature and one handler.
+    Types(usize),
+    /// As `Handlers`, but each call site gives its delegate to a function of the mod. The others
+    /// lend its pointer to the game, and drop it themselves.
+    Moved(usize),
+    /// As `Handlers`, with each record a constant in `.data`.
+    Constants(usize),
+    /// As `Handlers(1)`, but it also declares a hundred types and handlers that it never uses.
+    Unused,
+    /// As `Handlers(1)`, with a closure that has a destructor.
+    Closure,
+}
+
+/// Formats, locks, prints and catches panics, as any mod does. `report` can panic, so that no
+/// handler loses its guard.
+const COMMON: &str = r#"
+#![allow(dead_code, unused_variables)]
+use std::ffi::c_void;
+use std::sync::Mutex;
+
+mod delegates { include!(concat!(env!("OUT_DIR"), "/delegates.rs")); }
+
+unsafe extern "C" { safe fn add_listener(delegate: *mut c_void); }
+
+static LOG: Mutex<Vec<String>> = Mutex::new(Vec::new());
+
+#[inline(never)]
+fn report(source: u32, value: i32) {
+    LOG.lock().unwrap().push(format!("{source}: {value}"));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn load() {
+    let _ = std::panic::catch_unwind(|| {
+        report(0, install().inspect_err(|error| eprintln!("{error}")).is_ok().into());
+        eprintln!("{}", LOG.lock().unwrap().len());
+    });
+}
+"#;
+
+const CLOSURE: &str = "
+    let source = Box::new(std::hint::black_box(1));
+    add_listener(delegates::Event0::new(move |value, _, _| report(*source, value))?.as_ptr());
+";
+
+const LISTEN: &str = "
+#[inline(never)]
+fn listen(delegate: delegates::Event0) { add_listener(delegate.as_ptr()) }
+";
+
+/// No real function has a thousand, and in one that long ARM64 needs two branches for each `?`.
+const CALL_SITES_PER_FUNCTION: usize = 100;
+
+/// The design that we did not choose, at its best: Unity 2022's 88-byte `MethodInfo` and nothing
+/// beside it, and a call site that passes only its address. It is never run.
+const CONSTANT_RECORDS: &str = "
+use il2cpp_delegates::__private as rt;
+
+#[repr(C)]
+struct MethodInfo { code: [*const (); 3], name: *const std::ffi::c_char, rest: [usize; 7] }
+
+extern \"C\" fn invoker() {}
+
+#[inline(never)]
+unsafe fn make(record: *mut MethodInfo) -> rt::Result<delegates::Event0> {
+    unsafe {
+        let name = rt::CStr::from_ptr((*record).name);
+        delegates::Event0::__handler(&*record.cast(), (*record).code[0], name)
+    }
+}
+
+macro_rules! constant {
+    ($handler:ident) => {{
+        unsafe extern \"C-unwind\" fn trampoline(
+            a: rt::Abi<i32>, b: rt::Abi<i32>, c: rt::Abi<i32>, _: &rt::Record,
+        ) -> rt::Abi<()> {
+            unsafe { delegates::Event0::__call($handler, (a, b, c)) }
+        }
+        static mut RECORD: MethodInfo = MethodInfo {
+            code: [trampoline as _, trampoline as _, invoker as _],
+            name: concat!(stringify!($handler), \"\\0\").as_ptr().cast(),
+            rest: [0; 7],
+        };
+        unsafe { make(&raw mut RECORD) }
+    }};
+}
+";
+
+/// In C# and in Rust. Three of these make a signature, which gives a thousand.
+const PARAMETERS: [(&str, &str); 10] = [
+    ("int", "i32"),
+    ("float", "f32"),
+    ("bool", "bool"),
+    ("long", "i64"),
+    ("double", "f64"),
+    ("byte", "u8"),
+    ("short", "i16"),
+    ("uint", "u32"),
+    ("sbyte", "i8"),
+    ("ushort", "u16"),
+];
+
+fn parameters(ty: usize) -> [(&'static str, &'static str); 3] {
+    [1, 10, 100].map(|place| PARAMETERS[ty / place % 10])
+}
+
+impl Mod {
+    /// The number of handlers that the mod uses.
+    pub fn delegates(self) -> usize {
+        match self {
+            Self::Empty => 0,
+            Self::Handlers(count)
+            | Self::Types(count)
+            | Self::Moved(count)
+            | Self::Constants(count) => count,
+            Self::Unused | Self::Closure => 1,
+        }
+    }
+
+    /// The delegate type of each declared handler.
+    fn handlers(self) -> Vec<usize> {
+        match self {
+            Self::Types(count) => (0..count).collect(),
+            Self::Unused => (0..=100).collect(),
+            _ => vec![0; self.delegates()],
+        }
+    }
+
+    pub fn delegates_toml(self) -> String {
+        let mut types = self.handlers();
+        types.dedup();
+        let types = types.into_iter().map(|ty| {
+            let [a, b, c] = parameters(ty).map(|(csharp, _)| csharp);
+            format!("delegates.Event{ty} = 'System.Action<{a}, {b}, {c}>'\n")
+        });
+        let handlers = self.handlers().into_iter().enumerate().map(|(n, ty)| {
+            format!("handlers.on_event_{n} = {{ delegate = 'Event{ty}', function = 'crate::on_event_{n}' }}\n")
+        });
+        types.chain(handlers).collect()
+    }
+
+    pub fn lib_rs(self) -> String {
+        let mut text = COMMON.to_owned();
+        text += match self {
+            Self::Constants(_) => CONSTANT_RECORDS,
+            Self::Moved(_) => LISTEN,
+            _ => "",
+        };
+        // Each passes its own number, so that no two can be folded into one.
+        for (n, ty) in self.handlers().into_iter().enumerate() {
+            let [a, b, c] = parameters(ty).map(|(_, rust)| rust);
+            text +=
+                &format!("fn on_event_{n}(a: {a}, b: {b}, c: {c}) {{ report({n}, a as i32) }}\n");
+        }
+        let call_sites: Vec<_> = (0..self.delegates()).map(|n| self.call_site(n)).collect();
+        let mut install = if self == Self::Closure { CLOSURE } else { "" }.to_owned();
+        for (n, group) in call_sites.chunks(CALL_SITES_PER_FUNCTION).enumerate() {
+            text += &function(&format!("install_{n}"), &group.concat());
+            install += &format!("    install_{n}()?;\n");
+        }
+        text + &function("install", &install)
+    }
+
+    fn call_site(self, n: usize) -> String {
+        match self {
+            Self::Moved(_) => format!("    listen(delegates::on_event_{n}()?);\n"),
+            Self::Constants(_) => format!("    add_listener(constant!(on_event_{n})?.as_ptr());\n"),
+            _ => format!("    add_listener(delegates::on_event_{n}()?.as_ptr());\n"),
+        }
+    }
+}
+
+fn function(name: &str, body: &str) -> String {
+    format!(
+        "#[inline(never)]\nfn {name}() -> il2cpp_delegates::Result<()> {{\n{body}    Ok(())\n}}\n"
+    )
+}
+
+impl fmt::Display for Mod {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Empty => f.write_str("empty"),
+            Self::Handlers(count) => write!(f, "handlers-{count}"),
+            Self::Types(count) => write!(f, "types-{count}"),
+            Self::Moved(count) => write!(f, "moved-{count}"),
+            Self::Constants(count) => write!(f, "constants-{count}"),
+            Self::Unused => f.write_str("unused"),
+            Self::Closure => f.write_str("closure"),
+        }
+    }
+}

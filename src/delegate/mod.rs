@@ -111,7 +111,8 @@ impl<D: Declaration> Delegate<D> {
     /// while the game holds the delegate.
     #[inline]
     pub fn as_ptr(&self) -> *mut c_void {
-        self.object.as_ptr()
+        // SAFETY: a delegate is never null. Testing for it would add 20 bytes to every call site.
+        unsafe { self.object.get().unwrap_unchecked() }.as_ptr()
     }
 
     /// C#'s `self + other`: a delegate that calls both, in that order.

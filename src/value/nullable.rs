@@ -15,7 +15,9 @@ use crate::sync::Ordering;
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Nullable<T: Copy> {
-    has_value: u8,
+    /// In the old order, data lies in this type's padding. An array makes rustc move the value as
+    /// a block of bytes; as a pair of scalars it would lose them.
+    has_value: [u8; 1],
     /// Initialised if `has_value` is not zero.
     value: MaybeUninit<T>,
 }
@@ -24,21 +26,21 @@ pub struct Nullable<T: Copy> {
 #[repr(C)]
 struct ValueFirst<T> {
     value: MaybeUninit<T>,
-    has_value: u8,
+    has_value: [u8; 1],
 }
 
 impl<T: Copy> Nullable<T> {
     /// The value, if there is one.
     pub fn get(self) -> Option<T> {
         // SAFETY: the flag says so.
-        (self.has_value != 0).then(|| unsafe { self.value.assume_init() })
+        (self.has_value != [0]).then(|| unsafe { self.value.assume_init() })
     }
 }
 
 impl<T: Copy> From<Option<T>> for Nullable<T> {
     fn from(value: Option<T>) -> Self {
         Self {
-            has_value: u8::from(value.is_some()),
+            has_value: [u8::from(value.is_some())],
             value: value.map_or(MaybeUninit::zeroed(), MaybeUninit::new),
         }
     }
@@ -95,7 +97,7 @@ unsafe impl<T: Type + Copy> Type for Nullable<T> {
                 let ValueFirst { value, has_value } = old.read();
                 ours.write(Nullable { has_value, value });
             }
-            if (*ours).has_value != 0 {
+            if (*ours).has_value != [0] {
                 T::convert(place.add(offset_of!(Self::Arg<'_>, value)), way);
             }
             if is_old && way == Way::ToGame {

@@ -3,14 +3,14 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
-use crate::model::{Delegate, Kind, Model, Ty};
+use crate::model::{Delegate, Kind, Layout, Model, Ty};
 use crate::primitive;
 use crate::syntax::Mode;
 
 /// The largest struct that some convention passes in floating-point registers.
 const REGISTER_STRUCT: usize = 32;
-/// The sizes at which x86-64 splits a struct over two registers.
-const TWO_REGISTERS: std::ops::RangeInclusive<usize> = 9..=16;
+/// The bytes in a register. x86-64 passes a struct in at most two.
+const REGISTER: usize = 8;
 
 impl Model {
     pub fn canonical(&self, ty: &Ty) -> String {
@@ -47,14 +47,20 @@ impl Model {
         {
             let by_ref = if mode == Mode::Value { "" } else { "&" };
             let _ = write!(text, "|{}{by_ref}", self.canonical(ty));
-            let layout = self.layout(ty);
-            if mode == Mode::Value && layout.holds.floats && layout.size <= REGISTER_STRUCT {
-                for inner in self.value_types([ty], false) {
-                    *strict.entry(self.canonical(inner)).or_default() |= match inner {
-                        Ty::Nullable(_) => TWO_REGISTERS.contains(&layout.size),
-                        _ => true,
-                    };
-                }
+            let Layout { size, holds, .. } = self.layout(ty);
+            if mode != Mode::Value || size > REGISTER_STRUCT {
+                continue;
+            }
+            for inner in self.value_types([ty], false) {
+                *strict.entry(self.canonical(inner)).or_default() |= match inner {
+                    // On x86-64 the order of its fields can move a float to the other register, or
+                    // misalign a packed field, which sends the whole value to the stack.
+                    Ty::Nullable(_) => {
+                        let is_packed = self.layout(inner).holds.packed;
+                        size <= 2 * REGISTER && (is_packed || holds.floats && size > REGISTER)
+                    }
+                    _ => holds.floats,
+                };
             }
         }
         text + &self.parts(self.value_types(delegate.types(), true), &strict)
@@ -109,7 +115,8 @@ impl Model {
         };
         let kind = match ty {
             Ty::Nullable(value) => {
-                return format!(";nullable{mark}|{name}|{}", self.canonical(value));
+                let (value, size) = (self.canonical(value), self.layout(ty).size);
+                return format!(";nullable{mark}|{name}|{value}|{size}");
             }
             Ty::Item(id) => &self.items[*id].kind,
             _ => return String::new(),
@@ -124,7 +131,9 @@ impl Model {
                 } else {
                     "struct"
                 };
-                let mut text = format!(";{word}{mark}|{name}|{}", structure.layout.size);
+                let pack = structure.pack.map(|pack| pack.to_string());
+                let pack = pack.unwrap_or_default();
+                let mut text = format!(";{word}{pack}{mark}|{name}|{}", structure.layout.size);
                 for field in &structure.fields {
                     let _ = write!(
                         text,

@@ -170,9 +170,11 @@ fn struct_entries(structure: &Struct, spelling: Spelling<'_>, spread: bool) -> V
     };
     let size = (structure.sized && !structure.fields.is_empty())
         .then(|| format!("size = {}", structure.layout.size));
+    let pack = structure.pack.map(|pack| format!("pack = {pack}"));
     [format!("struct = [{fields}]")]
         .into_iter()
         .chain(size)
+        .chain(pack)
         .collect()
 }
 

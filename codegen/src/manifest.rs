@@ -187,7 +187,7 @@ fn listed(reader: &mut Reader<'_>, key: Text<'_>, value: &Value<'_>) -> Option<L
     let before = reader.problems.len();
     let name = reader.keep(plain_name(key));
     let keys = [
-        "struct", "enum", "class", "opaque", "values", "size", "rust", "assembly",
+        "struct", "enum", "class", "opaque", "values", "size", "pack", "rust", "assembly",
     ];
     let Some(table) = reader.table(value, &keys) else {
         return Some(Listed {
@@ -212,7 +212,7 @@ fn listed(reader: &mut Reader<'_>, key: Text<'_>, value: &Value<'_>) -> Option<L
 }
 
 fn shape(reader: &mut Reader<'_>, table: Table<'_>) -> Option<Shape> {
-    for (extra, kind) in [("values", "enum"), ("size", "struct")] {
+    for (extra, kind) in [("values", "enum"), ("size", "struct"), ("pack", "struct")] {
         if let (Some(span), None) = (table.key_span(extra), table.get(kind)) {
             reader.problems.push(Problem::new(
                 span,
@@ -234,7 +234,8 @@ fn shape(reader: &mut Reader<'_>, table: Table<'_>) -> Option<Shape> {
                 .filter_map(|field| reader.parse(field, syntax::field))
                 .collect();
             let size = table.get("size").and_then(|size| reader.size(size));
-            Some(Shape::Struct { fields, size })
+            let pack = table.get("pack").and_then(|value| pack(reader, value));
+            Some(Shape::Struct { fields, size, pack })
         }
         "enum" => {
             let constants = reader.entries(table.get("values"), constant);
@@ -249,6 +250,16 @@ fn shape(reader: &mut Reader<'_>, table: Table<'_>) -> Option<Shape> {
         )),
         "class" => Some(Shape::Class),
         _ => Some(Shape::Opaque),
+    }
+}
+
+fn pack(reader: &mut Reader<'_>, value: &Value<'_>) -> Option<usize> {
+    match reader.integer(value)? {
+        pack @ (1 | 2 | 4 | 8) => Some(pack as usize),
+        _ => reader.fail(
+            Problem::new(value.span().into(), "expected 1, 2, 4 or 8")
+                .help("any other `Pack` changes nothing: leave it out"),
+        ),
     }
 }
 

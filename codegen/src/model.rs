@@ -78,6 +78,8 @@ pub(crate) struct Struct {
     pub explicit: bool,
     /// Whether the size was declared, or the struct is empty and so takes a byte.
     pub sized: bool,
+    /// The most that a field is aligned to, if that was declared.
+    pub pack: Option<usize>,
     pub layout: Layout,
 }
 
@@ -104,6 +106,8 @@ pub(crate) struct Holds {
     pub references: bool,
     pub pointers: bool,
     pub floats: bool,
+    /// A field that may lie off its natural alignment.
+    pub packed: bool,
     /// A `bool` or a `Nullable`, whose bytes differ between the game and Rust.
     pub converted: bool,
     /// One of the author's own types, which need implement no trait but `Copy`.
@@ -116,6 +120,7 @@ impl Holds {
             references: self.references || other.references,
             pointers: self.pointers || other.pointers,
             floats: self.floats || other.floats,
+            packed: self.packed || other.packed,
             converted: self.converted || other.converted,
             foreign: self.foreign || other.foreign,
         }
@@ -128,9 +133,9 @@ impl Holds {
 }
 
 impl Struct {
-    /// Whether `repr(C)` fields cannot express the struct, so that it is a union with accessors.
+    /// Whether `repr(C)` fields cannot express the struct, so that it has accessors.
     pub fn is_overlay(&self) -> bool {
-        self.explicit || self.sized
+        self.explicit || self.sized || self.pack.is_some()
     }
 }
 

@@ -90,12 +90,12 @@ impl Check<'_> {
         let fields: Vec<_> = api.instance_fields(class).collect();
         match kind {
             "enum" => self.differs(name, "an enum", "a struct"),
-            "nullable" => self.nullable(name, part.word(), &fields, in_registers),
+            "nullable" => self.nullable(name, part, class, &fields, in_registers),
             _ => {
                 let is_explicit = (api.class_get_flags)(class) & EXPLICIT_LAYOUT != 0;
                 self.fields(name, part, class, &fields)?;
                 // IL2CPP pads explicit fields with bytes, which moves floats to other registers.
-                if in_registers && is_explicit != (kind == "explicit") {
+                if in_registers && is_explicit != kind.starts_with("explicit") {
                     let layouts = ["sequential fields", "explicit offsets (`@`)"];
                     let real = usize::from(is_explicit);
                     return self.differs(name, layouts[1 - real], layouts[real]);
@@ -151,11 +151,13 @@ impl Check<'_> {
     fn nullable(
         &self,
         name: &str,
-        value: &str,
+        mut declared: Words<'_>,
+        class: RawClass,
         fields: &[RawField],
         in_registers: bool,
     ) -> Result<()> {
         let api = &self.vm.api;
+        let (value, declared_size) = (declared.word(), declared.word());
         let has_type = |field, ty| self.is(ty, (api.field_get_type)(field));
         let value_first = match *fields {
             [first, second] if (api.field_get_name)(first).as_str() == "value" => {
@@ -169,6 +171,13 @@ impl Check<'_> {
         let Some(value_first) = value_first else {
             bail!(Unsupported, "this game's `{name}` has an unknown layout");
         };
+        // The size gives away the value's alignment, and so the offset of the second field.
+        // SAFETY: the class is a value type.
+        let size = unsafe { (api.class_value_size)(class, &mut 0) } as usize;
+        if declared_size.parse() != Ok(size) {
+            let game = format!("{size} bytes: check the `pack` of `{value}`");
+            return self.differs(name, &format!("{declared_size} bytes"), &game);
+        }
         if value_first && in_registers && cfg!(target_arch = "x86_64") {
             bail!(
                 Unsupported,

@@ -7,13 +7,13 @@
 //! invoke|RETURN|PARAMETER|...
 //! struct|NAME|SIZE|TYPE|FIELD|OFFSET|...      also `explicit`, for declared offsets
 //! enum|NAME|UNDERLYING
-//! nullable|NAME|VALUE
+//! nullable|NAME|VALUE|SIZE
 //! opaque|NAME
 //! ```
 //!
-//! A `!` after the kind marks a layout that decides which registers carry a parameter. Names are
-//! spelt as `il2cpp_type_get_name` spells them, with an optional `@Assembly` before any generic
-//! arguments.
+//! A digit after a struct's kind is its `Pack`. A `!` after that marks a layout that decides which
+//! registers carry a parameter. Names are spelt as `il2cpp_type_get_name` spells them, with an
+//! optional `@Assembly` before any generic arguments.
 
 use std::ffi::{CStr, c_char};
 

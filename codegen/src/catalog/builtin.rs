@@ -172,6 +172,7 @@ fn structure(fields: &str) -> Shape {
     Shape::Struct {
         fields: fields.split_terminator(';').map(field).collect(),
         size: None,
+        pack: None,
     }
 }
 

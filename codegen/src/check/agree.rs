@@ -78,7 +78,7 @@ impl Checker<'_> {
         let difference = match (kind, &shape) {
             (Kind::Invalid, _) | (Kind::Opaque(_), Shape::Struct { .. }) => None,
             (Kind::Class, Shape::Class | Shape::Delegate(_)) => None,
-            (Kind::Struct(written), Shape::Struct { fields, size }) => {
+            (Kind::Struct(written), Shape::Struct { fields, size, .. }) => {
                 let other_size = size.filter(|&size| size != written.layout.size);
                 self.field_difference(name, &written.fields, fields)
                     .or_else(|| other_size.map(|size| format!("gives it {size} bytes")))

@@ -218,7 +218,9 @@ impl Checker<'_> {
                 underlying,
                 constants,
             } => self.enumeration(underlying, constants, context),
-            Shape::Struct { fields, size } => self.structure(name, fields, *size, context, depth),
+            Shape::Struct { fields, size, pack } => {
+                self.structure(name, fields, *size, *pack, context, depth)
+            }
         }
     }
 

@@ -7,6 +7,8 @@ use crate::limits;
 use crate::model::{Field, Holds, Layout, Model, Struct};
 use crate::syntax::{self, Name, Parsed};
 
+const TRUSTED: &str = "the collector, and safe Rust, must be able to trust a reference";
+
 /// Lays out `fields`, at the offsets of their `written` forms or else in order.
 ///
 /// A dump gives offsets for every struct, so unless they were written `by_hand` they count as
@@ -17,6 +19,7 @@ pub(super) fn arrange(
     mut fields: Vec<Field>,
     written: &[syntax::Field],
     size: Option<usize>,
+    pack: Option<usize>,
     by_hand: bool,
 ) -> Parsed<Struct> {
     let fail = |index: usize, message: String| {
@@ -54,7 +57,22 @@ pub(super) fn arrange(
         return Err(problem.help("give every field an offset, as in `int rgba @ 0`, or none"));
     }
 
-    let layouts: Vec<_> = fields.iter().map(|field| model.layout(&field.ty)).collect();
+    let mut layouts: Vec<_> = fields.iter().map(|field| model.layout(&field.ty)).collect();
+    let pack = if by_hand {
+        pack
+    } else {
+        implied_pack(written, &layouts)
+    };
+    for (index, layout) in layouts.iter_mut().enumerate() {
+        if let Some(pack) = pack.filter(|&pack| pack < layout.align) {
+            if layout.holds.references {
+                let field = &fields[index].name;
+                let message = format!("`{field}` holds a reference, so `pack` cannot be {pack}");
+                return Err(fail(index, message).note(TRUSTED));
+            }
+            (layout.align, layout.holds.packed) = (pack, true);
+        }
+    }
     let (mut explicit, mut misaligned) = (has_offsets && by_hand, false);
     let (mut end, mut align, mut holds) = (0_usize, 1, Holds::default());
     for (index, (field, layout)) in fields.iter_mut().zip(&layouts).enumerate() {
@@ -70,6 +88,7 @@ pub(super) fn arrange(
             .min(limits::STRUCT_SIZE + 1);
         (align, holds) = (align.max(layout.align), holds.and(layout.holds));
     }
+    holds.packed |= misaligned;
     // A misaligned field in a dump is the mark of `Pack`, which also drops the padding at the end.
     let size = size
         .or((misaligned && !by_hand).then_some(end))
@@ -100,18 +119,38 @@ pub(super) fn arrange(
                 "holds references, so its `size` must be a multiple of {align}"
             ));
         }
-        align = 1;
+        if !explicit {
+            return whole(format!(
+                "is aligned to {align}, which does not divide its `size`"
+            ))
+            .map_err(|problem| problem.help("if `StructLayout` gives it a `Pack`, add `pack`"));
+        }
+        (align, holds.packed) = (1, true);
     }
     if explicit && let Some((index, message)) = misplaced_reference(&fields, &layouts) {
-        return Err(fail(index, message)
-            .note("the collector, and safe Rust, must be able to trust a reference"));
+        return Err(fail(index, message).note(TRUSTED));
     }
     Ok(Struct {
         fields,
         explicit,
         sized,
+        pack,
         layout: Layout { size, align, holds },
     })
+}
+
+/// The least `Pack` that puts a dump's fields where they are, if they are not in the usual places.
+fn implied_pack(written: &[syntax::Field], layouts: &[Layout]) -> Option<usize> {
+    let fits = |pack: usize| {
+        let mut end = 0_usize;
+        written.iter().zip(layouts).all(|(field, layout)| {
+            let usual = end.next_multiple_of(layout.align.min(pack));
+            end = usual + layout.size;
+            field.offset.is_none_or(|offset| offset == usual)
+        })
+    };
+    let can_pack = !fits(usize::MAX) && layouts.iter().all(|layout| !layout.holds.references);
+    [1, 2, 4].into_iter().find(|&pack| can_pack && fits(pack))
 }
 
 /// The first field whose references are misaligned, or could be overwritten with something else.

@@ -14,6 +14,7 @@ impl Checker<'_> {
         name: &Name,
         written: &[syntax::Field],
         size: Option<usize>,
+        pack: Option<usize>,
         context: Context<'_>,
         depth: usize,
     ) -> Parsed<Kind> {
@@ -53,7 +54,7 @@ impl Checker<'_> {
             let message = format!("`{}` holds `{}`", name.csharp(), inner.name.csharp());
             return Ok(Kind::Opaque(Problem::unplaced(message).because(reason)));
         }
-        layout::arrange(&self.model, name, fields, written, size, by_hand).map(Kind::Struct)
+        layout::arrange(&self.model, name, fields, written, size, pack, by_hand).map(Kind::Struct)
     }
 
     fn field(
@@ -117,8 +118,15 @@ impl Checker<'_> {
             name: FIXED_ELEMENT.to_owned(),
             ..element
         };
-        let structure =
-            layout::arrange(&self.model, &buffer, vec![element], &[], Some(size), true)?;
+        let structure = layout::arrange(
+            &self.model,
+            &buffer,
+            vec![element],
+            &[],
+            Some(size),
+            None,
+            true,
+        )?;
         let id = self.intern(&buffer);
         (self.model.items[id].kind, self.progress[id]) =
             (Kind::Struct(structure), Progress::Done(1));

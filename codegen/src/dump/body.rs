@@ -125,7 +125,11 @@ impl Dump<'_> {
             )
             .help("list the buffer's struct under `[types]`, with its one field and its `size`"));
         }
-        Ok(Shape::Struct { fields, size })
+        Ok(Shape::Struct {
+            fields,
+            size,
+            pack: None,
+        })
     }
 
     fn enumeration(&self, body: &Body) -> Result<Shape, Problem> {

@@ -1,7 +1,7 @@
-//! Structs with explicit offsets or a declared size.
+//! Structs with explicit offsets, a declared size or packing.
 //!
-//! IL2CPP compiles these as C++ unions whose padding takes part in the calling convention. The
-//! same union stands here, private, and the fields are reached through accessors.
+//! IL2CPP compiles the first two as C++ unions whose padding takes part in the calling convention.
+//! The same type stands here, with private members, and the fields are reached through accessors.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
@@ -13,18 +13,10 @@ use crate::rust::{self, Scope};
 
 impl Emitter<'_> {
     pub(super) fn overlay(&self, id: ItemId, structure: &Struct) -> Form {
-        let (name, Layout { size, align, holds }) = (self.names.item(id), structure.layout);
+        let (name, holds) = (self.names.item(id), structure.layout.holds);
         let csharp = self.model.items[id].name.csharp();
         let lifetime = holds.references.then(|| quote!(<'call>));
-        let members = structure.fields.iter().enumerate().map(|(index, field)| {
-            let (member, offset) = (format_ident!("field{index}"), number(field.offset));
-            let ty = self.argument(&field.ty, &quote!('call));
-            quote!(#member: rt::At<#ty, #offset>,)
-        });
-        let (size, word) = (number(size), format_ident!("u{}", 8 * align));
-        let bytes = structure
-            .sized
-            .then(|| quote!(bytes: rt::At<[u8; #size], 0>,));
+        let storage = self.storage(id, structure);
 
         let mut scope = Scope::default();
         let names = field_names(structure, &mut scope);
@@ -57,9 +49,8 @@ impl Emitter<'_> {
         ));
         let mut definition = quote! {
             #summary
-            #[repr(C)]
             #[derive(Clone, Copy)]
-            pub union #name #lifetime { #(#members)* #bytes align: [#word; 0] }
+            #storage
             impl #lifetime #name #lifetime { #accessors }
             impl #lifetime ::core::default::Default for #name #lifetime {
                 fn default() -> Self { unsafe { ::core::mem::zeroed() } }
@@ -76,6 +67,30 @@ impl Emitter<'_> {
             ownership,
             convert: None,
         }
+    }
+
+    /// The type itself, built as IL2CPP builds it.
+    fn storage(&self, id: ItemId, structure: &Struct) -> TokenStream {
+        let (name, Layout { size, align, holds }) = (self.names.item(id), structure.layout);
+        let lifetime = holds.references.then(|| quote!(<'call>));
+        let is_union = structure.explicit || structure.sized;
+        let members = structure.fields.iter().enumerate().map(|(index, field)| {
+            let (member, offset) = (format_ident!("field{index}"), number(field.offset));
+            let ty = self.argument(&field.ty, &quote!('call));
+            match is_union {
+                true => quote!(#member: rt::At<#ty, #offset>,),
+                false => quote!(#member: ::core::mem::MaybeUninit<#ty>,),
+            }
+        });
+        if !is_union {
+            let pack = number(align);
+            return quote!(#[repr(C, packed(#pack))] pub struct #name #lifetime { #(#members)* });
+        }
+        let (size, word) = (number(size), format_ident!("u{}", 8 * align));
+        let bytes = structure
+            .sized
+            .then(|| quote!(bytes: rt::At<[u8; #size], 0>,));
+        quote!(#[repr(C)] pub union #name #lifetime { #(#members)* #bytes align: [#word; 0] })
     }
 
     fn accessors(&self, field: &Field, getter: &Ident, setter: &Ident) -> TokenStream {

@@ -105,6 +105,7 @@ pub(crate) enum Shape {
     Struct {
         fields: Vec<Field>,
         size: Option<usize>,
+        pack: Option<usize>,
     },
     Enum {
         underlying: Type,

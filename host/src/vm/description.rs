@@ -71,6 +71,8 @@ impl Pending<'_> {
             word.parse()
                 .unwrap_or_else(|_| panic!("`{name}` has `{word}` where a number belongs"))
         };
+        let digits = kind.find(|it: char| it.is_ascii_digit());
+        let (kind, pack) = digits.map_or((kind, 8), |at| (&kind[..at], number(&kind[at..])));
         match (kind, words) {
             ("enum", [underlying]) => class.make_enum(self.class(underlying)),
             ("opaque", []) => {
@@ -81,11 +83,11 @@ impl Pending<'_> {
                 class.begin_struct();
                 for &[field_type, field, offset] in fields.as_chunks().0 {
                     match kind {
-                        "struct" => class.append_field(self.class(field_type), field),
+                        "struct" => class.append_packed(self.class(field_type), field, pack),
                         _ => class.overlay_field(self.class(field_type), field, number(offset)),
                     }
                 }
-                class.finish_struct(number(size))
+                class.pack(pack).finish_struct(number(size))
             }
             _ => panic!("`{name}` has a malformed `{kind}` part"),
         };

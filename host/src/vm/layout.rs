@@ -74,8 +74,19 @@ impl Class {
     }
 
     pub fn append_field(&'static self, class: Cls, name: &str) {
-        let offset = self.shape().instance_size.next_multiple_of(class.align());
+        self.append_packed(class, name, usize::MAX);
+    }
+
+    /// Adds a field that is aligned to at most `pack`.
+    pub fn append_packed(&'static self, class: Cls, name: &str, pack: usize) {
+        let align = class.align().min(pack);
+        let offset = self.shape().instance_size.next_multiple_of(align);
         self.place_field(class, name, offset);
+    }
+
+    /// Lowers a struct's alignment to the `Pack` of its `StructLayout`.
+    pub fn pack(&'static self, pack: usize) -> Cls {
+        self.edit(|shape| shape.value_align = shape.value_align.map(|align| align.min(pack)))
     }
 
     /// Adds a field with a `FieldOffset`.

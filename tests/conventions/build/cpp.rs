@@ -1,0 +1,91 @@
+//! The model as IL2CPP would write it. `native/game.h` has the callers and callees.
+
+use std::fmt::{Error, Write};
+
+use crate::model::{Field, Mode, Model, Role, Struct};
+
+pub fn write(model: &Model) -> Result<String, Error> {
+    let mut out = String::from("#include \"game.h\"\nnamespace {\n");
+    for structure in &model.structs {
+        write_struct(&mut out, structure)?;
+    }
+    out += "}\nextern \"C\" const Case CASES[] = {\n";
+    for signature in &model.signatures {
+        let result = signature.result.as_ref().map_or("void", |ty| &ty.cpp);
+        write!(out, "Signature<{result}")?;
+        for (mode, ty) in &signature.parameters {
+            let mode = match mode {
+                Mode::Value => "Value",
+                Mode::In => "In",
+                Mode::Ref | Mode::Out => "Ref",
+            };
+            write!(out, ", {mode}<{}>", ty.cpp)?;
+        }
+        out += ">::entries(),\n";
+    }
+    Ok(out + "};\n")
+}
+
+fn write_struct(out: &mut String, structure: &Struct) -> Result<(), Error> {
+    let Struct { ty, attribute, .. } = structure;
+    let (name, size, align) = (&ty.cpp, ty.size, ty.align);
+    let mut body = String::new();
+    for (index, field) in structure.fields.iter().enumerate() {
+        body += &match attribute.explicit {
+            true => explicit_member(index, field),
+            false => format!("{} f{index};\n", field_type(field)),
+        };
+    }
+    if attribute.explicit {
+        body = format!("union {{\n{body}}};\n");
+    }
+    if attribute.size.is_some() || structure.fields.is_empty() {
+        body = format!("union {{ struct {{\n{body}}}; uint8_t padding[{size}]; }};\n");
+    }
+    let definition = format!("struct {name} {{\n{body}}};\n");
+    *out += &match attribute.pack {
+        Some(pack) => packed(pack, &definition),
+        None => definition,
+    };
+    writeln!(
+        out,
+        "static_assert(sizeof({name}) == {size} && alignof({name}) == {align});"
+    )?;
+
+    // A packed field cannot be bound to a reference, so each is copied in and out.
+    let (mut make, mut see) = (String::new(), String::new());
+    for (index, field) in structure.values() {
+        let (offset, ty) = (field.offset, field_type(field));
+        writeln!(
+            out,
+            "static_assert(offsetof({name}, f{index}) == {offset});"
+        )?;
+        write!(make, "value.f{index} = made<{ty}>(); ")?;
+        write!(see, "see(value.f{index}); ")?;
+    }
+    writeln!(out, "void make([[maybe_unused]] {name} &value) {{ {make}}}")?;
+    writeln!(out, "void see([[maybe_unused]] {name} value) {{ {see}}}")
+}
+
+fn field_type(field: &Field) -> String {
+    match field.role {
+        Role::Buffer(length) => format!("FixedBuffer<{}, {length}>", field.ty.cpp),
+        Role::Value | Role::Alias => field.ty.cpp.clone(),
+    }
+}
+
+/// The field after its padding, packed, and then an unpacked twin that aligns the union.
+fn explicit_member(index: usize, field: &Field) -> String {
+    let member = |name: String| {
+        let padding = match field.offset {
+            0 => String::new(),
+            offset => format!("char {name}_padding[{offset}];"),
+        };
+        format!("struct {{ {padding} {} {name}; }};\n", field_type(field))
+    };
+    packed(1, &member(format!("f{index}"))) + &member(format!("twin{index}"))
+}
+
+fn packed(pack: usize, definition: &str) -> String {
+    format!("#pragma pack(push, {pack})\n{definition}#pragma pack(pop)\n")
+}

@@ -1,0 +1,257 @@
+// The game's side of a call, for any signature: what IL2CPP generates for a delegate's Invoke, for
+// a method and for its invoker. ERA is 2019 or 6000.
+//
+// `make` draws a value from the tape and `see` reports one to it; see src/tape.rs.
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+#include <utility>
+
+struct Object;
+using Code = void (*)();
+
+struct MethodInfo {
+    Code code;
+#if ERA == 2019
+    void *(*invoker)(Code, const MethodInfo *, Object *target, void **args);
+#else
+    Code virtual_code;
+    void (*invoker)(Code, const MethodInfo *, Object *target, void **args, void *result);
+#endif
+};
+
+// Mirrors `Native` in src/game.rs.
+struct Case {
+    void (*call_directly)(const MethodInfo *, Object *target);
+    void (*call_invoker)(const MethodInfo *, Object *target);
+    void (*implement)(MethodInfo *);
+};
+
+extern "C" {
+uint64_t conventions_draw(uint32_t bits, bool is_signed);
+Object *conventions_draw_object();
+void conventions_see(uint64_t word);
+void *conventions_box_result(const MethodInfo *, const void *value);
+}
+
+namespace {
+
+template <class T> struct Nullable {
+#if ERA == 2019
+    T value;
+    bool has_value;
+#else
+    bool has_value;
+    T value;
+#endif
+};
+
+template <class T, size_t LENGTH> struct FixedBuffer {
+    union {
+        struct {
+            T first;
+        };
+        uint8_t padding[sizeof(T) * LENGTH];
+    };
+};
+
+template <class T> using IfScalar = std::enable_if_t<std::is_scalar_v<T>>;
+
+template <class T> IfScalar<T> make(T &value) {
+    uint64_t word;
+    if constexpr (std::is_same_v<T, Object *>)
+        word = reinterpret_cast<uintptr_t>(conventions_draw_object());
+    else
+        word = conventions_draw(std::is_same_v<T, bool> ? 1 : 8 * sizeof(T), std::is_integral_v<T> && std::is_signed_v<T>);
+    std::memcpy(&value, &word, sizeof value);
+}
+
+// Widening an integer shows whether the other side extended it as the compiler relies on.
+template <class T> IfScalar<T> see(T value) {
+    uint64_t word = 0;
+    if constexpr (std::is_integral_v<T>)
+        word = static_cast<uint64_t>(value);
+    else
+        std::memcpy(&word, &value, sizeof value);
+    conventions_see(word);
+}
+
+// A new value, whose padding is junk.
+template <class T> T made() {
+    T value;
+    std::memset(&value, 0xA5, sizeof value);
+    make(value);
+    return value;
+}
+
+template <class T> void make(Nullable<T> &nullable) {
+    make(nullable.has_value);
+    nullable.value = nullable.has_value ? made<T>() : T();
+}
+
+template <class T> void see(Nullable<T> nullable) {
+    see(nullable.has_value);
+    if (nullable.has_value)
+        see(nullable.value);
+}
+
+template <class T, size_t LENGTH> void make(FixedBuffer<T, LENGTH> &buffer) {
+    T elements[LENGTH];
+    for (T &element : elements)
+        make(element);
+    std::memcpy(&buffer, elements, sizeof elements);
+}
+
+template <class T, size_t LENGTH> void see(FixedBuffer<T, LENGTH> buffer) {
+    T elements[LENGTH];
+    std::memcpy(elements, &buffer, sizeof elements);
+    for (T element : elements)
+        see(element);
+}
+
+// The kinds of parameter. An object is the caller's variable; the static functions are the callee's.
+template <class T> struct Value {
+    using Passed = T;
+    T variable;
+
+    void prepare() { variable = made<T>(); }
+    T pass() { return variable; }
+    void review() {}
+    void *entry() {
+        if constexpr (std::is_pointer_v<T>)
+            return variable;
+        else
+            return &variable;
+    }
+
+    static void read(T value) { see(value); }
+    static void write(T) {}
+    static T unpack(void *entry) {
+        if constexpr (std::is_pointer_v<T>)
+            return static_cast<T>(entry);
+        else
+            return *static_cast<T *>(entry);
+    }
+};
+
+template <class T> struct In : Value<T> {
+    using Passed = T *;
+
+    T *pass() { return &this->variable; }
+    void *entry() { return pass(); }
+
+    static void read(T *place) { see(*place); }
+    static void write(T *) {}
+    static T *unpack(void *entry) { return static_cast<T *>(entry); }
+};
+
+template <class T> struct Ref : In<T> {
+    void review() { see(this->variable); }
+    static void write(T *place) { *place = made<T>(); }
+};
+
+#if ERA == 2019
+// An address is not boxed, and a Nullable is boxed as its value or as null.
+template <class T> void unbox(void *box, T &value) {
+    if constexpr (std::is_pointer_v<T>)
+        value = static_cast<T>(box);
+    else
+        std::memcpy(&value, static_cast<void **>(box) + 2, sizeof value);
+}
+
+template <class T> void unbox(void *box, Nullable<T> &nullable) {
+    nullable.has_value = box != nullptr;
+    if (box)
+        unbox(box, nullable.value);
+}
+#endif
+
+template <class R, class... P> struct Signature {
+    static constexpr bool IS_VOID = std::is_void_v<R>;
+    using Indices = std::index_sequence_for<P...>;
+    using Static = R (*)(typename P::Passed..., const MethodInfo *);
+    using Instance = R (*)(Object *, typename P::Passed..., const MethodInfo *);
+
+    static R directly(const MethodInfo *method, Object *target, P &...p) {
+        if (target)
+            return reinterpret_cast<Instance>(method->code)(target, p.pass()..., method);
+        return reinterpret_cast<Static>(method->code)(p.pass()..., method);
+    }
+
+    static R through_invoker(const MethodInfo *method, Object *target, P &...p) {
+        void *entries[] = {nullptr, p.entry()...};
+        std::conditional_t<IS_VOID, char, R> result{};
+#if ERA == 2019
+        [[maybe_unused]] void *box = method->invoker(method->code, method, target, entries + 1);
+        if constexpr (!IS_VOID)
+            unbox(box, result);
+#else
+        // For void, IL2CPP passes the last argument again where the result belongs.
+        method->invoker(method->code, method, target, entries + 1, IS_VOID ? entries[sizeof...(P)] : &result);
+#endif
+        return static_cast<R>(result);
+    }
+
+    static void exchange(R (*path)(const MethodInfo *, Object *, P &...), const MethodInfo *method, Object *target, P &&...p) {
+        (p.prepare(), ...);
+        if constexpr (IS_VOID) {
+            path(method, target, p...);
+            (p.review(), ...);
+        } else {
+            R result = path(method, target, p...);
+            (p.review(), ...);
+            see(result);
+        }
+    }
+
+    static void call_directly(const MethodInfo *method, Object *target) { exchange(directly, method, target, P()...); }
+    static void call_invoker(const MethodInfo *method, Object *target) { exchange(through_invoker, method, target, P()...); }
+
+    // A static method of the game.
+    static R callee(typename P::Passed... arguments, const MethodInfo *) {
+        (P::read(arguments), ...);
+        (P::write(arguments), ...);
+        if constexpr (!IS_VOID)
+            return made<R>();
+    }
+
+    template <size_t... I>
+    static R spread(Code code, const MethodInfo *method, [[maybe_unused]] void **args, std::index_sequence<I...>) {
+        return reinterpret_cast<Static>(code)(P::unpack(args[I])..., method);
+    }
+
+#if ERA == 2019
+    static void *invoker(Code code, const MethodInfo *method, Object *, void **args) {
+        if constexpr (IS_VOID) {
+            spread(code, method, args, Indices());
+            return nullptr;
+        } else if constexpr (std::is_pointer_v<R>) {
+            return spread(code, method, args, Indices());
+        } else {
+            R result = spread(code, method, args, Indices());
+            return conventions_box_result(method, &result);
+        }
+    }
+#else
+    static void invoker(Code code, const MethodInfo *method, Object *, void **args, [[maybe_unused]] void *result) {
+        if constexpr (IS_VOID)
+            spread(code, method, args, Indices());
+        else
+            *static_cast<R *>(result) = spread(code, method, args, Indices());
+    }
+#endif
+
+    static void implement(MethodInfo *method) {
+        method->code = reinterpret_cast<Code>(callee);
+        method->invoker = invoker;
+#if ERA != 2019
+        method->virtual_code = method->code;
+#endif
+    }
+
+    static constexpr Case entries() { return {call_directly, call_invoker, implement}; }
+};
+
+} // namespace

@@ -1,0 +1,150 @@
+//! Calls between C++ and Rust with seeded random signatures, and compares every value that crosses.
+//!
+//! `docs/conventions.md` says how to run it.
+
+mod game;
+mod sample;
+mod tape;
+
+mod delegates {
+    include!(concat!(env!("OUT_DIR"), "/delegates.rs"));
+}
+
+#[allow(
+    unused,
+    clippy::all,
+    clippy::undocumented_unsafe_blocks,
+    reason = "generated"
+)]
+mod cases {
+    use il2cpp_delegates::{In, Local, Nullable, Object, Ref, Result, SafePtr, Str, Trusted};
+
+    use crate::delegates::{self, *};
+    use crate::sample::{Arg, Owned, Sample};
+    use crate::{Case, tape};
+
+    include!(concat!(env!("OUT_DIR"), "/cases.rs"));
+}
+
+use std::env;
+
+use il2cpp_delegates::{Error, ErrorKind, Result, SafePtr, Str};
+use il2cpp_delegates_host::harness;
+
+use game::Native;
+use tape::Tape;
+
+/// Calls on each path, each with other values.
+const ROUNDS: usize = 4;
+
+/// The Rust side of one signature.
+struct Case {
+    signature: &'static str,
+    depends_on_nullable_order: bool,
+    function: fn() -> Result<SafePtr>,
+    /// The handler reports its target before its arguments.
+    method: fn(&SafePtr) -> Result<SafePtr>,
+    /// The closure reports the word that it captured before its arguments.
+    closure: fn(u64) -> Result<SafePtr>,
+    invoke: fn(&SafePtr) -> Result<()>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Path {
+    /// C++ calls the method's code.
+    Direct,
+    /// C++ calls the method's invoker.
+    Invoker,
+    /// Rust calls `invoke`.
+    Invoke,
+}
+
+#[derive(Default)]
+struct Tally {
+    calls: usize,
+    values: usize,
+    refused: usize,
+    failures: usize,
+}
+
+/// Runs every case on the stand-in runtime of `era`, 2019 or 6000.
+///
+/// # Safety
+///
+/// This sets environment variables, so no other thread may be using them.
+pub unsafe fn run(era: u32) {
+    // SAFETY: the caller's contract.
+    unsafe {
+        env::remove_var("IL2CPP_LIBRARY");
+        env::set_var("IL2CPP_HOST_ERA", era.to_string());
+    }
+    let descriptions = include_str!(concat!(env!("OUT_DIR"), "/descriptions.txt"));
+    descriptions.lines().for_each(harness::define);
+    assert_eq!(harness::era(), era);
+
+    let mut tally = Tally::default();
+    for (index, (case, native)) in cases::CASES.iter().zip(Native::all()).enumerate() {
+        let is_unservable =
+            case.depends_on_nullable_order && era == 2019 && cfg!(target_arch = "x86_64");
+        let problem = match (tally.exercise(case, native), is_unservable) {
+            (Ok(()), false) => continue,
+            (Err(error), true) if error.kind() == ErrorKind::Unsupported => {
+                tally.refused += 1;
+                continue;
+            }
+            (Ok(()), true) => "it was not refused".to_owned(),
+            (Err(error), _) => error.to_string(),
+        };
+        eprintln!("D{index} `{}`: {problem}", case.signature);
+        tally.failures += 1;
+    }
+    let (seed, count) = (cases::SEED, cases::CASES.len());
+    println!(
+        "era {era}, seed {seed}: {count} signatures, {} refused as they must be, {} calls, {} values",
+        tally.refused, tally.calls, tally.values
+    );
+    let out = env!("OUT_DIR");
+    assert_eq!(tally.failures, 0, "signatures failed; see {out}");
+}
+
+impl Tally {
+    fn exercise(&mut self, case: &Case, native: &Native) -> Result<()> {
+        let (target, word) = (Str::new("target")?.upcast(), 0xC105_0000_C105);
+        let address = tape::address(target.get());
+        let function = (case.function)()?;
+        // SAFETY: `case` and `native` were written from one signature.
+        let game_method = unsafe { native.delegate_like(&function) }?;
+        let callees = [
+            ("a C++ method", game_method, None),
+            ("a static handler", function, None),
+            (
+                "an instance handler",
+                (case.method)(&target)?,
+                Some(address),
+            ),
+            ("a closure", (case.closure)(word)?, Some(word)),
+        ];
+        for (callee, delegate, first) in callees {
+            for path in [Path::Direct, Path::Invoker, Path::Invoke].repeat(ROUNDS) {
+                tape::take();
+                first.into_iter().for_each(tape::send);
+                match path {
+                    // SAFETY: as above.
+                    Path::Direct => unsafe { native.call_directly(&delegate) },
+                    // SAFETY: as above.
+                    Path::Invoker => unsafe { native.call_invoker(&delegate) },
+                    Path::Invoke => (case.invoke)(&delegate)?,
+                }
+                let Tape { sent, seen } = tape::take();
+                if sent != seen {
+                    return Err(Error::new(format_args!(
+                        "{callee}, on the path {path:?}\n  sent {sent:x?}\n  seen {seen:x?}"
+                    )));
+                }
+                self.calls += 1;
+                self.values += seen.len();
+            }
+        }
+        Ok(())
+    }
+}

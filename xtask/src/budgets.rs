@@ -14,7 +14,7 @@ struct Budget {
     may_relocate: bool,
 }
 
-const BUDGETS: [Budget; 5] = [
+const BUDGETS: [Budget; 6] = [
     Budget {
         what: "an unused delegate type and handler",
         from: Mod::Handlers(1),
@@ -36,11 +36,19 @@ const BUDGETS: [Budget; 5] = [
         from: Mod::Handlers(1),
         to: Mod::Handlers(MOST),
         count: MOST - 1,
-        bytes: [208.0, 208.0],
+        bytes: [208.0, 192.0],
         may_relocate: false,
     },
     Budget {
-        what: "one more delegate type, with a handler",
+        what: "one more delegate type, with a handler and its own invoker",
+        from: Mod::Types(1),
+        to: Mod::Types(100),
+        count: 99,
+        bytes: [512.0, 512.0],
+        may_relocate: false,
+    },
+    Budget {
+        what: "the same among a thousand, which share invokers",
         from: Mod::Types(1),
         to: Mod::Types(MOST),
         count: MOST - 1,
@@ -52,7 +60,7 @@ const BUDGETS: [Budget; 5] = [
         from: Mod::Empty,
         to: Mod::Closure,
         count: 1,
-        bytes: [48.0 * 1024.0, 56.0 * 1024.0],
+        bytes: [48.0 * 1024.0, 48.0 * 1024.0],
         may_relocate: true,
     },
 ];

@@ -1,7 +1,5 @@
 //! The chart of `docs/size.md`.
 
-use std::path::Path;
-
 use anyhow::Result;
 use plotters::prelude::*;
 
@@ -24,14 +22,21 @@ const SERIES: [Series; 3] = [
     ("handlers of one type", Mod::Handlers, RGBColor(0, 114, 178)),
 ];
 
-pub fn draw(sizes: &Sizes, path: &Path) -> Result<()> {
+/// Gives an SVG.
+pub fn draw(sizes: &Sizes) -> Result<String> {
+    let mut svg = String::new();
+    draw_on(SVGBackend::with_string(&mut svg, (760, 420)), sizes)?;
+    Ok(svg)
+}
+
+fn draw_on(backend: SVGBackend<'_>, sizes: &Sizes) -> Result<()> {
     let point = |source: Mod| {
         let bytes = sizes[&source].loaded_bytes - sizes[&Mod::Empty].loaded_bytes;
         (source.delegates(), f64::from(bytes) / 1024.0)
     };
     let top = sizes.keys().map(|&it| point(it).1).fold(0.0, f64::max) * 1.1;
 
-    let canvas = SVGBackend::new(path, (760, 420)).into_drawing_area();
+    let canvas = backend.into_drawing_area();
     canvas.fill(&WHITE)?;
     let mut chart = ChartBuilder::on(&canvas)
         .caption(
@@ -44,7 +49,8 @@ pub fn draw(sizes: &Sizes, path: &Path) -> Result<()> {
         .build_cartesian_2d(0..MOST, 0.0..top)?;
     chart
         .configure_mesh()
-        .max_light_lines(0)
+        .max_light_lines(1)
+        .light_line_style(TRANSPARENT)
         .y_labels(6)
         .y_label_formatter(&|kib| format!("{kib}"))
         .label_style(("sans-serif", 15))
@@ -66,4 +72,30 @@ pub fn draw(sizes: &Sizes, path: &Path) -> Result<()> {
         .background_style(WHITE)
         .draw()?;
     Ok(canvas.present()?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::report::Totals;
+
+    #[test]
+    fn every_series_is_drawn() {
+        let mods = SERIES.iter().flat_map(|(_, series, _)| COUNTS.map(series));
+        let size = |source: Mod| {
+            let loaded_bytes = 200 * u32::try_from(source.delegates()).unwrap();
+            (
+                source,
+                Totals {
+                    loaded_bytes,
+                    relocations: 0,
+                },
+            )
+        };
+        let svg = draw(&mods.chain([Mod::Empty]).map(size).collect()).unwrap();
+        assert_eq!(
+            svg.matches("<circle").count(),
+            SERIES.len() * (1 + COUNTS.len())
+        );
+    }
 }

@@ -52,7 +52,7 @@ fn main() -> Result<()> {
     println!("{summary}");
     let example = fs::read_to_string(reports.join(ANDROID).join("closure.md"))?;
     fs::write(reports.join("summary.md"), format!("{summary}\n{example}"))?;
-    chart::draw(&android, &reports.join("size.svg"))?;
+    fs::write(reports.join("size.svg"), chart::draw(&android)?)?;
     ensure!(overruns.is_empty(), "over budget:\n{}", overruns.join("\n"));
     Ok(())
 }

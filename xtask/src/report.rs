@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Result, ensure};
 use serde::Deserialize;
 
-use crate::source::Mod;
+use crate::source::{Mod, UNLIKE_TYPES};
 use crate::{cargo, repository};
 
 #[derive(Deserialize)]
@@ -61,15 +61,19 @@ impl Report {
         let of = |kind: &'static str| self.shares.iter().filter(move |it| it.kind == kind);
         let handlers = of("handler").filter(|it| it.code_bytes > 0).count();
         let described = of("delegate").filter(|it| it.data_bytes > 0).count();
+        let shared = of("signature").count();
         let is_whole = match source {
-            Mod::Types(count) => handlers == count && described == count,
+            Mod::Types(count) => {
+                handlers == count && described == count && (shared == 0 || count > UNLIKE_TYPES)
+            }
             Mod::Closure => handlers == 1 && of("closure").count() == 1,
             Mod::Constants(_) => true,
             _ => handlers == source.delegates(),
         };
         ensure!(
             is_whole,
-            "the report of `{source}` has {handlers} handlers and {described} described types"
+            "the report of `{source}` has {handlers} handlers, {described} described types \
+             and {shared} shared invokers"
         );
         Ok(())
     }

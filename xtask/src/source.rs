@@ -1,6 +1,7 @@
 //! The source of each measured mod.
 
 use std::fmt;
+use std::sync::LazyLock;
 
 /// A mod that is built only to be measured. All of them have the same [`COMMON`] part.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -97,22 +98,31 @@ macro_rules! constant {
 }
 ";
 
-/// In C# and in Rust. Three of these make a signature, which gives a thousand.
+/// In C# and in Rust. Three of these make a signature, which gives a thousand. The last four are
+/// passed as earlier ones are, so their invokers may be folded together.
 const PARAMETERS: [(&str, &str); 10] = [
     ("int", "i32"),
     ("float", "f32"),
-    ("bool", "bool"),
     ("long", "i64"),
     ("double", "f64"),
     ("byte", "u8"),
     ("short", "i16"),
+    ("bool", "bool"),
     ("uint", "u32"),
     ("sbyte", "i8"),
     ("ushort", "u16"),
 ];
 
+/// The first this many delegate types share no invoker.
+pub const UNLIKE_TYPES: usize = 6 * 6 * 6;
+
 fn parameters(ty: usize) -> [(&'static str, &'static str); 3] {
-    [1, 10, 100].map(|place| PARAMETERS[ty / place % 10])
+    static SIGNATURES: LazyLock<Vec<[usize; 3]>> = LazyLock::new(|| {
+        let mut all: Vec<_> = (0..1000).map(|n| [n % 10, n / 10 % 10, n / 100]).collect();
+        all.sort_by_key(|signature| signature.iter().copied().max());
+        all
+    });
+    SIGNATURES[ty].map(|index| PARAMETERS[index])
 }
 
 impl Mod {

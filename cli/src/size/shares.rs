@@ -30,7 +30,8 @@ struct Pieces<'data>(Vec<Piece<'data>>);
 /// The cost of every owner but [`Kind::Unattributed`].
 pub fn divide(library: &Library<'_>) -> Result<BTreeMap<Owner, Cost>> {
     let mut pieces = Pieces::of(library);
-    pieces.adopt_for_delegates(library);
+    pieces.adopt_for_sole_delegate();
+    pieces.adopt_by_references(library);
 
     let mut costs = vec![Cost::default(); pieces.0.len()];
     for (piece, cost) in pieces.0.iter().zip(&mut costs) {
@@ -87,6 +88,13 @@ pub fn caveats(library: &Library<'_>, shares: &BTreeMap<Owner, Cost>) -> Vec<Str
     vec![caveat.to_owned()]
 }
 
+impl Piece<'_> {
+    /// Whether it is there for a delegate type that its name does not give.
+    fn is_orphan(&self) -> bool {
+        matches!(self.owner.kind, Kind::Signature | Kind::Description)
+    }
+}
+
 impl<'data> Pieces<'data> {
     fn of(library: &Library<'data>) -> Self {
         let symbols = library.symbols.iter().map(|symbol| Piece {
@@ -109,8 +117,19 @@ impl<'data> Pieces<'data> {
         piece.addresses.contains(&address).then_some(index)
     }
 
-    /// Gives a signature's code or a description to the delegate type that alone refers to it.
-    fn adopt_for_delegates(&mut self, library: &Library<'_>) {
+    /// If a library has one delegate type, the optimiser moves its references into the runtime.
+    fn adopt_for_sole_delegate(&mut self) {
+        let owners = self.0.iter().map(|piece| piece.owner.clone());
+        let delegates = owners.filter(|owner| owner.kind == Kind::Delegate);
+        if let Some(delegate) = sole(delegates.collect()) {
+            for piece in self.0.iter_mut().filter(|piece| piece.is_orphan()) {
+                piece.owner = delegate.clone();
+            }
+        }
+    }
+
+    /// Gives each orphan to the delegate type that alone refers to it.
+    fn adopt_by_references(&mut self, library: &Library<'_>) {
         let mut users = BTreeMap::<usize, BTreeSet<Owner>>::new();
         for user in &self.0 {
             if !user.is_code || user.owner.kind != Kind::Delegate {
@@ -118,17 +137,21 @@ impl<'data> Pieces<'data> {
             }
             let taken = references::taken_by(library.architecture, user.addresses.start, user.data);
             for used in taken.into_iter().filter_map(|address| self.at(address)) {
-                if matches!(self.0[used].owner.kind, Kind::Signature | Kind::Description) {
+                if self.0[used].is_orphan() {
                     users.entry(used).or_default().insert(user.owner.clone());
                 }
             }
         }
         for (used, owners) in users {
-            if let Ok([owner]) = <[Owner; 1]>::try_from(Vec::from_iter(owners)) {
+            if let Some(owner) = sole(owners) {
                 self.0[used].owner = owner;
             }
         }
     }
+}
+
+fn sole(mut owners: BTreeSet<Owner>) -> Option<Owner> {
+    owners.pop_first().filter(|_| owners.is_empty())
 }
 
 /// Descriptions have no symbol. They are the C strings that hold the mark.

@@ -29,7 +29,8 @@ pub fn class<T: Class>() -> GameClass {
 /// Describes a class for all tests of the process. Get one from [`class`].
 ///
 /// Saying a thing again changes nothing, and objects that already exist gain what is added. Each
-/// method panics if it contradicts an earlier call, or would change a class that the host has built in.
+/// method panics if it contradicts an earlier call, or would change the objects of a class that the
+/// host has built in.
 #[derive(Clone, Copy)]
 pub struct GameClass(Cls);
 
@@ -149,7 +150,10 @@ impl GameClass {
             );
             return self;
         }
-        self.require_open();
+        // Every class has room for statics, but a built-in one's objects have none to spare.
+        if !is_static {
+            self.require_open();
+        }
         let Some(offset) = self.free_offset(is_static) else {
             panic!(
                 "`{owner}` has no room for `{name}`: a class holds about 60 events of each kind"

@@ -3,6 +3,7 @@
 mod check;
 mod expand;
 mod import;
+mod new;
 mod size;
 
 use std::io::{self, Write};
@@ -34,6 +35,7 @@ enum Command {
     Expand(expand::Args),
     Import(import::Args),
     Size(size::Args),
+    New(new::Args),
 }
 
 fn main() -> ExitCode {
@@ -42,6 +44,7 @@ fn main() -> ExitCode {
         Command::Expand(args) => expand::run(&args),
         Command::Import(args) => import::run(&args),
         Command::Size(args) => size::run(&args),
+        Command::New(args) => new::run(&args),
     };
     let Err(error) = outcome else {
         return ExitCode::SUCCESS;

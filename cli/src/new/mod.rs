@@ -1,0 +1,98 @@
+//! `new NAME`.
+
+mod name;
+mod source;
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::Path;
+
+use anyhow::{Context, ensure};
+
+use self::name::Name;
+use self::source::Source;
+
+/// Make a starter mod for the Quest, with a desktop test
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  il2cpp-delegates new my-mod
+  il2cpp-delegates new my-mod --source ../il2cpp-delegates")]
+pub struct Args {
+    /// The mod's name, and the folder to put it in
+    #[arg(value_parser = Name::parse)]
+    name: Name,
+    /// Take the crates from this checkout or git repository, not from crates.io
+    #[arg(long, value_name = "PATH_OR_GIT_URL")]
+    source: Option<String>,
+}
+
+/// Each file of the mod, and its template. Cargo would not package a `Cargo.toml` or a hidden file
+/// under its own name.
+const FILES: &[(&str, &str)] = &[
+    ("Cargo.toml", include_str!("template/manifest.toml")),
+    ("README.md", include_str!("template/README.md")),
+    ("build.rs", include_str!("template/build.rs")),
+    ("delegates.toml", include_str!("template/delegates.toml")),
+    ("src/lib.rs", include_str!("template/src/lib.rs")),
+    ("src/loader.rs", include_str!("template/src/loader.rs")),
+    ("src/log.rs", include_str!("template/src/log.rs")),
+    ("src/tests.rs", include_str!("template/src/tests.rs")),
+    (".cargo/config.toml", include_str!("template/config.toml")),
+    (".github/workflows/ci.yml", include_str!("template/ci.yml")),
+    (".gitignore", "/target\n"),
+];
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let source = Source::find(args.source.as_deref())?;
+    let name = args.name.as_str();
+    let folder = Path::new(name);
+
+    let taken: Vec<_> = FILES
+        .iter()
+        .map(|(path, _)| *path)
+        .filter(|path| folder.join(path).symlink_metadata().is_ok())
+        .collect();
+    ensure!(
+        taken.is_empty(),
+        "`{name}` already has {}; nothing was written",
+        taken.join(", ")
+    );
+
+    let values = [
+        ("name", name.to_owned()),
+        ("library", args.name.library()),
+        ("runtime", source.dependency("")),
+        ("generator", source.dependency("codegen")),
+        ("host", source.dependency("host")),
+        ("cli", source.install_arguments()),
+    ];
+    for (path, template) in FILES {
+        let path = folder.join(path);
+        create(&path, &fill(template, &values))
+            .with_context(|| format!("cannot create `{}`", path.display()))?;
+    }
+    crate::print(&format!(
+        "Made `{name}`, with the crates from {source}. Next:\n\n  cd {name}\n  cargo test\n"
+    ))
+}
+
+/// Replaces each `{{key}}` in one pass, so that a value is never taken for a key.
+fn fill(template: &str, values: &[(&str, String)]) -> String {
+    let mut pieces = template.split("{{");
+    let mut text = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let (key, rest) = piece.split_once("}}").expect("a template closes its keys");
+        let value = values.iter().find(|(known, _)| *known == key);
+        text += &value.expect("a template has only known keys").1;
+        text += rest;
+    }
+    text
+}
+
+fn create(path: &Path, text: &str) -> io::Result<()> {
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder)?;
+    }
+    File::create_new(path)?.write_all(text.as_bytes())
+}

@@ -1,0 +1,90 @@
+//! The entry points that the Quest mod loader, scotland2, calls.
+
+use std::ffi::{c_char, c_void};
+use std::sync::Mutex;
+use std::{mem, panic};
+
+use il2cpp_delegates::common::Action;
+use il2cpp_delegates::{Result, Subscription};
+
+use crate::delegates::Application;
+use crate::log::log;
+
+static SUBSCRIPTIONS: Mutex<Vec<Subscription>> = Mutex::new(Vec::new());
+
+/// The loader's `CModInfo`.
+#[repr(C)]
+pub struct ModInfo {
+    id: *const c_char,
+    version: *const c_char,
+    version_long: u64,
+}
+
+/// Called first. In `early_mods` that is before IL2CPP is up.
+#[unsafe(no_mangle)]
+pub extern "C" fn setup(info: &mut ModInfo) {
+    info.id = concat!(env!("CARGO_PKG_NAME"), "\0").as_ptr().cast();
+    info.version = concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast();
+    panic::set_hook(Box::new(|panic| log(panic)));
+}
+
+/// Called right after `il2cpp_init`, but only in `early_mods`.
+#[unsafe(no_mangle)]
+pub extern "C" fn load() {
+    guard("load", connect);
+}
+
+/// Called as the first scene loads.
+#[unsafe(no_mangle)]
+pub extern "C" fn late_load() {
+    guard("late_load", || {
+        connect()?;
+        // Unsubscribing needs IL2CPP, which may be gone by the time the loader calls `unload`.
+        let quit = Action::new(|| unload())?;
+        let quitting = quit.subscribe_static::<Application>("quitting")?;
+        let mut subscriptions = crate::start()?;
+        subscriptions.push(quitting);
+        *SUBSCRIPTIONS.lock().unwrap() = subscriptions;
+        Ok(())
+    });
+}
+
+/// Called before `dlclose`. The code stays in memory, for any delegate that the game still holds.
+#[unsafe(no_mangle)]
+pub extern "C" fn unload() {
+    guard("unload", || {
+        let subscriptions = mem::take(&mut *SUBSCRIPTIONS.lock().unwrap());
+        drop(subscriptions);
+        Ok(())
+    });
+}
+
+/// Logs an error, and stops a panic, which would end the game at the loader.
+fn guard(entry: &str, work: fn() -> Result<()>) {
+    if let Ok(Err(error)) = panic::catch_unwind(work) {
+        log(format!("{entry} failed: {error}"));
+    }
+}
+
+fn connect() -> Result<()> {
+    if let Some(handle) = libil2cpp() {
+        // SAFETY: the loader opened the game's libil2cpp.so, and never closes it.
+        unsafe { il2cpp_delegates::use_library(handle) };
+    }
+    il2cpp_delegates::init()
+}
+
+/// The loader's handle to libil2cpp.so. It is looked up, not linked, so that the mod builds without
+/// the loader and runs on a desktop.
+fn libil2cpp() -> Option<*mut c_void> {
+    // SAFETY: `RTLD_NOLOAD` runs no code, and the loader declares that variable as a `void*`.
+    unsafe {
+        let loader = libc::dlopen(c"libsl2.so".as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD);
+        if loader.is_null() {
+            return None;
+        }
+        let variable = libc::dlsym(loader, c"modloader_libil2cpp_handle".as_ptr());
+        let handle = *variable.cast::<*mut c_void>().as_ref()?;
+        (!handle.is_null()).then_some(handle)
+    }
+}

@@ -1,0 +1,9 @@
+//! Runs the Rust in the manual's pages as doctests.
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/other-bindings.md")]
+struct OtherBindings;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/quest.md")]
+struct Quest;

@@ -1,0 +1,117 @@
+//! Boots a runtime and loads starter mods into it. It narrates on standard error, where the mods
+//! log too, and `run` compares the whole with `expected.txt`.
+
+mod game;
+mod library;
+
+mod delegates {
+    include!(concat!(env!("OUT_DIR"), "/delegates.rs"));
+}
+
+use std::ffi::c_void;
+use std::thread;
+
+use il2cpp_delegates::common::FuncBool;
+use il2cpp_delegates::{ErrorKind, Result};
+use il2cpp_delegates_host::{self as host, harness};
+
+use library::{Library, is_in_memory};
+
+fn main() -> Result<()> {
+    let loader = Library::open("sl2");
+    let give_mods = |handle: *mut c_void| {
+        // SAFETY: loader.c defines that variable, and no mod is running.
+        unsafe { *loader.symbol::<*mut _>(c"modloader_libil2cpp_handle") = handle };
+    };
+    game::boot();
+
+    eprintln!("# a mod takes IL2CPP from the loader's handle, and survives a wrong one");
+    give_mods(loader.handle());
+    on_a_thread(|| {
+        let first = Library::set_up("first");
+        first.call(c"load");
+        first.close();
+        Ok(())
+    })?;
+    eprintln!("first is in memory: {}", is_in_memory("first"));
+
+    give_mods(harness::handle());
+    on_a_thread(share_and_unload)?;
+
+    eprintln!("# their delegates outlive dlclose");
+    for name in ["first", "second"] {
+        eprintln!("{name} is in memory: {}", is_in_memory(name));
+    }
+    host::collect();
+    [10, 21, 4].into_iter().for_each(load_scene);
+
+    abort_on_panic()
+}
+
+/// glibc keeps a library in memory while a thread has thread-local destructors in it. That would
+/// hide a mod that fails to pin itself, so the mods are used on a thread that ends.
+fn on_a_thread(work: fn() -> Result<()>) -> Result<()> {
+    let attached = move || {
+        host::start();
+        work()
+    };
+    thread::spawn(attached).join().unwrap()?;
+    // Opening and closing any library has glibc look again for what it can unload.
+    Library::open("aborting").close();
+    Ok(())
+}
+
+fn share_and_unload() -> Result<()> {
+    eprintln!("# an early mod and a late one share an event");
+    let first = Library::set_up("first");
+    first.call(c"load");
+    let second = Library::set_up("second");
+    first.call(c"late_load");
+    second.call(c"late_load");
+    host::collect();
+    load_scene(1);
+
+    eprintln!("# the first unsubscribes alone");
+    first.call(c"unload");
+    load_scene(2);
+
+    eprintln!("# the second does when the game quits, and `unload` may follow");
+    for (library, scene) in [(&first, 10), (&second, 20)] {
+        // SAFETY: probe.rs has this function.
+        unsafe { library.symbol::<extern "C" fn(i32)>(c"fail_from")(scene) };
+    }
+    game::quit()?;
+    second.call(c"unload");
+    load_scene(3);
+
+    eprintln!("# each raises its errors and its panics");
+    [10, 11, 20, 21].into_iter().for_each(load_scene);
+    first.close();
+    second.close();
+    Ok(())
+}
+
+fn abort_on_panic() -> Result<()> {
+    eprintln!("# with panic = \"abort\", an error is printed and the caller gets the default");
+    let library = Library::set_up("aborting");
+    library.call(c"load");
+    for succeeds in [true, false] {
+        // SAFETY: probe.rs has this function, which never lets go of the delegate.
+        let question = unsafe {
+            let make = library.symbol::<extern "C" fn(bool) -> *mut c_void>(c"question");
+            FuncBool::from_raw(make(succeeds))
+        }?;
+        eprintln!("the answer is {}", question.invoke()?);
+    }
+    Ok(())
+}
+
+fn load_scene(handle: i32) {
+    match game::load_scene(handle) {
+        Ok(()) => eprintln!("scene {handle} loaded"),
+        Err(error) => {
+            assert_eq!(error.kind(), ErrorKind::Exception, "{error}");
+            eprintln!("scene {handle} threw {error}");
+        }
+    }
+}

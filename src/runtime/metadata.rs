@@ -9,14 +9,17 @@ use crate::error::bail;
 
 const STATIC: u32 = 0x10;
 
-/// `text` up to its first NUL, terminated.
+/// `text`, terminated. A NUL in it becomes U+FFFD, so that nothing after it is lost.
 pub(crate) fn c_string(text: &str) -> CString {
-    CString::new(
-        text.bytes()
-            .take_while(|&byte| byte != 0)
-            .collect::<Vec<_>>(),
-    )
-    .unwrap_or_default()
+    let mut bytes = Vec::with_capacity(text.len() + 1);
+    for byte in text.bytes() {
+        match byte {
+            0 => bytes.extend_from_slice("\u{FFFD}".as_bytes()),
+            _ => bytes.push(byte),
+        }
+    }
+    // SAFETY: no byte is NUL.
+    unsafe { CString::from_vec_unchecked(bytes) }
 }
 
 #[allow(improper_ctypes_definitions, reason = "`T` is always a handle")]

@@ -1,0 +1,258 @@
+//! C# events and `UnityEvent`s.
+
+use std::sync::{Arc, Mutex};
+
+use game::{api, call, peek};
+
+use crate::support::*;
+
+cases! {
+    through_accessors,
+    on_a_field_whose_accessors_were_stripped,
+    a_static_event,
+    a_field_is_updated_atomically,
+    the_event_is_checked,
+    a_detached_subscription_stays,
+    a_subscription_keeps_nothing_alive,
+    a_multicast_and_equal_delegates_unsubscribe,
+    a_closure_unsubscribes_itself,
+    a_unity_event,
+    a_unity_event_without_listener_methods,
+    a_unity_event_without_remove_listener: Setup::Quirk("no-remove-listener"),
+    a_unity_event_skips_destroyed_listeners,
+    a_unity_event_is_checked,
+}
+
+/// `UnhandledException` has accessors in every game, and `ProcessExit` in none.
+fn publisher() -> SafePtr {
+    game::new("System.AppDomain")
+}
+
+/// Raises the event as its class would, and returns what the handlers wrote.
+fn raise(publisher: &SafePtr, event: &str) -> Vec<String> {
+    let delegate = peek(game::field(game::class("System.AppDomain"), word(publisher), event));
+    if delegate != 0 {
+        game::call_compiled(delegate, &[word(publisher), 0]);
+    }
+    journal()
+}
+
+fn through_accessors() -> Outcome {
+    let domain = publisher();
+    let one = Unhandled::new(|_, _| note("one"))?.subscribe(&domain, "UnhandledException")?;
+    let two = Unhandled::new(|_, _| note("two"))?.subscribe(&domain, "UnhandledException")?;
+    churn();
+    assert_eq!(raise(&domain, "UnhandledException"), ["one", "two"]);
+    drop(one);
+    assert_eq!(raise(&domain, "UnhandledException"), ["two"]);
+    two.unsubscribe()?;
+    assert!(raise(&domain, "UnhandledException").is_empty());
+    Ok(())
+}
+
+fn on_a_field_whose_accessors_were_stripped() -> Outcome {
+    let domain = publisher();
+    assert_eq!(game::method(peek(word(&domain)), "add_ProcessExit", 1), 0);
+    let plain = notify()?.subscribe(&domain, "ProcessExit")?;
+    let _method = elsewhere(|| observe(object())?.subscribe(&domain, "ProcessExit"))?;
+    churn();
+    assert_eq!(raise(&domain, "ProcessExit"), ["notify", "observe"]);
+    drop(plain);
+    assert_eq!(raise(&domain, "ProcessExit"), ["observe"]);
+    Ok(())
+}
+
+fn a_static_event() -> Outcome {
+    let guard = low_memory()?.subscribe_static::<Application>("lowMemory")?;
+    let field = game::field(game::class_of::<Application>(), 0, "lowMemory");
+    let closure = elsewhere(|| LowMemory::new(|| note("closure"))?.subscribe_static::<Application>("lowMemory"))?;
+    churn();
+    game::call_compiled(peek(field), &[]);
+    assert_eq!(journal(), ["first", "closure"]);
+    drop((guard, closure));
+    assert_eq!(peek::<Word>(field), 0);
+    Ok(())
+}
+
+fn a_field_is_updated_atomically() -> Outcome {
+    let domain = publisher();
+    let subscribe = || Notify::new(|_, _| note("")).unwrap().subscribe(&domain, "ProcessExit").unwrap();
+    let work = || (0..100).map(|_| (subscribe(), subscribe()).0).collect::<Vec<_>>();
+    let guards: Vec<_> = std::thread::scope(|scope| [(); 4].map(|()| scope.spawn(work)).map(|it| it.join().unwrap())).into();
+    assert_eq!(raise(&domain, "ProcessExit").len(), 400);
+    drop(guards);
+    assert!(raise(&domain, "ProcessExit").is_empty());
+    Ok(())
+}
+
+fn the_event_is_checked() -> Outcome {
+    let (domain, handler) = (publisher(), notify()?);
+    let types = ["System.UnhandledExceptionEventHandler", "System.EventHandler"];
+    assert_fails(handler.subscribe(&domain, "UnhandledException"), ErrorKind::Mismatch, &types);
+    assert_fails(first()?.subscribe(&domain, "ProcessExit"), ErrorKind::Mismatch, &["System.Action"]);
+    for name in ["Misspelt", "", "ProcessExit\0"] {
+        assert_fails(handler.subscribe(&domain, name), ErrorKind::NotFound, &["System.AppDomain", name]);
+    }
+    assert_fails(handler.subscribe(SafePtr::<Object>::null(), "ProcessExit"), ErrorKind::Null, &["publisher"]);
+    let application: SafePtr = game::new("UnityEngine.Application");
+    assert_fails(low_memory()?.subscribe(application, "lowMemory"), ErrorKind::NotFound, &["no instance event"]);
+    assert!(raise(&domain, "ProcessExit").is_empty());
+    Ok(())
+}
+
+fn a_detached_subscription_stays() -> Outcome {
+    let (domain, owned) = (publisher(), String::from("detached"));
+    elsewhere(|| Notify::new(move |_, _| note(&owned))?.subscribe(&domain, "ProcessExit"))?.detach();
+    churn();
+    assert_eq!(reclaim(), 0);
+    assert_eq!(raise(&domain, "ProcessExit"), ["detached"]);
+    Ok(())
+}
+
+fn a_subscription_keeps_nothing_alive() -> Outcome {
+    let drops = Drops::default();
+    let subscribe = |_| {
+        let (domain, token, event) = (publisher(), drops.token(), unity_event("UnityEvent", &[]));
+        [
+            Notify::bind(&domain, move |_, _, _| token.touch()).unwrap().subscribe(&domain, "ProcessExit").unwrap(),
+            Click::new(drops.closure()).unwrap().listen(event).unwrap(),
+        ]
+    };
+    let guards: Vec<_> = elsewhere(|| (0..200).flat_map(subscribe).collect());
+    collect();
+    reclaim();
+    assert!(drops.count() >= 390, "{}", drops.count());
+    Ok(guards.into_iter().try_for_each(Subscription::unsubscribe)?)
+}
+
+/// An event keeps neither the multicast that it was given, nor a particular one of equal delegates.
+fn a_multicast_and_equal_delegates_unsubscribe() -> Outcome {
+    let (domain, owner) = (publisher(), object());
+    let subscribe = |_| notify()?.combine(&observe(&owner)?)?.subscribe(&domain, "ProcessExit");
+    let mut guards = elsewhere(|| (0..20).map(subscribe).collect::<Result<Vec<_>>>())?;
+    while !guards.is_empty() {
+        churn();
+        assert_eq!(raise(&domain, "ProcessExit").len(), 2 * guards.len());
+        elsewhere(|| drop(guards.drain(..5)));
+    }
+    assert!(raise(&domain, "ProcessExit").is_empty());
+    Ok(())
+}
+
+fn a_closure_unsubscribes_itself() -> Outcome {
+    let domain = publisher();
+    for _ in 0..10 {
+        let guard = Arc::new(Mutex::new(None));
+        let (own, owned) = (guard.clone(), String::from("owned"));
+        let leave = move |capture: Local<'_, Str>, _: Option<Local<'_>>, _: Option<Local<'_, EventArgs>>| {
+            let hidden = std::hint::black_box(vec![capture]);
+            drop(own.lock().unwrap().take());
+            churn();
+            reclaim();
+            note(format!("{owned} {}", hidden[0]));
+        };
+        let subscribed = elsewhere(|| Notify::bind(Str::new("traced")?, leave)?.subscribe(&domain, "ProcessExit"))?;
+        *guard.lock().unwrap() = Some(subscribed);
+        assert_eq!(raise(&domain, "ProcessExit"), ["owned traced"]);
+        assert!(raise(&domain, "ProcessExit").is_empty());
+    }
+    Ok(())
+}
+
+/// A new `UnityEvent`, with the given generic arguments.
+fn unity_event(name: &str, arguments: &[&str]) -> SafePtr {
+    let mut class = game::class(&format!("UnityEngine.Events.{name}"));
+    if !arguments.is_empty() {
+        let types: Vec<_> = arguments.iter().map(|name| game::type_object(game::class(name))).collect();
+        let types = game::array(game::class("System.Type"), &types);
+        class = api("class_from_system_type", &[call(game::type_object(class), "MakeGenericType", &[types])]);
+    }
+    let event: SafePtr = game::root(api("object_new", &[class]));
+    call(word(&event), ".ctor", &[]);
+    event
+}
+
+/// Raises the event, also where its `Invoke` was stripped, and returns what the listeners wrote.
+fn fire(event: &SafePtr, arguments: &[Word]) -> Vec<String> {
+    if game::method(peek(word(event)), "Invoke", arguments.len()) != 0 {
+        call(word(event), "Invoke", arguments);
+    } else {
+        for listener in listeners(event) {
+            game::call(peek(game::field(peek(listener), listener, "Delegate")), "Invoke", arguments);
+        }
+    }
+    journal()
+}
+
+/// The calls in a real `UnityEvent`.
+fn listeners(event: &SafePtr) -> Vec<Word> {
+    let read = |object: Word, name| game::field(peek(object), object, name);
+    let list = peek(read(peek(read(word(event), "m_Calls")), "m_RuntimeCalls"));
+    let items: Word = peek(read(list, "_items"));
+    (0..peek::<i32>(read(list, "_size")) as Word).map(|index| peek(items + 32 + 8 * index)).collect()
+}
+
+fn a_unity_event() -> Outcome {
+    let event = unity_event("UnityEvent", &[]);
+    let (one, twin) = (click()?.listen(&event)?, click()?.listen(&event)?);
+    let closure = elsewhere(|| Click::new(|| note("closure"))?.listen(&event))?;
+    churn();
+    assert_eq!(fire(&event, &[]), ["first", "first", "closure"]);
+    drop(one);
+    assert_eq!(fire(&event, &[]), ["first", "closure"]);
+    twin.detach();
+    closure.unsubscribe()?;
+    assert_eq!(fire(&event, &[]), ["first"]);
+    if harness::is_real() {
+        assert_eq!(listeners(&event).len(), 1);
+    }
+    Ok(())
+}
+
+fn a_unity_event_without_listener_methods() -> Outcome {
+    need::<Drag>()?;
+    let event = unity_event("UnityEvent`2", &["System.Int32", "System.String"]);
+    assert_eq!(game::method(peek(word(&event)), "AddListener", 1), 0);
+    let guard = Drag::new(|count, name| note(format!("{count} {}", name.unwrap())))?.listen(&event)?;
+    let (mut count, name) = (4_i32, string("sabers"));
+    let arguments = [&raw mut count as Word, word(&name)];
+    assert_eq!(fire(&event, &arguments), ["4 sabers"]);
+    drop(guard);
+    assert!(fire(&event, &arguments).is_empty());
+    Ok(())
+}
+
+fn a_unity_event_without_remove_listener() -> Outcome {
+    let (event, drops) = (unity_event("UnityEvent", &[]), Drops::default());
+    assert_eq!(game::method(peek(word(&event)), "RemoveListener", 2), 0);
+    let listen = |_| {
+        let token = drops.token();
+        Click::new(move || (token.touch(), note("")).0)?.listen(&event)
+    };
+    let guards = elsewhere(|| (0..100).map(listen).collect::<Result<Vec<_>>>())?;
+    assert_eq!(elsewhere(|| fire(&event, &[])).len(), 100);
+    elsewhere(|| drop(guards));
+    assert!(fire(&event, &[]).is_empty());
+    collect();
+    assert!(reclaim() >= 95);
+    Ok(())
+}
+
+fn a_unity_event_skips_destroyed_listeners() -> Outcome {
+    let (event, owner) = (unity_event("UnityEvent", &[]), game_object());
+    let _guard = touch(&owner)?.listen(&event)?;
+    assert_eq!(fire(&event, &[]), ["touch"]);
+    destroy(&owner);
+    assert!(fire(&event, &[]).is_empty());
+    Ok(())
+}
+
+fn a_unity_event_is_checked() -> Outcome {
+    let event = unity_event("UnityEvent", &[]);
+    let names = ["UnityEngine.Events.UnityEvent", "UnityAction<System.Object>"];
+    assert_fails(Select::new(|_| ())?.listen(&event), ErrorKind::Mismatch, &names);
+    assert_fails(first()?.listen(&event), ErrorKind::Mismatch, &["System.Action"]);
+    assert_fails(click()?.listen(object()), ErrorKind::InvalidCast, &["not a `UnityEvent`"]);
+    assert!(fire(&event, &[]).is_empty());
+    Ok(())
+}

@@ -1,0 +1,134 @@
+//! Finding the runtime, refusing one that cannot be trusted, and its start and end.
+
+use std::ffi::c_void;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::thread;
+use std::time::Duration;
+
+use crate::support::ErrorKind::{MissingExport, NotReady, Unsupported};
+use crate::support::Setup::{BeforeInit, Quirk};
+use crate::support::*;
+
+cases! {
+    calls_before_init_fail_and_can_be_retried: BeforeInit,
+    a_thread_keeps_calling_during_init: BeforeInit,
+    the_game_shuts_down_around_idle_threads: BeforeInit,
+    an_author_supplies_the_library,
+    a_missing_export,
+    a_getter_that_reads_elsewhere,
+    an_unknown_layout: Quirk("unknown-layout"),
+    a_runtime_that_passes_the_delegate: Quirk("passes-delegate"),
+}
+
+fn il2cpp_init() {
+    game::api("init", &[c"conformance".as_ptr() as Word]);
+}
+
+fn calls_before_init_fail_and_can_be_retried() -> Outcome {
+    assert_fails(first(), NotReady, &["no IL2CPP runtime is loaded"]);
+    harness::load();
+    assert_fails(first(), NotReady, &["il2cpp_init"]);
+    assert_fails(Action::new(|| ()), NotReady, &[]);
+    assert_fails(Str::new(""), NotReady, &[]);
+    assert_fails(catch(|| ()), NotReady, &[]);
+    assert_fails(attach(), NotReady, &[]);
+    assert_fails(Reclaimer::start(Duration::ZERO), NotReady, &[]);
+    // SAFETY: null is allowed.
+    assert_fails(unsafe { SafePtr::<Object>::from_raw(std::ptr::null_mut()) }, NotReady, &[]);
+    assert_eq!((reclaim(), stats()), (0, Stats::default()));
+    assert!(SafePtr::<Str>::empty().clone().alive().is_none());
+
+    il2cpp_delegates_host::start();
+    first()?.invoke()?;
+    assert_eq!(journal(), ["first"]);
+    Ok(())
+}
+
+fn a_thread_keeps_calling_during_init() -> Outcome {
+    static FAILURES: AtomicUsize = AtomicUsize::new(0);
+    if !harness::is_real() {
+        // SAFETY: the only other thread is asleep.
+        unsafe { std::env::set_var("IL2CPP_HOST_QUIRK", "slow-init") };
+    }
+    harness::load();
+    let caller = thread::spawn(|| {
+        while let Err(error) = first().and_then(|delegate| delegate.invoke()) {
+            assert_eq!(error.kind(), NotReady);
+            FAILURES.fetch_add(1, SeqCst);
+        }
+    });
+    wait_until(|| FAILURES.load(SeqCst) > 0);
+    il2cpp_init();
+    init()?;
+    caller.join().unwrap();
+    assert_eq!(journal(), ["first"]);
+    Ok(())
+}
+
+fn the_game_shuts_down_around_idle_threads() -> Outcome {
+    harness::load();
+    il2cpp_init();
+    let (drops, _kept) = (Drops::default(), Action::new(Drops::default().closure())?);
+    set_automatic_sweep(false);
+    // This thread ends, and the next one lives on without its guard.
+    let closures: Vec<_> = (0..100).map(|_| drops.closure()).collect();
+    thread::spawn(|| closures.into_iter().for_each(|it| drop(Action::new(it)))).join().unwrap();
+    thread::spawn(|| {
+        attach().and_then(|_attached| first()?.invoke()).unwrap();
+        note("idle");
+        thread::sleep(Duration::MAX);
+    });
+    wait_until(|| journal().iter().any(|line| line == "idle"));
+    collect();
+    std::mem::forget(Reclaimer::start(Duration::from_secs(2))?);
+    wait_until(|| drops.count() >= 90);
+    game::api("shutdown", &[]);
+    // SAFETY: it ends the process before the reclaimer wakes to a runtime that has gone.
+    unsafe { libc::_exit(0) }
+}
+
+fn an_author_supplies_the_library() -> Outcome {
+    // SAFETY: this library is open, and has no `il2cpp_*` functions.
+    unsafe { use_library(libc::dlopen(c"libc.so.6".as_ptr(), libc::RTLD_LAZY)) };
+    assert_fails(init(), MissingExport, &["il2cpp_get_corlib"]);
+    // SAFETY: it is the runtime's handle.
+    unsafe { use_library(harness::handle()) };
+    first()?.invoke()?;
+    assert_eq!(journal(), ["first"]);
+    Ok(())
+}
+
+/// Resolves as the runtime does, except for one export.
+fn replace_export(export: &'static std::ffi::CStr, function: Word) {
+    let resolve = move |name: &_| if name == export { function as *mut c_void } else { harness::symbol(name) };
+    // SAFETY: the callers pass null, or a function of the export's signature.
+    unsafe { use_resolver(resolve) };
+}
+
+fn a_missing_export() -> Outcome {
+    replace_export(c"il2cpp_gc_wbarrier_set_field", 0);
+    assert_fails(first(), MissingExport, &["`il2cpp_gc_wbarrier_set_field`"]);
+    // SAFETY: null is allowed.
+    assert_fails(unsafe { SafePtr::<Object>::from_raw(std::ptr::null_mut()) }, MissingExport, &[]);
+    Ok(())
+}
+
+fn a_getter_that_reads_elsewhere() -> Outcome {
+    extern "C" fn token(method: Word) -> u32 {
+        game::peek(method + 96)
+    }
+    replace_export(c"il2cpp_method_get_token", token as *const () as Word);
+    assert_fails(first(), Unsupported, &["unknown `MethodInfo` layout", "token at 96"]);
+    Ok(())
+}
+
+fn an_unknown_layout() -> Outcome {
+    assert_fails(first(), Unsupported, &["unknown `MethodInfo` layout"]);
+    Ok(())
+}
+
+fn a_runtime_that_passes_the_delegate() -> Outcome {
+    assert_fails(Action::new(|| ()), Unsupported, &["target"]);
+    assert_fails(tick_on(object()), Unsupported, &["target"]);
+    Ok(())
+}

@@ -1,0 +1,119 @@
+//! One suite for the test host, in each era, and for any real runtime.
+//!
+//! With `IL2CPP_LIBRARY` and `IL2CPP_DATA` set it runs on that runtime, and with `IL2CPP_HOST_ERA`
+//! in that era alone. Each case has a process to itself, so a crash fails one case, and a case can
+//! start before `il2cpp_init`.
+
+mod checks;
+mod closures;
+mod events;
+mod exceptions;
+mod handlers;
+mod lifecycle;
+mod pointers;
+mod reflection;
+mod support;
+mod threads;
+mod values;
+
+use std::env;
+use std::io::{Read, pipe};
+use std::process::{Command, ExitCode};
+use std::time::Duration;
+
+use il2cpp_delegates_fixtures::allocator::Counting;
+use libtest_mimic::{Arguments, Completion, Failed, Trial};
+
+use crate::support::{Case, Setup, Stop};
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+const CASE_VARIABLE: &str = "IL2CPP_CONFORMANCE_CASE";
+const SKIPPED: u8 = 77;
+
+fn cases() -> impl Iterator<Item = &'static Case> {
+    [
+        handlers::CASES,
+        reflection::CASES,
+        values::CASES,
+        checks::CASES,
+        closures::CASES,
+        pointers::CASES,
+        events::CASES,
+        exceptions::CASES,
+        threads::CASES,
+        lifecycle::CASES,
+    ]
+    .into_iter()
+    .flatten()
+}
+
+fn main() -> ExitCode {
+    if let Ok(name) = env::var(CASE_VARIABLE) {
+        return run_here(cases().find(|case| case.name() == name).unwrap());
+    }
+    let is_real = env::var_os("IL2CPP_LIBRARY").is_some();
+    let runtimes = match env::var("IL2CPP_HOST_ERA") {
+        _ if is_real => vec!["real".to_owned()],
+        Ok(era) => vec![era],
+        Err(_) => ["2019", "2021", "2022", "6000"].map(str::to_owned).into(),
+    };
+    let mut trials = Vec::new();
+    for runtime in runtimes {
+        // A quirk is a fault that only the host can be given.
+        for case in cases().filter(|case| !is_real || !matches!(case.setup, Setup::Quirk(_))) {
+            let era = (!is_real).then(|| runtime.clone());
+            let name = format!("{runtime}::{}", case.name());
+            trials.push(Trial::ignorable_test(name, move || run_in_child(case, era)));
+        }
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
+
+fn run_here(case: &Case) -> ExitCode {
+    std::thread::spawn(|| {
+        std::thread::sleep(Duration::from_secs(900));
+        eprintln!("the case hangs");
+        std::process::abort();
+    });
+    if case.setup != Setup::BeforeInit {
+        il2cpp_delegates_host::start();
+    }
+    match (case.run)() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Stop::Skipped(reason)) => {
+            println!("{reason}");
+            ExitCode::from(SKIPPED)
+        }
+        Err(Stop::Failed(error)) => panic!("{error:?}"),
+    }
+}
+
+fn run_in_child(case: &Case, era: Option<String>) -> Result<Completion, Failed> {
+    // Under an emulator, the child needs it too.
+    let runner = env::var("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER").unwrap_or_default();
+    let this = env::current_exe()?;
+    let mut words = (runner.split_whitespace().filter(|_| cfg!(target_arch = "aarch64")))
+        .map(Into::into)
+        .chain([this.into_os_string()]);
+    let (mut output, writer) = pipe()?;
+    let mut command = Command::new(words.next().unwrap());
+    command.args(words).env(CASE_VARIABLE, case.name()).env("RUST_BACKTRACE", "0");
+    command.envs(era.map(|era| ("IL2CPP_HOST_ERA", era)));
+    if let Setup::Quirk(quirk) = case.setup {
+        command.env("IL2CPP_HOST_QUIRK", quirk);
+    }
+    let mut child = command.stdout(writer.try_clone()?).stderr(writer).spawn()?;
+    drop(command);
+    let mut text = Vec::new();
+    output.read_to_end(&mut text)?;
+    let (status, text) = (child.wait()?, String::from_utf8_lossy(&text));
+    match status.code() {
+        Some(0) => Ok(Completion::Completed),
+        Some(code) if code == SKIPPED.into() => {
+            Ok(Completion::ignored_with(format!("SKIPPED: {}", text.trim())))
+        }
+        _ => Err(format!("{status}\n{text}").into()),
+    }
+}

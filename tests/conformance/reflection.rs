@@ -1,0 +1,200 @@
+//! What the game's own code does with our delegates and their metadata.
+
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+
+use game::{api, call, peek, try_call};
+
+use crate::support::*;
+
+cases! {
+    the_game_removes_the_middle_handler,
+    the_method_lists_its_parameters,
+    method_invoke_reaches_the_function,
+    begin_invoke_reaches_the_function,
+    a_foreign_target_is_refused,
+    targets_and_roots_survive_the_liveness_walk,
+}
+
+fn method_of(delegate: impl AsLocal) -> Word {
+    call(word(&delegate), "get_Method", &[])
+}
+
+fn name_of(delegate: impl AsLocal) -> String {
+    text(game::root(call(method_of(delegate), "get_Name", &[])).get())
+}
+
+fn the_game_removes_the_middle_handler() -> Outcome {
+    let nothing = game::method(game::class("System.Object"), ".ctor", 0);
+    let theirs = game::construct(game::class_of::<Action>(), word(object()), nothing);
+    let theirs = Action::from_object(game::root::<Object>(theirs))?;
+    let closure = Action::new(|| note("closure"))?;
+    let all = theirs.combine(&first()?)?.combine(&closure)?;
+
+    let remove = game::method(game::class("System.Delegate"), "Remove", 2);
+    let rest = game::invoke(remove, 0, &[word(&all), word(first()?)]).unwrap();
+    game::call_compiled(rest, &[]);
+    assert_eq!(journal(), ["closure"]);
+    let list: SafePtr<Array<Object>> = game::root(call(rest, "GetInvocationList", &[]));
+    let names: Vec<_> = list.get().unwrap().iter().map(name_of).collect();
+    assert_eq!(names, [".ctor", "closure"]);
+    assert_eq!(name_of(first()?), "first");
+
+    let hash = |delegate: Work| peek::<i32>(call(word(&delegate), "GetHashCode", &[]) + 16);
+    let hello = Str::new("hello")?;
+    assert_eq!(hash(greet(&hello)?), hash(greet(&hello)?));
+    Ok(())
+}
+
+fn the_method_lists_its_parameters() -> Outcome {
+    let describe = |method| {
+        let parameters: SafePtr<Array<Object>> = game::root(call(method, "GetParameters", &[]));
+        let class_of = |parameter: SafePtr| {
+            let ty = call(word(&parameter), "get_ParameterType", &[]);
+            game::class_name(api("class_from_system_type", &[ty]))
+        };
+        let types: Vec<_> = parameters.get().unwrap().iter().map(class_of).collect();
+        (peek::<u8>(call(method, "get_IsStatic", &[]) + 16) != 0, types.join(" "))
+    };
+    assert_eq!(describe(method_of(notify()?)), (true, "Object EventArgs".into()));
+    assert_eq!(describe(method_of(observe(object())?)), (false, "Object EventArgs".into()));
+    assert_eq!(describe(method_of(first()?)), (true, String::new()));
+    let generic = common::ActionBool::new(|_| ())?;
+    assert_eq!(describe(method_of(generic)), (false, "Boolean".into()));
+    Ok(())
+}
+
+fn method_invoke_reaches_the_function() -> Outcome {
+    let owned = String::from("heap");
+    let closure = Work::new(move |state| note(format!("{owned} {}", text(state))))?;
+    for delegate in [work()?, greet(Str::new("hello")?)?, closure] {
+        let arguments = game::array(game::class("System.Object"), &[word(string("reflection"))]);
+        let target = call(word(&delegate), "get_Target", &[]);
+        call(method_of(&delegate), "Invoke", &[target, arguments]);
+    }
+    assert_eq!(journal(), ["work reflection", "hello reflection", "heap reflection"]);
+
+    let is_null = Test::new(|object| object.is_none())?;
+    let arguments = game::array(game::class("System.Object"), &[0]);
+    let target = call(word(&is_null), "get_Target", &[]);
+    assert_eq!(peek::<u8>(call(method_of(&is_null), "Invoke", &[target, arguments]) + 16), 1);
+    Ok(())
+}
+
+fn begin_invoke_reaches_the_function() -> Outcome {
+    if game::method(game::class_of::<Work>(), "BeginInvoke", 3) == 0 {
+        return skip("the game has stripped `BeginInvoke`");
+    }
+    let closure = Work::new(|state| note(format!("closure {}", text(state))))?;
+    for delegate in [work()?, greet(Str::new("hello")?)?, closure] {
+        let pending = call(word(&delegate), "BeginInvoke", &[word(string("later")), 0, 0]);
+        call(word(&delegate), "EndInvoke", &[pending]);
+    }
+    assert_eq!(journal(), ["work later", "hello later", "closure later"]);
+    Ok(())
+}
+
+fn a_foreign_target_is_refused() -> Outcome {
+    let class = game::class_of::<Action>();
+    let target_of = |delegate: &Action| game::root::<Object>(call(word(delegate), "get_Target", &[]));
+    let plain = Action::new(|| note("plain"))?;
+    let bound = Action::bind(object(), |_| note("bound"))?;
+    let method = complain(game::new("System.Exception"))?;
+    let of_other_type = call(word(Click::new(|| note("click"))?), "get_Target", &[]);
+    let strangers: [SafePtr; 7] = [
+        SafePtr::null(),
+        string("a string"),
+        game::root(of_other_type),
+        game::root(api("array_new", &[game::class("System.UInt64"), 0])),
+        game::root(api("array_new", &[game::class("System.UInt64"), 8])),
+        game::root(game::array(game::class("System.Object"), &[])),
+        game::root(game::array(game::class("System.Object"), &[0, 0])),
+    ];
+    let invoke = game::method(class, "Invoke", 0);
+    for (delegate, sibling) in [(&plain, &bound), (&bound, &plain), (&method, &plain)] {
+        let record: Word = peek(game::field(class, word(delegate), "method"));
+        for stranger in strangers.iter().cloned().chain([target_of(sibling)]) {
+            // Newer constructors refuse null themselves, with the same exception.
+            let thrown = match catch(|| game::construct(class, word(&stranger), record)) {
+                Ok(paired) => game::describe(game::invoke(invoke, paired, &[]).unwrap_err()),
+                Err(error) => error.to_string(),
+            };
+            assert!(thrown.starts_with("System.ArgumentException"), "{stranger:?}: {thrown}");
+        }
+    }
+
+    let mut cursor: Word = 0;
+    let delegate_class = game::class("System.Delegate");
+    let create = std::iter::repeat_with(|| api("class_get_methods", &[delegate_class, &raw mut cursor as Word]))
+        .take_while(|&method| method != 0)
+        .find(|&method| {
+            let parameter = |index| game::class_name(api("class_from_type", &[api("method_get_param", &[method, index])]));
+            api("method_get_param_count", &[method]) as u8 == 3
+                && [0, 1, 2].map(parameter) == ["Type", "Object", "MethodInfo"]
+        });
+    let arguments = [game::type_object(class), word(&strangers[1]), method_of(&plain)];
+    let paired = game::invoke(create.unwrap(), 0, &arguments).unwrap();
+    let thrown = game::describe(try_call(paired, "Invoke", &[]).unwrap_err());
+    assert!(thrown.starts_with("System.ArgumentException") && thrown.contains("closure"), "{thrown}");
+    assert!(journal().is_empty());
+    Ok(())
+}
+
+/// The objects that the engine's asset unloading finds from `root`.
+fn walk(root: Word) -> Vec<Word> {
+    extern "C" fn report(objects: Word, count: i32, found: &mut Vec<Word>) {
+        found.extend((0..count as Word).map(|index| peek::<Word>(objects + 8 * index)));
+    }
+    extern "C" fn reallocate(block: *mut libc::c_void, size: usize) -> *mut libc::c_void {
+        // SAFETY: the runtime passes null, or a block that came from here.
+        unsafe { libc::realloc(block, size) }
+    }
+    extern "C" fn ignore() {}
+    let [report, reallocate, ignore] = [report as *const (), reallocate as _, ignore as _].map(|it| it as Word);
+    // The world is stopped during the walk, so nothing may wait for the allocator.
+    let mut found: Vec<Word> = Vec::with_capacity(1024);
+    let start = [game::class("System.String"), 1024, report, &raw mut found as Word];
+    let from_root = game::export("unity_liveness_calculation_from_root").unwrap();
+    if let Some(finalize) = game::export("unity_liveness_finalize") {
+        let state = api("unity_liveness_allocate_struct", &[&start[..], &[reallocate]].concat());
+        game::apply(from_root, &[root, state]);
+        game::apply(finalize, &[state]);
+        api("unity_liveness_free_struct", &[state]);
+    } else {
+        let end = game::export("unity_liveness_calculation_end").unwrap();
+        let state = api("unity_liveness_calculation_begin", &[&start[..], &[ignore, ignore]].concat());
+        game::apply(from_root, &[root, state]);
+        game::apply(end, &[state]);
+    }
+    found
+}
+
+fn targets_and_roots_survive_the_liveness_walk() -> Outcome {
+    let (capture, token) = (string("capture"), Drops::default().token());
+    let all = (first()?.combine(&Action::new(|| ())?)?)
+        .combine(&Action::bind(&capture, move |_| token.touch())?)?
+        .combine(&step(Vector3::default())?)?;
+    let list: SafePtr<Array<Object>> = game::root(call(word(&all), "GetInvocationList", &[]));
+    let is_done = AtomicBool::new(false);
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            while !is_done.load(SeqCst) {
+                Action::bind(Str::new("noise").unwrap(), |_| ()).unwrap();
+            }
+        });
+        for _ in 0..50 {
+            let class_of_target = |delegate: SafePtr| match call(word(&delegate), "get_Target", &[]) {
+                0 => "null".to_owned(),
+                target => game::class_name(api("class_from_system_type", &[call(target, "GetType", &[])])),
+            };
+            let classes: Vec<_> = list.get().unwrap().iter().map(class_of_target).collect();
+            assert_eq!(classes, ["null", "UInt64[]", "Object[]", "Vector3"]);
+            // A walk marks objects in their headers, which the engine hides by stopping the world.
+            // This one does not, so it keeps to objects that the other thread does not touch.
+            api("gc_disable", &[]);
+            assert!(walk(word(&all)).contains(&word(&capture)));
+            api("gc_enable", &[]);
+        }
+        is_done.store(true, SeqCst);
+    });
+    Ok(())
+}

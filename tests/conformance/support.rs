@@ -1,0 +1,153 @@
+//! What a case is, and the helpers that cases share.
+
+use std::fmt::Debug;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::time::{Duration, Instant};
+
+use il2cpp_delegates::__private::{Declaration, Named, class_of};
+pub use il2cpp_delegates::*;
+pub use il2cpp_delegates_fixtures::delegates::*;
+pub use il2cpp_delegates_fixtures::game::{self, Word, churn, elsewhere, word};
+pub use il2cpp_delegates_fixtures::handlers::{journal, note, text};
+pub use il2cpp_delegates_host::{collect, harness};
+
+pub struct Case {
+    pub path: &'static str,
+    pub setup: Setup,
+    pub run: fn() -> Outcome,
+}
+
+impl Case {
+    pub fn name(&self) -> &'static str {
+        self.path.trim_start_matches("conformance::")
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Setup {
+    Running,
+    BeforeInit,
+    Quirk(&'static str),
+}
+
+pub enum Stop {
+    Skipped(String),
+    Failed(Error),
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+pub type Outcome = Result<(), Stop>;
+
+/// Lists a module's cases. One that is left out is reported as dead code.
+macro_rules! cases {
+    ($($name:ident $(: $setup:expr)?,)*) => {
+        pub const CASES: &[Case] = &[$(Case {
+            path: concat!(module_path!(), "::", stringify!($name)),
+            setup: *[Setup::Running $(, $setup)?].last().unwrap(),
+            run: $name,
+        }),*];
+    };
+}
+pub(crate) use cases;
+
+pub fn skip(reason: impl ToString) -> Outcome {
+    Err(Stop::Skipped(reason.to_string()))
+}
+
+pub trait Declared: Named {
+    const DESCRIPTION: &'static std::ffi::CStr;
+}
+
+impl<D: Declaration> Declared for Delegate<D> {
+    const DESCRIPTION: &'static std::ffi::CStr = D::DESCRIPTION;
+}
+
+/// Skips the case if a real game lacks the delegate type. The host is told to have it.
+pub fn need<T: Declared>() -> Outcome {
+    if !harness::is_real() {
+        harness::define(T::DESCRIPTION.to_str().unwrap());
+    }
+    match class_of::<T>() {
+        Err(error) if error.kind() == ErrorKind::NotFound && harness::is_real() => skip(error),
+        other => Ok(other.map(drop)?),
+    }
+}
+
+#[track_caller]
+pub fn assert_fails<T: Debug>(result: Result<T>, kind: ErrorKind, words: &[&str]) {
+    let error = result.unwrap_err();
+    assert_eq!(error.kind(), kind, "{error}");
+    for word in words {
+        assert!(error.to_string().contains(word), "no `{word}` in: {error}");
+    }
+}
+
+pub fn string(text: &str) -> SafePtr {
+    Str::new(text).unwrap().upcast()
+}
+
+pub fn object() -> SafePtr {
+    game::new("System.Object")
+}
+
+/// A Unity object whose native half exists.
+pub fn game_object() -> SafePtr<UnityEngineObject> {
+    let object = game::new("UnityEngine.GameObject");
+    game::poke(native_half(&object), 0x1000_usize);
+    object
+}
+
+pub fn destroy(object: &SafePtr<UnityEngineObject>) {
+    game::poke(native_half(object), 0_usize);
+}
+
+fn native_half(object: &SafePtr<UnityEngineObject>) -> Word {
+    game::field(game::class("UnityEngine.Object"), word(object), "m_CachedPtr")
+}
+
+/// Counts the drops of the tokens that it hands out.
+#[derive(Clone, Default)]
+pub struct Drops(Arc<AtomicUsize>);
+
+pub struct Token(Drops);
+
+impl Drops {
+    pub fn token(&self) -> Token {
+        Token(self.clone())
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.load(SeqCst)
+    }
+
+    /// A closure that has something to drop.
+    pub fn closure(&self) -> impl Fn() + Send + Sync + 'static + use<> {
+        let token = self.token();
+        move || token.touch()
+    }
+}
+
+impl Token {
+    pub fn touch(&self) {}
+}
+
+impl Drop for Token {
+    fn drop(&mut self) {
+        self.0.0.fetch_add(1, SeqCst);
+    }
+}
+
+#[track_caller]
+pub fn wait_until(mut condition: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !condition() {
+        assert!(start.elapsed() < Duration::from_secs(120), "waited in vain");
+        std::thread::sleep(Duration::from_millis(1));
+    }
+}

@@ -48,7 +48,7 @@ impl Description {
     }
 }
 
-/// Splits at an ASCII separator, except within `<...>`.
+/// Splits at an ASCII separator, except within `<...>` or `[...]`.
 #[derive(Clone)]
 pub(super) struct Words<'a> {
     rest: &'a str,
@@ -68,7 +68,8 @@ impl<'a> Words<'a> {
     pub(super) fn word(&mut self) -> &'a str {
         let mut depth = 0;
         let end = self.rest.bytes().position(|byte| {
-            depth += i32::from(byte == b'<') - i32::from(byte == b'>');
+            depth +=
+                i32::from(matches!(byte, b'<' | b'[')) - i32::from(matches!(byte, b'>' | b']'));
             byte == self.separator && depth == 0
         });
         let end = end.unwrap_or(self.rest.len());
@@ -177,8 +178,8 @@ mod tests {
     }
 
     #[test]
-    fn splits_outside_angle_brackets() {
-        let words: Vec<_> = Words::new("A<B,C>,D", b',').collect();
-        assert_eq!(words, ["A<B,C>", "D"]);
+    fn splits_outside_brackets() {
+        let words: Vec<_> = Words::new("A<B,C>,D[,]", b',').collect();
+        assert_eq!(words, ["A<B,C>", "D[,]"]);
     }
 }

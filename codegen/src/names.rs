@@ -10,6 +10,9 @@ use crate::primitive;
 use crate::rust::{self, Scope};
 use crate::syntax::{Name, Type, last_segment};
 
+/// The library's own stand-ins for C# types, which an author imports beside the generated ones.
+const LIBRARY: &[&str] = &["Array", "Delegate", "Object", "Str"];
+
 /// Names that `use delegates::*` would silently take from Rust's prelude.
 const PRELUDE: &[&str] = &[
     "AsMut",
@@ -85,7 +88,7 @@ impl Names {
     pub fn new(model: &Model, items: &[ItemId]) -> Self {
         let delegates = model.delegates.iter().map(|delegate| delegate.key.as_str());
         let keys = delegates.chain(model.handlers.iter().map(|handler| handler.key.as_str()));
-        let reserved = PRELUDE.iter().chain(VARIABLES).chain(rust::RELIED_ON);
+        let reserved = PRELUDE.iter().chain(LIBRARY).chain(VARIABLES).chain(rust::RELIED_ON);
         let mut scope: Scope = keys.chain(reserved.copied()).collect();
 
         let full = |id: ItemId| rust::sanitize(&flatten(&model.items[id].name, true));

@@ -18,20 +18,43 @@ cases! {
 
 fn a_missing_type() -> Outcome {
     for _ in 0..2 {
-        assert_fails(wrong::Missing::new(|| ()), NotFound, &["`No.Such.Delegate`", "stripped"]);
+        assert_fails(
+            wrong::Missing::new(|| ()),
+            NotFound,
+            &["`No.Such.Delegate`", "stripped"],
+        );
     }
-    assert_fails(wrong::MissingArgument::new(|_| ()), NotFound, &["`No.Such.Class`"]);
-    assert_fails(wrong::NoArgument::new(|_| true), NotFound, &["`System.Predicate`"]);
-    assert_fails(wrong::WrongAssembly::new(|| ()), NotFound, &["UnityEngine.CoreModule"]);
+    assert_fails(
+        wrong::MissingArgument::new(|_| ()),
+        NotFound,
+        &["`No.Such.Class`"],
+    );
+    assert_fails(
+        wrong::NoArgument::new(|_| true),
+        NotFound,
+        &["`System.Predicate`"],
+    );
+    assert_fails(
+        wrong::WrongAssembly::new(|| ()),
+        NotFound,
+        &["UnityEngine.CoreModule"],
+    );
 
     let drops = Drops::default();
     assert!(wrong::Missing::new(drops.closure()).is_err());
-    assert_eq!((drops.count(), stats().closures, stats().records), (1, 0, 0));
+    assert_eq!(
+        (drops.count(), stats().closures, stats().records),
+        (1, 0, 0)
+    );
     Ok(())
 }
 
 fn a_class_that_is_no_delegate() -> Outcome {
-    assert_fails(wrong::NotADelegate::new(|| ()), Mismatch, &["`System.AppDomain` is not a delegate"]);
+    assert_fails(
+        wrong::NotADelegate::new(|| ()),
+        Mismatch,
+        &["`System.AppDomain` is not a delegate"],
+    );
     Ok(())
 }
 
@@ -40,32 +63,88 @@ fn a_wrong_signature() -> Outcome {
     let check = |description: &'static CStr| ClassCache::new().get(description).map(drop);
     check(c"System.Threading.WaitCallback;invoke|System.Void|System.Object")?;
     for (description, declared) in [
-        (c"System.Threading.WaitCallback;invoke|System.Void", "System.Void ()"),
-        (c"System.Threading.WaitCallback;invoke|System.Void|System.Object|System.Int32", "(System.Object, System.Int32)"),
-        (c"System.Threading.WaitCallback;invoke|System.Void|System.String", "(System.String)"),
-        (c"System.Threading.WaitCallback;invoke|System.Void|System.Object&", "(System.Object&)"),
-        (c"System.Threading.WaitCallback;invoke|System.Void|System.Object[]", "(System.Object[])"),
-        (c"System.Threading.WaitCallback;invoke|System.Void|System.Void*", "(System.Void*)"),
-        (c"System.Threading.WaitCallback;invoke|System.Void|Misspelt", "(Misspelt)"),
-        (c"System.Threading.WaitCallback;invoke|System.Int32|System.Object", "System.Int32 ("),
+        (
+            c"System.Threading.WaitCallback;invoke|System.Void",
+            "System.Void ()",
+        ),
+        (
+            c"System.Threading.WaitCallback;invoke|System.Void|System.Object|System.Int32",
+            "(System.Object, System.Int32)",
+        ),
+        (
+            c"System.Threading.WaitCallback;invoke|System.Void|System.String",
+            "(System.String)",
+        ),
+        (
+            c"System.Threading.WaitCallback;invoke|System.Void|System.Object&",
+            "(System.Object&)",
+        ),
+        (
+            c"System.Threading.WaitCallback;invoke|System.Void|System.Object[]",
+            "(System.Object[])",
+        ),
+        (
+            c"System.Threading.WaitCallback;invoke|System.Void|System.Void*",
+            "(System.Void*)",
+        ),
+        (
+            c"System.Threading.WaitCallback;invoke|System.Void|Misspelt",
+            "(Misspelt)",
+        ),
+        (
+            c"System.Threading.WaitCallback;invoke|System.Int32|System.Object",
+            "System.Int32 (",
+        ),
     ] {
-        assert_fails(check(description), Mismatch, &[declared, "the game: System.Void (System.Object)"]);
+        assert_fails(
+            check(description),
+            Mismatch,
+            &[declared, "the game: System.Void (System.Object)"],
+        );
     }
     Ok(())
 }
 
 fn a_wrong_layout() -> Outcome {
     let (ours, theirs) = ("System.Int32 y @ 4", "System.Single y @ 4");
-    assert_fails(wrong::WrongFields::new(|_| ()), Mismatch, &["UnityEngine.Vector3", ours, theirs]);
-    assert_fails(wrong::SwappedFields::new(|_| ()), Mismatch, &["y @ 0", "x @ 0"]);
-    assert_fails(wrong::WrongSize::new(|_| ()), Mismatch, &["12 bytes", "16 bytes"]);
-    assert_fails(wrong::WrongEnum::new(|_| ()), Mismatch, &["System.Byte", "System.Int32"]);
+    assert_fails(
+        wrong::WrongFields::new(|_| ()),
+        Mismatch,
+        &["UnityEngine.Vector3", ours, theirs],
+    );
+    assert_fails(
+        wrong::SwappedFields::new(|_| ()),
+        Mismatch,
+        &["y @ 0", "x @ 0"],
+    );
+    assert_fails(
+        wrong::WrongSize::new(|_| ()),
+        Mismatch,
+        &["12 bytes", "16 bytes"],
+    );
+    assert_fails(
+        wrong::WrongEnum::new(|_| ()),
+        Mismatch,
+        &["System.Byte", "System.Int32"],
+    );
     Ok(())
 }
 
 fn a_wrong_kind_of_type() -> Outcome {
-    assert_fails(wrong::StructAsClass::new(|_| ()), Mismatch, &["Quaternion", "[types]"]);
-    assert_fails(wrong::ClassAsStruct::new(|_| ()), Mismatch, &["EventArgs", "the game: a class"]);
-    assert_fails(object().cast::<wrong::Quaternion>(), Mismatch, &["Quaternion"]);
+    assert_fails(
+        wrong::StructAsClass::new(|_| ()),
+        Mismatch,
+        &["Quaternion", "[types]"],
+    );
+    assert_fails(
+        wrong::ClassAsStruct::new(|_| ()),
+        Mismatch,
+        &["EventArgs", "the game: a class"],
+    );
+    assert_fails(
+        object().cast::<wrong::Quaternion>(),
+        Mismatch,
+        &["Quaternion"],
+    );
     Ok(())
 }

@@ -30,7 +30,11 @@ fn publisher() -> SafePtr {
 
 /// Raises the event as its class would, and returns what the handlers wrote.
 fn raise(publisher: &SafePtr, event: &str) -> Vec<String> {
-    let delegate = peek(game::field(game::class("System.AppDomain"), word(publisher), event));
+    let delegate = peek(game::field(
+        game::class("System.AppDomain"),
+        word(publisher),
+        event,
+    ));
     if delegate != 0 {
         game::call_compiled(delegate, &[word(publisher), 0]);
     }
@@ -65,7 +69,9 @@ fn on_a_field_whose_accessors_were_stripped() -> Outcome {
 fn a_static_event() -> Outcome {
     let guard = low_memory()?.subscribe_static::<Application>("lowMemory")?;
     let field = game::field(game::class_of::<Application>(), 0, "lowMemory");
-    let closure = elsewhere(|| LowMemory::new(|| note("closure"))?.subscribe_static::<Application>("lowMemory"))?;
+    let closure = elsewhere(|| {
+        LowMemory::new(|| note("closure"))?.subscribe_static::<Application>("lowMemory")
+    })?;
     churn();
     game::call_compiled(peek(field), &[]);
     assert_eq!(journal(), ["first", "closure"]);
@@ -76,9 +82,23 @@ fn a_static_event() -> Outcome {
 
 fn a_field_is_updated_atomically() -> Outcome {
     let domain = publisher();
-    let subscribe = || Notify::new(|_, _| note("")).unwrap().subscribe(&domain, "ProcessExit").unwrap();
-    let work = || (0..100).map(|_| (subscribe(), subscribe()).0).collect::<Vec<_>>();
-    let guards: Vec<_> = std::thread::scope(|scope| [(); 4].map(|()| scope.spawn(work)).map(|it| it.join().unwrap())).into();
+    let subscribe = || {
+        Notify::new(|_, _| note(""))
+            .unwrap()
+            .subscribe(&domain, "ProcessExit")
+            .unwrap()
+    };
+    let work = || {
+        (0..100)
+            .map(|_| (subscribe(), subscribe()).0)
+            .collect::<Vec<_>>()
+    };
+    let guards: Vec<_> = std::thread::scope(|scope| {
+        [(); 4]
+            .map(|()| scope.spawn(work))
+            .map(|it| it.join().unwrap())
+    })
+    .into();
     assert_eq!(raise(&domain, "ProcessExit").len(), 400);
     drop(guards);
     assert!(raise(&domain, "ProcessExit").is_empty());
@@ -87,22 +107,46 @@ fn a_field_is_updated_atomically() -> Outcome {
 
 fn the_event_is_checked() -> Outcome {
     let (domain, handler) = (publisher(), notify()?);
-    let types = ["System.UnhandledExceptionEventHandler", "System.EventHandler"];
-    assert_fails(handler.subscribe(&domain, "UnhandledException"), ErrorKind::Mismatch, &types);
-    assert_fails(first()?.subscribe(&domain, "ProcessExit"), ErrorKind::Mismatch, &["System.Action"]);
+    let types = [
+        "System.UnhandledExceptionEventHandler",
+        "System.EventHandler",
+    ];
+    assert_fails(
+        handler.subscribe(&domain, "UnhandledException"),
+        ErrorKind::Mismatch,
+        &types,
+    );
+    assert_fails(
+        first()?.subscribe(&domain, "ProcessExit"),
+        ErrorKind::Mismatch,
+        &["System.Action"],
+    );
     for name in ["Misspelt", "", "ProcessExit\0"] {
-        assert_fails(handler.subscribe(&domain, name), ErrorKind::NotFound, &["System.AppDomain", name]);
+        assert_fails(
+            handler.subscribe(&domain, name),
+            ErrorKind::NotFound,
+            &["System.AppDomain", name],
+        );
     }
-    assert_fails(handler.subscribe(SafePtr::<Object>::null(), "ProcessExit"), ErrorKind::Null, &["publisher"]);
+    assert_fails(
+        handler.subscribe(SafePtr::<Object>::null(), "ProcessExit"),
+        ErrorKind::Null,
+        &["publisher"],
+    );
     let application: SafePtr = game::new("UnityEngine.Application");
-    assert_fails(low_memory()?.subscribe(application, "lowMemory"), ErrorKind::NotFound, &["no instance event"]);
+    assert_fails(
+        low_memory()?.subscribe(application, "lowMemory"),
+        ErrorKind::NotFound,
+        &["no instance event"],
+    );
     assert!(raise(&domain, "ProcessExit").is_empty());
     Ok(())
 }
 
 fn a_detached_subscription_stays() -> Outcome {
     let (domain, owned) = (publisher(), String::from("detached"));
-    elsewhere(|| Notify::new(move |_, _| note(&owned))?.subscribe(&domain, "ProcessExit"))?.detach();
+    elsewhere(|| Notify::new(move |_, _| note(&owned))?.subscribe(&domain, "ProcessExit"))?
+        .detach();
     churn();
     assert_eq!(reclaim(), 0);
     assert_eq!(raise(&domain, "ProcessExit"), ["detached"]);
@@ -114,7 +158,10 @@ fn a_subscription_keeps_nothing_alive() -> Outcome {
     let subscribe = |_| {
         let (domain, token, event) = (publisher(), drops.token(), unity_event("UnityEvent", &[]));
         [
-            Notify::bind(&domain, move |_, _, _| token.touch()).unwrap().subscribe(&domain, "ProcessExit").unwrap(),
+            Notify::bind(&domain, move |_, _, _| token.touch())
+                .unwrap()
+                .subscribe(&domain, "ProcessExit")
+                .unwrap(),
             Click::new(drops.closure()).unwrap().listen(event).unwrap(),
         ]
     };
@@ -128,7 +175,11 @@ fn a_subscription_keeps_nothing_alive() -> Outcome {
 /// An event keeps neither the multicast that it was given, nor a particular one of equal delegates.
 fn a_multicast_and_equal_delegates_unsubscribe() -> Outcome {
     let (domain, owner) = (publisher(), object());
-    let subscribe = |_| notify()?.combine(&observe(&owner)?)?.subscribe(&domain, "ProcessExit");
+    let subscribe = |_| {
+        notify()?
+            .combine(&observe(&owner)?)?
+            .subscribe(&domain, "ProcessExit")
+    };
     let mut guards = elsewhere(|| (0..20).map(subscribe).collect::<Result<Vec<_>>>())?;
     while !guards.is_empty() {
         churn();
@@ -144,14 +195,18 @@ fn a_closure_unsubscribes_itself() -> Outcome {
     for _ in 0..10 {
         let guard = Arc::new(Mutex::new(None));
         let (own, owned) = (guard.clone(), String::from("owned"));
-        let leave = move |capture: Local<'_, Str>, _: Option<Local<'_>>, _: Option<Local<'_, EventArgs>>| {
+        let leave = move |capture: Local<'_, Str>,
+                          _: Option<Local<'_>>,
+                          _: Option<Local<'_, EventArgs>>| {
             let hidden = std::hint::black_box(vec![capture]);
             drop(own.lock().unwrap().take());
             churn();
             reclaim();
             note(format!("{owned} {}", hidden[0]));
         };
-        let subscribed = elsewhere(|| Notify::bind(Str::new("traced")?, leave)?.subscribe(&domain, "ProcessExit"))?;
+        let subscribed = elsewhere(|| {
+            Notify::bind(Str::new("traced")?, leave)?.subscribe(&domain, "ProcessExit")
+        })?;
         *guard.lock().unwrap() = Some(subscribed);
         assert_eq!(raise(&domain, "ProcessExit"), ["owned traced"]);
         assert!(raise(&domain, "ProcessExit").is_empty());
@@ -163,9 +218,15 @@ fn a_closure_unsubscribes_itself() -> Outcome {
 fn unity_event(name: &str, arguments: &[&str]) -> SafePtr {
     let mut class = game::class(&format!("UnityEngine.Events.{name}"));
     if !arguments.is_empty() {
-        let types: Vec<_> = arguments.iter().map(|name| game::type_object(game::class(name))).collect();
+        let types: Vec<_> = arguments
+            .iter()
+            .map(|name| game::type_object(game::class(name)))
+            .collect();
         let types = game::array(game::class("System.Type"), &types);
-        class = api("class_from_system_type", &[call(game::type_object(class), "MakeGenericType", &[types])]);
+        class = api(
+            "class_from_system_type",
+            &[call(game::type_object(class), "MakeGenericType", &[types])],
+        );
     }
     let event: SafePtr = game::root(api("object_new", &[class]));
     call(word(&event), ".ctor", &[]);
@@ -178,7 +239,11 @@ fn fire(event: &SafePtr, arguments: &[Word]) -> Vec<String> {
         call(word(event), "Invoke", arguments);
     } else {
         for listener in listeners(event) {
-            game::call(peek(game::field(peek(listener), listener, "Delegate")), "Invoke", arguments);
+            game::call(
+                peek(game::field(peek(listener), listener, "Delegate")),
+                "Invoke",
+                arguments,
+            );
         }
     }
     journal()
@@ -189,7 +254,9 @@ fn listeners(event: &SafePtr) -> Vec<Word> {
     let read = |object: Word, name| game::field(peek(object), object, name);
     let list = peek(read(peek(read(word(event), "m_Calls")), "m_RuntimeCalls"));
     let items: Word = peek(read(list, "_items"));
-    (0..peek::<i32>(read(list, "_size")) as Word).map(|index| peek(items + 32 + 8 * index)).collect()
+    (0..peek::<i32>(read(list, "_size")) as Word)
+        .map(|index| peek(items + 32 + 8 * index))
+        .collect()
 }
 
 fn a_unity_event() -> Outcome {
@@ -211,11 +278,12 @@ fn a_unity_event() -> Outcome {
 
 fn a_unity_event_without_listener_methods() -> Outcome {
     need::<Drag>()?;
-    let event = unity_event("UnityEvent`2", &["System.Int32", "System.String"]);
+    let event = unity_event("UnityEvent`2", &["System.Object", "System.Object"]);
     assert_eq!(game::method(peek(word(&event)), "AddListener", 1), 0);
-    let guard = Drag::new(|count, name| note(format!("{count} {}", name.unwrap())))?.listen(&event)?;
-    let (mut count, name) = (4_i32, string("sabers"));
-    let arguments = [&raw mut count as Word, word(&name)];
+    let guard =
+        Drag::new(|count, name| note(format!("{} {}", text(count), text(name))))?.listen(&event)?;
+    let (count, name) = (string("4"), string("sabers"));
+    let arguments = [word(&count), word(&name)];
     assert_eq!(fire(&event, &arguments), ["4 sabers"]);
     drop(guard);
     assert!(fire(&event, &arguments).is_empty());
@@ -249,10 +317,25 @@ fn a_unity_event_skips_destroyed_listeners() -> Outcome {
 
 fn a_unity_event_is_checked() -> Outcome {
     let event = unity_event("UnityEvent", &[]);
-    let names = ["UnityEngine.Events.UnityEvent", "UnityAction<System.Object>"];
-    assert_fails(Select::new(|_| ())?.listen(&event), ErrorKind::Mismatch, &names);
-    assert_fails(first()?.listen(&event), ErrorKind::Mismatch, &["System.Action"]);
-    assert_fails(click()?.listen(object()), ErrorKind::InvalidCast, &["not a `UnityEvent`"]);
+    let names = [
+        "UnityEngine.Events.UnityEvent",
+        "UnityAction<System.Object>",
+    ];
+    assert_fails(
+        Select::new(|_| ())?.listen(&event),
+        ErrorKind::Mismatch,
+        &names,
+    );
+    assert_fails(
+        first()?.listen(&event),
+        ErrorKind::Mismatch,
+        &["System.Action"],
+    );
+    assert_fails(
+        click()?.listen(object()),
+        ErrorKind::InvalidCast,
+        &["not a `UnityEvent`"],
+    );
     assert!(fire(&event, &[]).is_empty());
     Ok(())
 }

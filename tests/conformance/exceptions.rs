@@ -22,29 +22,53 @@ fn a_panic_becomes_an_exception() -> Outcome {
             panic!("in the payload's destructor");
         }
     }
-    let prefix = "System.Exception : a Rust callback panicked:";
+    let prefix = "System.Exception: a Rust callback panicked:";
     assert_eq!(thrown_by(&explode()?), format!("{prefix} boom 42"));
-    assert_eq!(thrown_by(&Action::new(|| panic!("a\0b ü"))?), format!("{prefix} a\u{FFFD}b ü"));
-    assert_eq!(thrown_by(&Action::new(|| std::panic::panic_any(Spiteful))?), format!("{prefix} (no message)"));
+    assert_eq!(
+        thrown_by(&Action::new(|| panic!("a\0b ü"))?),
+        format!("{prefix} a\u{FFFD}b ü")
+    );
+    assert_eq!(
+        thrown_by(&Action::new(|| std::panic::panic_any(Spiteful))?),
+        format!("{prefix} (no message)")
+    );
     assert_fails(explode()?.invoke(), ErrorKind::Exception, &["boom 42"]);
     assert!(!std::thread::panicking());
     Ok(())
 }
 
 fn an_error_becomes_an_exception() -> Outcome {
-    let positive = Test::new(|object| Ok(object.ok_or_else(|| Error::new("no object"))?.cast::<Str>()? == "yes"))?;
+    let positive = Test::new(|object| {
+        Ok(object
+            .ok_or_else(|| Error::new("no object"))?
+            .cast::<Str>()?
+            == "yes")
+    })?;
     assert!(positive.invoke(string("yes").get())?);
-    assert_fails(positive.invoke(None), ErrorKind::Exception, &["InvalidOperationException", "no object"]);
-    assert_fails(positive.invoke(object().get()), ErrorKind::Exception, &["not a `System.String`"]);
+    assert_fails(
+        positive.invoke(None),
+        ErrorKind::Exception,
+        &["InvalidOperationException", "no object"],
+    );
+    assert_fails(
+        positive.invoke(object().get()),
+        ErrorKind::Exception,
+        &["not a `System.String`"],
+    );
     assert_eq!(stats().roots, 1);
     Ok(())
 }
 
 fn an_exception_is_passed_on_as_the_same_object() -> Outcome {
     let exception: SafePtr = game::new("System.ArgumentException");
-    let inner = Action::bind(&exception, |exception| catch(|| drop(game::api("raise_exception", &[word(exception)]))))?;
+    let inner = Action::bind(&exception, |exception| {
+        catch(|| game::api("raise_exception", &[word(exception)])).map(drop)
+    })?;
     let outer = Action::new(move || inner.invoke())?;
-    assert_eq!(game::try_call(word(&outer), "Invoke", &[]), Err(word(&exception)));
+    assert_eq!(
+        game::try_call(word(&outer), "Invoke", &[]),
+        Err(word(&exception))
+    );
     assert_eq!(outer.invoke().unwrap_err().exception(), exception.get());
     Ok(())
 }

@@ -39,12 +39,20 @@ fn an_instance_handler_gets_its_instance() -> Outcome {
     hello.invoke(string("Rust").get())?;
     game::call_compiled(word(&hello), &[word(string("game"))]);
     assert_eq!(journal(), ["hello Rust", "hello game"]);
-    assert_eq!(text(game::root(game::call(word(&hello), "get_Target", &[])).get()), "hello");
+    assert_eq!(
+        text(game::root(game::call(word(&hello), "get_Target", &[])).get()),
+        "hello"
+    );
     Ok(())
 }
 
 fn an_instance_may_be_of_a_subclass() -> Outcome {
-    let classes = ["ArgumentException", "Exception", "InvalidOperationException", "Exception"];
+    let classes = [
+        "ArgumentException",
+        "Exception",
+        "InvalidOperationException",
+        "Exception",
+    ];
     for class in classes {
         complain(game::new(&format!("System.{class}")))?.invoke()?;
     }
@@ -55,12 +63,20 @@ fn an_instance_may_be_of_a_subclass() -> Outcome {
 fn a_null_instance_is_an_error() -> Outcome {
     assert_fails(greet(SafePtr::null()), ErrorKind::Null, &["instance"]);
     assert_fails(greet(SafePtr::empty()), ErrorKind::Null, &["instance"]);
-    assert_fails(Action::bind((object(), SafePtr::<Str>::null()), |_| ()), ErrorKind::Null, &["bind"]);
+    assert_fails(
+        Action::bind((object(), SafePtr::<Str>::null()), |_| ()),
+        ErrorKind::Null,
+        &["bind"],
+    );
     Ok(())
 }
 
 fn a_struct_instance_is_boxed() -> Outcome {
-    let start = Vector3 { x: 5.0, y: 0.0, z: 0.0 };
+    let start = Vector3 {
+        x: 5.0,
+        y: 0.0,
+        z: 0.0,
+    };
     let (one, other) = (step(start)?, step(start)?);
     churn();
     one.invoke()?;
@@ -78,7 +94,11 @@ fn a_handler_made_again_is_equal_and_removes() -> Outcome {
     assert_ne!(first()?, second()?);
 
     let all = greet(&hello)?.combine(&work()?)?.combine(&greet(&bye)?)?;
-    let rest = all.remove(&greet(&hello)?)?.unwrap().remove(&work()?)?.unwrap();
+    let rest = all
+        .remove(&greet(&hello)?)?
+        .unwrap()
+        .remove(&work()?)?
+        .unwrap();
     rest.invoke(None)?;
     assert_eq!(journal(), ["bye null"]);
     assert_eq!(rest.remove(&greet(&hello)?)?, Some(rest.clone()));
@@ -88,7 +108,10 @@ fn a_handler_made_again_is_equal_and_removes() -> Outcome {
 
 fn a_multicast_calls_in_order() -> Outcome {
     let closure = Action::new(|| note("closure"))?;
-    let all = first()?.combine(&closure)?.combine(&second()?)?.combine(&first()?)?;
+    let all = first()?
+        .combine(&closure)?
+        .combine(&second()?)?
+        .combine(&first()?)?;
     game::call_compiled(word(&all), &[]);
     assert_eq!(journal(), ["first", "closure", "second", "first"]);
     all.remove(&first()?)?.unwrap().invoke()?;
@@ -109,12 +132,24 @@ fn the_ready_made_delegates_work() -> Outcome {
 fn a_delegate_of_the_game_is_wrapped_with_a_check() -> Outcome {
     let target = object();
     let equals = game::method(game::class("System.Object"), "Equals", 1);
-    let theirs: SafePtr = game::root(game::construct(game::class_of::<Test>(), word(&target), equals));
+    let theirs: SafePtr = game::root(game::construct(
+        game::class_of::<Test>(),
+        word(&target),
+        equals,
+    ));
     let is_target = Test::from_object(&theirs)?;
     assert!(is_target.invoke(target.get())?);
     assert!(!is_target.invoke(object().get())?);
-    assert_fails(Work::from_object(&theirs), ErrorKind::InvalidCast, &["Predicate", "WaitCallback"]);
-    assert_fails(Test::from_object(SafePtr::<Object>::null()), ErrorKind::Null, &[]);
+    assert_fails(
+        Work::from_object(&theirs),
+        ErrorKind::InvalidCast,
+        &["Predicate", "WaitCallback"],
+    );
+    assert_fails(
+        Test::from_object(SafePtr::<Object>::null()),
+        ErrorKind::Null,
+        &[],
+    );
     Ok(())
 }
 

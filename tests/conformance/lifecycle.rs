@@ -34,7 +34,11 @@ fn calls_before_init_fail_and_can_be_retried() -> Outcome {
     assert_fails(attach(), NotReady, &[]);
     assert_fails(Reclaimer::start(Duration::ZERO), NotReady, &[]);
     // SAFETY: null is allowed.
-    assert_fails(unsafe { SafePtr::<Object>::from_raw(std::ptr::null_mut()) }, NotReady, &[]);
+    assert_fails(
+        unsafe { SafePtr::<Object>::from_raw(std::ptr::null_mut()) },
+        NotReady,
+        &[],
+    );
     assert_eq!((reclaim(), stats()), (0, Stats::default()));
     assert!(SafePtr::<Str>::empty().clone().alive().is_none());
 
@@ -72,7 +76,9 @@ fn the_game_shuts_down_around_idle_threads() -> Outcome {
     set_automatic_sweep(false);
     // This thread ends, and the next one lives on without its guard.
     let closures: Vec<_> = (0..100).map(|_| drops.closure()).collect();
-    thread::spawn(|| closures.into_iter().for_each(|it| drop(Action::new(it)))).join().unwrap();
+    thread::spawn(|| closures.into_iter().for_each(|it| drop(Action::new(it))))
+        .join()
+        .unwrap();
     thread::spawn(|| {
         attach().and_then(|_attached| first()?.invoke()).unwrap();
         note("idle");
@@ -100,7 +106,13 @@ fn an_author_supplies_the_library() -> Outcome {
 
 /// Resolves as the runtime does, except for one export.
 fn replace_export(export: &'static std::ffi::CStr, function: Word) {
-    let resolve = move |name: &_| if name == export { function as *mut c_void } else { harness::symbol(name) };
+    let resolve = move |name: &_| {
+        if name == export {
+            function as *mut c_void
+        } else {
+            harness::symbol(name)
+        }
+    };
     // SAFETY: the callers pass null, or a function of the export's signature.
     unsafe { use_resolver(resolve) };
 }
@@ -109,7 +121,11 @@ fn a_missing_export() -> Outcome {
     replace_export(c"il2cpp_gc_wbarrier_set_field", 0);
     assert_fails(first(), MissingExport, &["`il2cpp_gc_wbarrier_set_field`"]);
     // SAFETY: null is allowed.
-    assert_fails(unsafe { SafePtr::<Object>::from_raw(std::ptr::null_mut()) }, MissingExport, &[]);
+    assert_fails(
+        unsafe { SafePtr::<Object>::from_raw(std::ptr::null_mut()) },
+        MissingExport,
+        &[],
+    );
     Ok(())
 }
 
@@ -118,7 +134,11 @@ fn a_getter_that_reads_elsewhere() -> Outcome {
         game::peek(method + 96)
     }
     replace_export(c"il2cpp_method_get_token", token as *const () as Word);
-    assert_fails(first(), Unsupported, &["unknown `MethodInfo` layout", "token at 96"]);
+    assert_fails(
+        first(),
+        Unsupported,
+        &["unknown `MethodInfo` layout", "token at 96"],
+    );
     Ok(())
 }
 

@@ -94,12 +94,17 @@ fn run_in_child(case: &Case, era: Option<String>) -> Result<Completion, Failed> 
     // Under an emulator, the child needs it too.
     let runner = env::var("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER").unwrap_or_default();
     let this = env::current_exe()?;
-    let mut words = (runner.split_whitespace().filter(|_| cfg!(target_arch = "aarch64")))
-        .map(Into::into)
-        .chain([this.into_os_string()]);
+    let mut words = (runner
+        .split_whitespace()
+        .filter(|_| cfg!(target_arch = "aarch64")))
+    .map(Into::into)
+    .chain([this.into_os_string()]);
     let (mut output, writer) = pipe()?;
     let mut command = Command::new(words.next().unwrap());
-    command.args(words).env(CASE_VARIABLE, case.name()).env("RUST_BACKTRACE", "0");
+    command
+        .args(words)
+        .env(CASE_VARIABLE, case.name())
+        .env("RUST_BACKTRACE", "0");
     command.envs(era.map(|era| ("IL2CPP_HOST_ERA", era)));
     if let Setup::Quirk(quirk) = case.setup {
         command.env("IL2CPP_HOST_QUIRK", quirk);
@@ -111,9 +116,10 @@ fn run_in_child(case: &Case, era: Option<String>) -> Result<Completion, Failed> 
     let (status, text) = (child.wait()?, String::from_utf8_lossy(&text));
     match status.code() {
         Some(0) => Ok(Completion::Completed),
-        Some(code) if code == SKIPPED.into() => {
-            Ok(Completion::ignored_with(format!("SKIPPED: {}", text.trim())))
-        }
+        Some(code) if code == SKIPPED.into() => Ok(Completion::ignored_with(format!(
+            "SKIPPED: {}",
+            text.trim()
+        ))),
         _ => Err(format!("{status}\n{text}").into()),
     }
 }

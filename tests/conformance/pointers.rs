@@ -19,7 +19,10 @@ cases! {
 }
 
 fn roots_survive_incremental_collections() -> Outcome {
-    let (array_new, bytes) = (game::export("array_new").unwrap(), game::class("System.Byte"));
+    let (array_new, bytes) = (
+        game::export("array_new").unwrap(),
+        game::class("System.Byte"),
+    );
     let make = |index: usize| {
         game::apply(array_new, &[bytes, 4096]);
         Str::new(&index.to_string()).unwrap()
@@ -33,11 +36,20 @@ fn roots_survive_incremental_collections() -> Outcome {
 }
 
 fn empty_is_not_null() -> Outcome {
-    let state = |pointer: &SafePtr| (pointer.is_empty(), pointer.is_null(), pointer.get().is_some());
+    let state = |pointer: &SafePtr| {
+        (
+            pointer.is_empty(),
+            pointer.is_null(),
+            pointer.get().is_some(),
+        )
+    };
     let mut pointer = SafePtr::default();
     assert_eq!(state(&pointer), (true, false, false));
     pointer.emplace(None);
-    assert_eq!((state(&pointer), &pointer), ((false, true, false), &SafePtr::<Object>::null()));
+    assert_eq!(
+        (state(&pointer), &pointer),
+        ((false, true, false), &SafePtr::<Object>::null())
+    );
     assert_ne!(pointer, SafePtr::<Object>::empty());
     pointer.emplace(object());
     assert_eq!(state(&pointer), (false, false, true));
@@ -52,18 +64,26 @@ fn clones_share_a_root_until_the_last_goes() -> Outcome {
     let mut original = elsewhere(|| string("shared"));
     let (mut second, third) = (original.clone(), original.clone());
     assert_eq!(stats().roots, 1);
-    assert_eq!(HashSet::from([second.clone(), SafePtr::new(&third)]).len(), 1);
+    assert_eq!(
+        HashSet::from([second.clone(), SafePtr::new(&third)]).len(),
+        1
+    );
     original.emplace(string("other"));
     second.clear();
     churn();
-    assert_eq!((text(original.get()), text(third.get())), ("other".into(), "shared".into()));
+    assert_eq!(
+        (text(original.get()), text(third.get())),
+        ("other".into(), "shared".into())
+    );
     drop((original, third));
     assert_eq!(stats().roots, 0);
     Ok(())
 }
 
 fn the_last_owner_may_be_on_either_thread() -> Outcome {
-    let ours: Vec<_> = (0..20_000).map(|index| string(&index.to_string())).collect();
+    let ours: Vec<_> = (0..20_000)
+        .map(|index| string(&index.to_string()))
+        .collect();
     let start = Barrier::new(2);
     std::thread::scope(|scope| {
         for roots in [ours.clone(), ours] {
@@ -81,20 +101,38 @@ fn the_last_owner_may_be_on_either_thread() -> Outcome {
     assert_eq!(stats().roots, 0);
     // A slot that was released twice would now be handed out twice.
     let fresh: Vec<_> = (0..20_000).map(|_| string("fresh")).collect();
-    assert_eq!((fresh.iter().collect::<HashSet<_>>().len(), stats().roots), (20_000, 20_000));
+    assert_eq!(
+        (fresh.iter().collect::<HashSet<_>>().len(), stats().roots),
+        (20_000, 20_000)
+    );
     Ok(())
 }
 
 fn casts_are_checked() -> Outcome {
     let thing = game_object().upcast();
     assert_eq!(thing.cast::<GameObject>()?, thing);
-    assert_eq!(thing.get().unwrap().cast::<UnityEngineObject>()?, thing.get().unwrap());
-    assert_fails(thing.cast::<Str>(), ErrorKind::InvalidCast, &["UnityEngine.GameObject", "System.String"]);
+    assert_eq!(
+        thing.get().unwrap().cast::<UnityEngine_Object>()?,
+        thing.get().unwrap()
+    );
+    assert_fails(
+        thing.cast::<Str>(),
+        ErrorKind::InvalidCast,
+        &["UnityEngine.GameObject", "System.String"],
+    );
     assert!(SafePtr::<Object>::null().cast::<Str>()?.is_null());
     // SAFETY: `thing` keeps the object alive.
-    assert_fails(unsafe { Local::<Str>::from_raw(thing.as_ptr()) }, ErrorKind::InvalidCast, &[]);
+    assert_fails(
+        unsafe { Local::<Str>::from_raw(thing.as_ptr()) },
+        ErrorKind::InvalidCast,
+        &[],
+    );
     // SAFETY: null is allowed.
-    assert_fails(unsafe { Local::<Str>::from_raw(std::ptr::null_mut()) }, ErrorKind::Null, &[]);
+    assert_fails(
+        unsafe { Local::<Str>::from_raw(std::ptr::null_mut()) },
+        ErrorKind::Null,
+        &[],
+    );
     Ok(())
 }
 
@@ -110,7 +148,7 @@ fn a_destroyed_unity_object_is_not_alive() -> Outcome {
 }
 
 fn a_static_is_filled_lazily() -> Outcome {
-    static THING: StaticPtr<UnityEngineObject> = StaticPtr::new();
+    static THING: StaticPtr<UnityEngine_Object> = StaticPtr::new();
     let fetch = || THING.alive_or_try_init(|| Ok::<_, Error>(game_object()));
     assert_eq!(THING.alive_or_try_init(|| Err("later")), Err("later"));
     assert_eq!(THING.get(), None);

@@ -24,7 +24,8 @@ fn name_of(delegate: impl AsLocal) -> String {
 }
 
 fn the_game_removes_the_middle_handler() -> Outcome {
-    let nothing = game::method(game::class("System.Object"), ".ctor", 0);
+    // A method of the game's with no effect. Its result is ignored.
+    let nothing = game::method(game::class("System.Object"), "GetType", 0);
     let theirs = game::construct(game::class_of::<Action>(), word(object()), nothing);
     let theirs = Action::from_object(game::root::<Object>(theirs))?;
     let closure = Action::new(|| note("closure"))?;
@@ -36,7 +37,7 @@ fn the_game_removes_the_middle_handler() -> Outcome {
     assert_eq!(journal(), ["closure"]);
     let list: SafePtr<Array<Object>> = game::root(call(rest, "GetInvocationList", &[]));
     let names: Vec<_> = list.get().unwrap().iter().map(name_of).collect();
-    assert_eq!(names, [".ctor", "closure"]);
+    assert_eq!(names, ["GetType", "closure"]);
     assert_eq!(name_of(first()?), "first");
 
     let hash = |delegate: Work| peek::<i32>(call(word(&delegate), "GetHashCode", &[]) + 16);
@@ -53,10 +54,19 @@ fn the_method_lists_its_parameters() -> Outcome {
             game::class_name(api("class_from_system_type", &[ty]))
         };
         let types: Vec<_> = parameters.get().unwrap().iter().map(class_of).collect();
-        (peek::<u8>(call(method, "get_IsStatic", &[]) + 16) != 0, types.join(" "))
+        (
+            peek::<u8>(call(method, "get_IsStatic", &[]) + 16) != 0,
+            types.join(" "),
+        )
     };
-    assert_eq!(describe(method_of(notify()?)), (true, "Object EventArgs".into()));
-    assert_eq!(describe(method_of(observe(object())?)), (false, "Object EventArgs".into()));
+    assert_eq!(
+        describe(method_of(notify()?)),
+        (true, "Object EventArgs".into())
+    );
+    assert_eq!(
+        describe(method_of(observe(object())?)),
+        (false, "Object EventArgs".into())
+    );
     assert_eq!(describe(method_of(first()?)), (true, String::new()));
     let generic = common::ActionBool::new(|_| ())?;
     assert_eq!(describe(method_of(generic)), (false, "Boolean".into()));
@@ -71,12 +81,18 @@ fn method_invoke_reaches_the_function() -> Outcome {
         let target = call(word(&delegate), "get_Target", &[]);
         call(method_of(&delegate), "Invoke", &[target, arguments]);
     }
-    assert_eq!(journal(), ["work reflection", "hello reflection", "heap reflection"]);
+    assert_eq!(
+        journal(),
+        ["work reflection", "hello reflection", "heap reflection"]
+    );
 
     let is_null = Test::new(|object| object.is_none())?;
     let arguments = game::array(game::class("System.Object"), &[0]);
     let target = call(word(&is_null), "get_Target", &[]);
-    assert_eq!(peek::<u8>(call(method_of(&is_null), "Invoke", &[target, arguments]) + 16), 1);
+    assert_eq!(
+        peek::<u8>(call(method_of(&is_null), "Invoke", &[target, arguments]) + 16),
+        1
+    );
     Ok(())
 }
 
@@ -86,7 +102,11 @@ fn begin_invoke_reaches_the_function() -> Outcome {
     }
     let closure = Work::new(|state| note(format!("closure {}", text(state))))?;
     for delegate in [work()?, greet(Str::new("hello")?)?, closure] {
-        let pending = call(word(&delegate), "BeginInvoke", &[word(string("later")), 0, 0]);
+        let pending = call(
+            word(&delegate),
+            "BeginInvoke",
+            &[word(string("later")), 0, 0],
+        );
         call(word(&delegate), "EndInvoke", &[pending]);
     }
     assert_eq!(journal(), ["work later", "hello later", "closure later"]);
@@ -95,7 +115,8 @@ fn begin_invoke_reaches_the_function() -> Outcome {
 
 fn a_foreign_target_is_refused() -> Outcome {
     let class = game::class_of::<Action>();
-    let target_of = |delegate: &Action| game::root::<Object>(call(word(delegate), "get_Target", &[]));
+    let target_of =
+        |delegate: &Action| game::root::<Object>(call(word(delegate), "get_Target", &[]));
     let plain = Action::new(|| note("plain"))?;
     let bound = Action::bind(object(), |_| note("bound"))?;
     let method = complain(game::new("System.Exception"))?;
@@ -118,23 +139,43 @@ fn a_foreign_target_is_refused() -> Outcome {
                 Ok(paired) => game::describe(game::invoke(invoke, paired, &[]).unwrap_err()),
                 Err(error) => error.to_string(),
             };
-            assert!(thrown.starts_with("System.ArgumentException"), "{stranger:?}: {thrown}");
+            assert!(
+                thrown.starts_with("System.ArgumentException"),
+                "{stranger:?}: {thrown}"
+            );
         }
     }
 
     let mut cursor: Word = 0;
     let delegate_class = game::class("System.Delegate");
-    let create = std::iter::repeat_with(|| api("class_get_methods", &[delegate_class, &raw mut cursor as Word]))
-        .take_while(|&method| method != 0)
-        .find(|&method| {
-            let parameter = |index| game::class_name(api("class_from_type", &[api("method_get_param", &[method, index])]));
-            api("method_get_param_count", &[method]) as u8 == 3
-                && [0, 1, 2].map(parameter) == ["Type", "Object", "MethodInfo"]
-        });
-    let arguments = [game::type_object(class), word(&strangers[1]), method_of(&plain)];
+    let create = std::iter::repeat_with(|| {
+        api(
+            "class_get_methods",
+            &[delegate_class, &raw mut cursor as Word],
+        )
+    })
+    .take_while(|&method| method != 0)
+    .find(|&method| {
+        let parameter = |index| {
+            game::class_name(api(
+                "class_from_type",
+                &[api("method_get_param", &[method, index])],
+            ))
+        };
+        api("method_get_param_count", &[method]) as u8 == 3
+            && [0, 1, 2].map(parameter) == ["Type", "Object", "MethodInfo"]
+    });
+    let arguments = [
+        game::type_object(class),
+        word(&strangers[1]),
+        method_of(&plain),
+    ];
     let paired = game::invoke(create.unwrap(), 0, &arguments).unwrap();
     let thrown = game::describe(try_call(paired, "Invoke", &[]).unwrap_err());
-    assert!(thrown.starts_with("System.ArgumentException") && thrown.contains("closure"), "{thrown}");
+    assert!(
+        thrown.starts_with("System.ArgumentException") && thrown.contains("closure"),
+        "{thrown}"
+    );
     assert!(journal().is_empty());
     Ok(())
 }
@@ -149,19 +190,31 @@ fn walk(root: Word) -> Vec<Word> {
         unsafe { libc::realloc(block, size) }
     }
     extern "C" fn ignore() {}
-    let [report, reallocate, ignore] = [report as *const (), reallocate as _, ignore as _].map(|it| it as Word);
+    let [report, reallocate, ignore] =
+        [report as *const (), reallocate as _, ignore as _].map(|it| it as Word);
     // The world is stopped during the walk, so nothing may wait for the allocator.
     let mut found: Vec<Word> = Vec::with_capacity(1024);
-    let start = [game::class("System.String"), 1024, report, &raw mut found as Word];
+    let start = [
+        game::class("System.String"),
+        1024,
+        report,
+        &raw mut found as Word,
+    ];
     let from_root = game::export("unity_liveness_calculation_from_root").unwrap();
     if let Some(finalize) = game::export("unity_liveness_finalize") {
-        let state = api("unity_liveness_allocate_struct", &[&start[..], &[reallocate]].concat());
+        let state = api(
+            "unity_liveness_allocate_struct",
+            &[&start[..], &[reallocate]].concat(),
+        );
         game::apply(from_root, &[root, state]);
         game::apply(finalize, &[state]);
         api("unity_liveness_free_struct", &[state]);
     } else {
         let end = game::export("unity_liveness_calculation_end").unwrap();
-        let state = api("unity_liveness_calculation_begin", &[&start[..], &[ignore, ignore]].concat());
+        let state = api(
+            "unity_liveness_calculation_begin",
+            &[&start[..], &[ignore, ignore]].concat(),
+        );
         game::apply(from_root, &[root, state]);
         game::apply(end, &[state]);
     }
@@ -182,9 +235,13 @@ fn targets_and_roots_survive_the_liveness_walk() -> Outcome {
             }
         });
         for _ in 0..50 {
-            let class_of_target = |delegate: SafePtr| match call(word(&delegate), "get_Target", &[]) {
+            let class_of_target = |delegate: SafePtr| match call(word(&delegate), "get_Target", &[])
+            {
                 0 => "null".to_owned(),
-                target => game::class_name(api("class_from_system_type", &[call(target, "GetType", &[])])),
+                target => game::class_name(api(
+                    "class_from_system_type",
+                    &[call(target, "GetType", &[])],
+                )),
             };
             let classes: Vec<_> = list.get().unwrap().iter().map(class_of_target).collect();
             assert_eq!(classes, ["null", "UInt64[]", "Object[]", "Vector3"]);

@@ -97,18 +97,22 @@ pub fn object() -> SafePtr {
 }
 
 /// A Unity object whose native half exists.
-pub fn game_object() -> SafePtr<UnityEngineObject> {
+pub fn game_object() -> SafePtr<UnityEngine_Object> {
     let object = game::new("UnityEngine.GameObject");
     game::poke(native_half(&object), 0x1000_usize);
     object
 }
 
-pub fn destroy(object: &SafePtr<UnityEngineObject>) {
+pub fn destroy(object: &SafePtr<UnityEngine_Object>) {
     game::poke(native_half(object), 0_usize);
 }
 
-fn native_half(object: &SafePtr<UnityEngineObject>) -> Word {
-    game::field(game::class("UnityEngine.Object"), word(object), "m_CachedPtr")
+fn native_half(object: &SafePtr<UnityEngine_Object>) -> Word {
+    game::field(
+        game::class("UnityEngine.Object"),
+        word(object),
+        "m_CachedPtr",
+    )
 }
 
 /// Counts the drops of the tokens that it hands out.

@@ -31,13 +31,22 @@ fn threads_race_to_the_first_use() -> Outcome {
         il2cpp_delegates_host::start();
         start.wait();
         let plain = first().unwrap();
-        let all = plain.combine(&Action::new(|| note("first")).unwrap()).unwrap();
+        let all = plain
+            .combine(&Action::new(|| note("first")).unwrap())
+            .unwrap();
         all.invoke().unwrap();
         word(plain)
     };
-    let addresses = thread::scope(|scope| [(); 8].map(|()| scope.spawn(race)).map(|it| it.join().unwrap()));
+    let addresses = thread::scope(|scope| {
+        [(); 8]
+            .map(|()| scope.spawn(race))
+            .map(|it| it.join().unwrap())
+    });
     assert_eq!(addresses, [word(first()?); 8]);
-    assert_eq!((journal().len(), stats().records, stats().roots), (16, 2, 1));
+    assert_eq!(
+        (journal().len(), stats().records, stats().roots),
+        (16, 2, 1)
+    );
     Ok(())
 }
 
@@ -54,10 +63,16 @@ fn a_fresh_thread_allocates_through_collections() -> Outcome {
 }
 
 fn a_callback_raises_on_a_fresh_thread() -> Outcome {
-    let (explosive, invoke) = (explode()?, game::method(game::class_of::<Action>(), "Invoke", 0));
+    let (explosive, invoke) = (
+        explode()?,
+        game::method(game::class_of::<Action>(), "Invoke", 0),
+    );
     on_fresh_thread(move || {
         assert!(!is_attached());
-        assert!(game::describe(game::invoke(invoke, word(&explosive), &[]).unwrap_err()).contains("boom"));
+        assert!(
+            game::describe(game::invoke(invoke, word(&explosive), &[]).unwrap_err())
+                .contains("boom")
+        );
         Ok(())
     })
 }
@@ -99,7 +114,10 @@ fn the_library_works_while_a_thread_ends() -> Outcome {
     impl Drop for Farewell {
         fn drop(&mut self) {
             let owned = String::from("farewell");
-            Action::bind(self.0.take(), move |_| note(&owned)).unwrap().invoke().unwrap();
+            Action::bind(self.0.take(), move |_| note(&owned))
+                .unwrap()
+                .invoke()
+                .unwrap();
             assert!(explode().unwrap().invoke().is_err());
         }
     }

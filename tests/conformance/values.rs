@@ -15,6 +15,7 @@ cases! {
     delegates_are_arguments_too,
     arrays_are_read_by_copy,
     arrays_of_two_dimensions,
+    a_struct_and_an_enum,
     structs_by_value,
     overlapping_fields,
     nullables,
@@ -26,25 +27,72 @@ cases! {
 }
 
 fn mixed_paths_in_one_process() -> Outcome {
-    need::<Score>().and(need::<Toggle>()).and(need::<Flags>()).and(need::<Turn>()).and(need::<Labelled>())?;
-    log_score()?.combine(&Score::new(|a, b| note(a as f32 * b))?)?.invoke(115, 2.5)?;
+    need::<Score>()
+        .and(need::<Toggle>())
+        .and(need::<Flags>())
+        .and(need::<Turn>())
+        .and(need::<Labelled>())?;
+    log_score()?
+        .combine(&Score::new(|a, b| note(a as f32 * b))?)?
+        .invoke(115, 2.5)?;
     Toggle::new(note)?.invoke(true)?;
     Flags::new(|a, b, c| note(format!("{a} {b} {c}")))?.invoke(true, false, true)?;
-    Labelled::new(|a, b| note(format!("{a} {}", b.unwrap())))?.invoke(-1, Str::new("one")?.get())?;
-    assert_eq!(journal(), ["115 x2.5", "287.5", "true", "true false true", "-1 one"]);
-    let turn = Turn::new(|Vector3 { x, y, z }| Quaternion { x: z, y, z: x, w: 0.5 })?;
-    let turned = turn.invoke(Vector3 { x: 1.0, y: 2.0, z: 3.0 })?;
-    assert_eq!(turned, Quaternion { x: 3.0, y: 2.0, z: 1.0, w: 0.5 });
+    Labelled::new(|a, b| note(format!("{a} {}", b.unwrap())))?
+        .invoke(-1, Str::new("one")?.get())?;
+    assert_eq!(
+        journal(),
+        ["115 x2.5", "287.5", "true", "true false true", "-1 one"]
+    );
+    let turn = Turn::new(|Vector3 { x, y, z }| Quaternion {
+        x: z,
+        y,
+        z: x,
+        w: 0.5,
+    })?;
+    let turned = turn.invoke(Vector3 {
+        x: 1.0,
+        y: 2.0,
+        z: 3.0,
+    })?;
+    assert_eq!(
+        turned,
+        Quaternion {
+            x: 3.0,
+            y: 2.0,
+            z: 1.0,
+            w: 0.5
+        }
+    );
     Ok(())
 }
 
 fn fully_shared_generics_or_a_clear_error() -> Outcome {
-    let made = Exotic::new(|w, Vector3 { x, y, z }| Vector4 { x, y, z, w: w.into() });
+    let made = Exotic::new(|w, Vector3 { x, y, z }| Vector4 {
+        x,
+        y,
+        z,
+        w: w.into(),
+    });
     if harness::era() < 2022 {
         assert_fails(made, ErrorKind::NotFound, &["System.Func<System.SByte,"]);
     } else {
-        let result = made?.invoke(-4, Vector3 { x: 1.0, y: 2.0, z: 3.0 })?;
-        assert_eq!(result, Vector4 { x: 1.0, y: 2.0, z: 3.0, w: -4.0 });
+        let result = made?.invoke(
+            -4,
+            Vector3 {
+                x: 1.0,
+                y: 2.0,
+                z: 3.0,
+            },
+        )?;
+        assert_eq!(
+            result,
+            Vector4 {
+                x: 1.0,
+                y: 2.0,
+                z: 3.0,
+                w: -4.0
+            }
+        );
     }
     Ok(())
 }
@@ -58,15 +106,20 @@ fn narrow_and_wide_numbers() -> Outcome {
 
 fn any_non_zero_bool_is_true() -> Outcome {
     let record = common::ActionBool::new(|flag| note(u8::from(flag)))?;
-    for byte in [0_u8, 1, 2, 255] {
-        game::call_compiled(word(&record), &[byte.into()]);
+    // C++ might tidy the byte on the way, so this calls the record's entry itself.
+    let [target, method] = ["m_target", "method"]
+        .map(|name| peek(game::field(peek(word(&record)), word(&record), name)));
+    for byte in [0, 1, 2, 255] {
+        game::apply(peek(method), &[target, byte, method]);
     }
     assert_eq!(journal(), ["0", "1", "1", "1"]);
     Ok(())
 }
 
 fn enums_keep_unnamed_values() -> Outcome {
-    let log = Log::new(|message, trace, level| note(format!("{} {trace:?} {}", message.unwrap(), level.0)))?;
+    let log = Log::new(|message, trace, level| {
+        note(format!("{} {trace:?} {}", message.unwrap(), level.0))
+    })?;
     log.invoke(Str::new("low")?.get(), None, LogType::Warning)?;
     log.invoke(Str::new("odd")?.get(), None, LogType(-77))?;
     assert_eq!(journal(), ["low None 2", "odd None -77"]);
@@ -77,7 +130,10 @@ fn strings_convert_both_ways() -> Outcome {
     for text in ["", "ascii", "nul\0inside", "Grüße 譜面 🗡"] {
         let string = Str::new(text)?;
         let string = string.get().unwrap();
-        assert_eq!((string.to_string(), string == text), (text.to_owned(), true));
+        assert_eq!(
+            (string.to_string(), string == text),
+            (text.to_owned(), true)
+        );
     }
     let broken = Str::from_utf16(&[0x61, 0xD800])?;
     assert_eq!(format!("{:>3}", broken.get().unwrap()), " a\u{FFFD}");
@@ -89,10 +145,14 @@ fn references_are_returned_owned() -> Outcome {
     let argument = string("same");
     let same = Map::new(|object| SafePtr::new(object))?;
     assert_eq!(same.invoke(argument.get())?, argument);
-    assert_eq!(game::call_compiled(word(&same), &[word(&argument)]), word(&argument));
+    assert_eq!(
+        game::call_compiled(word(&same), &[word(&argument)]),
+        word(&argument)
+    );
     assert!(same.invoke(None)?.is_null());
 
-    let describe = Describe::new(|object| object.map(|object| format!("<{}>", text(Some(object)))))?;
+    let describe =
+        Describe::new(|object| object.map(|object| format!("<{}>", text(Some(object)))))?;
     let described = elsewhere(|| describe.invoke(argument.get()))?;
     churn();
     assert_eq!(described.get().unwrap(), "<same>");
@@ -108,27 +168,51 @@ fn delegates_are_arguments_too() -> Outcome {
 }
 
 fn arrays_are_read_by_copy() -> Outcome {
-    let names = game::root(game::array(game::class("System.String"), &[word(string("a")), 0]));
+    let names = game::root(game::array(
+        game::class("System.String"),
+        &[word(string("a")), 0],
+    ));
     let read = Names::new(|names| {
         let names = names.unwrap();
         let first = names.get(0).unwrap();
         game::poke(word(names) + 32, 0_usize);
         churn();
-        note(format!("{} {} {:?} {:?}", names.len(), first.get().unwrap(), names.get(1), names.get(2)));
+        note(format!(
+            "{} {} {:?} {:?}",
+            names.len(),
+            first.get().unwrap(),
+            names.get(1),
+            names.get(2)
+        ));
     })?;
     read.invoke(names.get())?;
     assert_eq!(journal(), ["2 a Some(SafePtr(null)) None"]);
-    assert_fails(names.cast::<Array<i32>>(), ErrorKind::InvalidCast, &["System.Int32[]"]);
+    assert_fails(
+        names.cast::<Array<i32>>(),
+        ErrorKind::InvalidCast,
+        &["System.Int32[]"],
+    );
     Ok(())
 }
 
 fn arrays_of_two_dimensions() -> Outcome {
     let lengths = [2_usize, 3];
-    let grid = api("array_new_full", &[game::class_of::<Array<i32, 2>>(), lengths.as_ptr() as Word, 0]);
+    let grid = api(
+        "array_new_full",
+        &[
+            game::class_of::<Array<i32, 2>>(),
+            lengths.as_ptr() as Word,
+            0,
+        ],
+    );
     game::poke(grid + 32, [1_i32, 2, 3, 4, 5, 6]);
     let read = Grid::new(|grid| {
         let grid = grid.unwrap();
-        note(format!("{:?} {:?}", grid.lengths(), grid.iter().collect::<Vec<_>>()));
+        note(format!(
+            "{:?} {:?}",
+            grid.lengths(),
+            grid.iter().collect::<Vec<_>>()
+        ));
     })?;
     read.invoke(game::root(grid).get())?;
     assert_eq!(journal(), ["[2, 3] [1, 2, 3, 4, 5, 6]"]);
@@ -137,8 +221,14 @@ fn arrays_of_two_dimensions() -> Outcome {
 
 fn structs_by_value() -> Outcome {
     need::<Scale>()?;
-    let double = Scale::new(|Vector2 { x, y }| Vector2 { x: 2.0 * x, y: 2.0 * y })?;
-    assert_eq!(double.invoke(Vector2 { x: 1.5, y: -4.0 })?, Vector2 { x: 3.0, y: -8.0 });
+    let double = Scale::new(|Vector2 { x, y }| Vector2 {
+        x: 2.0 * x,
+        y: 2.0 * y,
+    })?;
+    assert_eq!(
+        double.invoke(Vector2 { x: 1.5, y: -4.0 })?,
+        Vector2 { x: 3.0, y: -8.0 }
+    );
     Ok(())
 }
 
@@ -151,7 +241,10 @@ fn overlapping_fields() -> Outcome {
     let mut color = Color32::default();
     color.set_rgba(0x0003_0201);
     let color = opaque.invoke(color)?;
-    assert_eq!((color.r(), color.b(), color.rgba().cast_unsigned()), (1, 3, 0xFF03_0201));
+    assert_eq!(
+        (color.r(), color.b(), color.rgba().cast_unsigned()),
+        (1, 3, 0xFF03_0201)
+    );
     Ok(())
 }
 
@@ -162,25 +255,43 @@ fn nullables() -> Outcome {
     assert_eq!(widen.invoke(Some(0).into())?, Some(0));
     assert_eq!(widen.invoke(None.into())?, None);
     // The game's own bytes, and its own boxing of ours.
-    let mut bytes: [i32; 2] = if harness::era() == 2019 { [7, 1] } else { [1, 7] };
+    let mut bytes: [i32; 2] = if harness::era() == 2019 {
+        [7, 1]
+    } else {
+        [1, 7]
+    };
     let boxed = game::call(word(&widen), "Invoke", &[bytes.as_mut_ptr() as Word]);
     assert_eq!(peek::<i64>(boxed + 16), 7 << 32);
     Ok(())
 }
 
 fn a_struct_argument_keeps_its_references() -> Outcome {
-    need::<Pair>()?;
-    let read = Pair::new(|pair| {
-        let hidden = std::hint::black_box(vec![pair]);
+    need::<Order>()?;
+    let run = Order::new(|block| {
+        let hidden = std::hint::black_box(vec![block]);
         churn();
-        note(format!("{} {}", text(hidden[0].key), text(hidden[0].value)));
+        reclaim();
+        Click::from_object(hidden[0].callback)?.invoke()?;
+        Ok(hidden[0].order == 7)
     })?;
-    // The caller's copy is on the native heap, so only the callee's frames hold the strings.
+    // The caller's copy is on the native heap, so only the callee's frames hold the reference.
     api("gc_disable", &[]);
-    let pair = elsewhere(|| Box::new([word(string("key")), word(string("value"))]));
+    let owned = String::from("still here");
+    let block = elsewhere(|| Box::new([7, word(Click::new(move || note(&owned)).unwrap())]));
     api("gc_enable", &[]);
-    game::call(word(&read), "Invoke", &[pair.as_ptr() as Word]);
-    assert_eq!(journal(), ["key value"]);
+    assert_eq!(
+        peek::<u8>(game::call(word(&run), "Invoke", &[block.as_ptr() as Word]) + 16),
+        1
+    );
+    assert_eq!(journal(), ["still here"]);
+    Ok(())
+}
+
+fn a_struct_and_an_enum() -> Outcome {
+    need::<SceneLoaded>()?;
+    let loaded = SceneLoaded::new(|scene, mode| note(format!("{} {}", scene.handle, mode.0)))?;
+    loaded.invoke(Scene { handle: -12 }, LoadSceneMode::Additive)?;
+    assert_eq!(journal(), ["-12 1"]);
     Ok(())
 }
 
@@ -188,11 +299,17 @@ fn a_struct_with_references_is_returned() -> Outcome {
     need::<Swap>()?;
     let swap = Swap::new(|pair| {
         let value = Str::new(&text(pair.key))?;
-        Ok(KeyValuePairOfObjectAndStringOwned { key: SafePtr::new(pair.value).upcast(), value })
+        Ok(KeyValuePair_object_stringOwned {
+            key: SafePtr::new(pair.value).upcast(),
+            value,
+        })
     })?;
     let swapped = elsewhere(|| {
         let (key, value) = (string("left"), Str::new("right")?);
-        swap.invoke(KeyValuePairOfObjectAndString { key: key.get(), value: value.get() })
+        swap.invoke(KeyValuePair_object_string {
+            key: key.get(),
+            value: value.get(),
+        })
     })?;
     churn();
     assert_eq!(text(swapped.key.get()), "right");
@@ -213,11 +330,19 @@ fn out_and_opaque_parameters() -> Outcome {
         Ok(found)
     })?;
     let (mut text, mut digits, mut result) = ([20_i64, 0, 0, 0, 0, 0, 0, 0], 3_i32, 0_i32);
-    let arguments = [text.as_mut_ptr() as Word, &raw mut digits as Word, &raw mut result as Word];
-    assert_eq!(peek::<u8>(game::call(word(&outer), "Invoke", &arguments) + 16), 1);
+    let arguments = [
+        text.as_mut_ptr() as Word,
+        &raw mut digits as Word,
+        &raw mut result as Word,
+    ];
+    assert_eq!(
+        peek::<u8>(game::call(word(&outer), "Invoke", &arguments) + 16),
+        1
+    );
     assert_eq!(result, 123);
 
-    let thrown = game::try_call(word(&outer), "Invoke", &[arguments[0], arguments[1], 0]).unwrap_err();
+    let thrown =
+        game::try_call(word(&outer), "Invoke", &[arguments[0], arguments[1], 0]).unwrap_err();
     assert!(game::describe(thrown).contains("null `ref`"));
     Ok(())
 }
@@ -225,7 +350,9 @@ fn out_and_opaque_parameters() -> Outcome {
 fn in_parameters() -> Outcome {
     need::<MemoryChanged>()?;
     let read = MemoryChanged::new(|change| note(change.get().usage.0))?;
-    read.invoke(ApplicationMemoryUsageChange { usage: ApplicationMemoryUsage::High })?;
+    read.invoke(ApplicationMemoryUsageChange {
+        usage: ApplicationMemoryUsage::High,
+    })?;
     assert_eq!(journal(), ["3"]);
     Ok(())
 }
@@ -236,22 +363,38 @@ fn ref_stores_use_the_write_barrier() -> Outcome {
     need::<Job>()?;
     let fill = Job::new(|pair, _, _, _, index| {
         let value = Str::new(&index.to_string())?;
-        pair.set(KeyValuePairOfObjectAndString { key: None, value: value.get() });
+        pair.set(KeyValuePair_object_string {
+            key: None,
+            value: value.get(),
+        });
         Ok(())
     })?;
-    let pairs: SafePtr<Array<Object>> = game::root(game::array(game::class("System.Object"), &[0; 2 * COUNT]));
-    let (invoke, bytes) = (game::method(game::class_of::<Job>(), "Invoke", 5), game::class("System.Byte"));
+    let pairs: SafePtr<Array<Object>> =
+        game::root(game::array(game::class("System.Object"), &[0; 2 * COUNT]));
+    let (invoke, bytes) = (
+        game::method(game::class_of::<Job>(), "Invoke", 5),
+        game::class("System.Byte"),
+    );
     collect();
     for index in 0..COUNT {
         let (mut zero, mut number) = ([0_usize; 16], index as i32);
         let zero = zero.as_mut_ptr() as Word;
-        let arguments = [word(&pairs) + 32 + 16 * index, zero, zero, zero, &raw mut number as Word];
+        let arguments = [
+            word(&pairs) + 32 + 16 * index,
+            zero,
+            zero,
+            zero,
+            &raw mut number as Word,
+        ];
         game::invoke(invoke, word(&fill), &arguments).unwrap();
         api("array_new", &[bytes, 4096]);
     }
     churn();
     for index in 0..COUNT {
-        assert_eq!(text(pairs.get().unwrap().get(2 * index + 1).unwrap().get()), index.to_string());
+        assert_eq!(
+            text(pairs.get().unwrap().get(2 * index + 1).unwrap().get()),
+            index.to_string()
+        );
     }
     Ok(())
 }

@@ -9,6 +9,9 @@
 #include <type_traits>
 #include <utility>
 
+// IL2CPP writes an empty struct with an empty anonymous one inside.
+#pragma GCC diagnostic ignored "-Wmissing-declarations"
+
 struct Object;
 using Code = void (*)();
 

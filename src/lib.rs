@@ -5,6 +5,7 @@ extern crate self as il2cpp_delegates;
 
 // Each layer uses only those above it, apart from `Error` and `SafePtr`, which are everywhere.
 mod error;
+mod per_thread;
 mod sync;
 
 mod runtime;

@@ -4,10 +4,11 @@ pub use std::ffi::{CStr, c_void};
 pub use std::mem::offset_of;
 
 pub use crate::classes::ClassCache;
-pub use crate::delegate::{Boxed, Declaration, Target};
+pub use crate::delegate::{Boxed, Target};
 pub use crate::object::{Marker, Named};
 pub use crate::record::{Record, Records};
 pub use crate::runtime::RawClass;
+pub use crate::signature::Declaration;
 pub use crate::value::{Abi, At, Type, Way, read_field, write_field};
 pub use crate::{
     __class as class, __named as named, Array, AsLocal, Class, Delegate, Error, In, Local,

@@ -4,13 +4,13 @@
 //! calls a static record as `(arguments..., record)` and an instance record as
 //! `(target, arguments..., record)`, in the C convention.
 
-use std::ffi::c_void;
+use std::ffi::{CStr, c_void};
 use std::mem::{MaybeUninit, transmute};
 
 use crate::Result;
 use crate::closure::shim_of;
 use crate::record::trampoline::{self, Arguments};
-use crate::record::{Record, exception};
+use crate::record::{Records, exception};
 use crate::runtime::{Invoker, RawMethod, RawObject, Vm, entry_of, keep_alive};
 use crate::value::{Abi, Param, Type};
 
@@ -30,8 +30,8 @@ pub unsafe trait Signature: Sized + 'static {
     /// Calls an instance record's trampoline with arguments from an array.
     const INSTANCE_INVOKER: Invoker;
 
-    /// The trampoline that closures share.
-    fn closure_trampoline(is_bound: bool) -> *const ();
+    /// The trampoline that the closures of `D` share.
+    fn closure_trampoline<D: Declaration>(is_bound: bool) -> *const ();
 
     /// `B::run`, with the signature of an instance trampoline.
     fn shim<B: Body<Self>>() -> *const ();
@@ -46,6 +46,21 @@ pub unsafe trait Signature: Sized + 'static {
         delegate: RawObject,
         arguments: Self::Arguments,
     ) -> Result<()>;
+}
+
+/// One entry of `[delegates]`.
+///
+/// # Safety
+///
+/// `DESCRIPTION` describes `Signature`, and `records` gives a static that nothing else uses.
+pub unsafe trait Declaration: 'static {
+    /// The delegate's `Invoke`, as a function pointer type.
+    type Signature: Signature;
+    /// What is checked against the game at first use.
+    const DESCRIPTION: &'static CStr;
+
+    /// This type's own statics.
+    fn records() -> &'static Records;
 }
 
 /// What a closure's shim does.
@@ -119,11 +134,13 @@ macro_rules! signature {
                 }
             }
 
-            unsafe extern "C-unwind" fn closure_trampoline<$($A: Param,)* R: Type, const IS_BOUND: bool>(
+            unsafe extern "C-unwind" fn closure_trampoline<D: Declaration, $($A: Param,)* R: Type, const IS_BOUND: bool>(
                 target: *mut c_void,
                 $($a: Abi<$A>,)*
-                record: &Record,
+                _: MaybeUninit<RawMethod>,
             ) -> Abi<R> {
+                // Up to Unity 2020 a null target is left out, so the last argument may be anything.
+                let record = D::records().for_closures(IS_BOUND);
                 match shim_of(RawObject::from_ptr(target), record, IS_BOUND) {
                     // SAFETY: a target that was made for this record has a shim of its signature.
                     Some(shim) => unsafe {
@@ -176,10 +193,10 @@ macro_rules! signature {
             const INSTANCE_INVOKER: Invoker = invoker::<$($A,)* R, false>;
 
             #[inline(always)]
-            fn closure_trampoline(is_bound: bool) -> *const () {
+            fn closure_trampoline<D: Declaration>(is_bound: bool) -> *const () {
                 match is_bound {
-                    true => closure_trampoline::<$($A,)* R, true> as *const (),
-                    false => closure_trampoline::<$($A,)* R, false> as *const (),
+                    true => closure_trampoline::<D, $($A,)* R, true> as *const (),
+                    false => closure_trampoline::<D, $($A,)* R, false> as *const (),
                 }
             }
 

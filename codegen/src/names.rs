@@ -88,7 +88,11 @@ impl Names {
     pub fn new(model: &Model, items: &[ItemId]) -> Self {
         let delegates = model.delegates.iter().map(|delegate| delegate.key.as_str());
         let keys = delegates.chain(model.handlers.iter().map(|handler| handler.key.as_str()));
-        let reserved = PRELUDE.iter().chain(LIBRARY).chain(VARIABLES).chain(rust::RELIED_ON);
+        let reserved = PRELUDE
+            .iter()
+            .chain(LIBRARY)
+            .chain(VARIABLES)
+            .chain(rust::RELIED_ON);
         let mut scope: Scope = keys.chain(reserved.copied()).collect();
 
         let full = |id: ItemId| rust::sanitize(&flatten(&model.items[id].name, true));

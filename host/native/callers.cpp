@@ -7,6 +7,9 @@
 #include <type_traits>
 #include <utility>
 
+// Up to Unity 2020, a null target is left out of a call whose first argument could be one.
+extern "C" bool il2cpp_host_omits_null_targets();
+
 namespace {
 
 struct Delegate;
@@ -30,9 +33,12 @@ struct Delegate {
     bool is_static, skipped_in_multicast;
 };
 
+template <class... Args> constexpr bool starts_with_reference = false;
+template <class... Rest> constexpr bool starts_with_reference<Ref, Rest...> = true;
+
 template <class R, class... Args> struct Signature {
     static R call(const Delegate *self, Args... args) {
-        if (self->is_static)
+        if (self->is_static || (starts_with_reference<Args...> && !self->receiver && il2cpp_host_omits_null_targets()))
             return reinterpret_cast<R (*)(Args..., const void *)>(self->method_ptr)(args..., self->method);
         return reinterpret_cast<R (*)(Ref, Args..., const void *)>(self->method_ptr)(self->receiver, args..., self->method);
     }

@@ -15,7 +15,7 @@ use std::mem::ManuallyDrop;
 pub use captures::Captures;
 pub use reclaim::{Reclaimer, reclaim};
 pub use table::set_automatic_sweep;
-pub(crate) use table::{count, tick};
+pub(crate) use table::{Sweeper, count, tick};
 pub(crate) use target::{captures_of, shim_of};
 
 use self::table::{ANY_THREAD, Wrapper};
@@ -25,7 +25,7 @@ use crate::record::trampoline::{self, Arguments};
 use crate::record::{DelegateType, Entry, Filled, Record};
 use crate::roots::Root;
 use crate::runtime::{Invoker, RawObject, Vm, thread};
-use crate::signature::{Body, Signature};
+use crate::signature::{Body, Declaration, Signature};
 use crate::value::{Abi, Returns};
 
 /// What a closure of signature `S` receives, as a tuple.
@@ -35,25 +35,24 @@ pub(crate) type Imported<'call, S> = <<S as Signature>::Arguments as Arguments>:
 ///
 /// # Safety
 ///
-/// `ty` describes `S`. The closure is `Send` and `Sync`, unless `IS_LOCAL`.
+/// The closure is `Send` and `Sync`, unless `IS_LOCAL`.
 #[inline]
-pub(crate) unsafe fn make<S, C, F, X, const IS_LOCAL: bool>(
-    ty: DelegateType,
+pub(crate) unsafe fn make<D, C, F, X, const IS_LOCAL: bool>(
     captures: &C,
     closure: F,
 ) -> Result<Root>
 where
-    S: Signature,
+    D: Declaration,
     C: Captures,
-    F: for<'call> Fn(C::Locals<'call>, Imported<'call, S>) -> X + 'static,
-    X: Returns<S::Return>,
+    F: for<'call> Fn(C::Locals<'call>, Imported<'call, D::Signature>) -> X + 'static,
+    X: Returns<<D::Signature as Signature>::Return>,
 {
     let captures = captures.objects();
     // SAFETY: the caller's contract. The shim makes the same choices from the same types.
     unsafe {
         let blueprint = Blueprint {
-            record: record::<S>(ty, is_bound::<C>())?,
-            shim: S::shim::<Shim<C, F, X, IS_LOCAL>>(),
+            record: record::<D>(is_bound::<C>())?,
+            shim: D::Signature::shim::<Shim<C, F, X, IS_LOCAL>>(),
             captures: captures.as_ref(),
         };
         if IS_LOCAL {
@@ -71,16 +70,15 @@ where
 ///
 /// # Safety
 ///
-/// `ty` describes `S`, and `B` expects these captures, of which there is at least one.
-pub(crate) unsafe fn make_with_body<S: Signature, B: Body<S>>(
-    ty: DelegateType,
+/// `B` expects these captures, of which there is at least one.
+pub(crate) unsafe fn make_with_body<D: Declaration, B: Body<D::Signature>>(
     captures: &[Option<RawObject>],
 ) -> Result<Root> {
     // SAFETY: the caller's contract, and no bytes are copied.
     unsafe {
         let blueprint = Blueprint {
-            record: record::<S>(ty, true)?,
-            shim: S::shim::<B>(),
+            record: record::<D>(true)?,
+            shim: D::Signature::shim::<B>(),
             captures,
         };
         blueprint.inline(std::ptr::dangling(), 0)
@@ -91,28 +89,22 @@ const fn is_bound<C: Captures>() -> bool {
     size_of::<C::Locals<'static>>() != 0
 }
 
-/// # Safety
-///
-/// `ty` describes `S`.
 #[inline(always)]
-unsafe fn record<S: Signature>(ty: DelegateType, is_bound: bool) -> Result<Filled> {
-    let record = if is_bound {
-        &ty.records.bound
-    } else {
-        &ty.records.closure
-    };
-    match record.filled() {
-        Some(filled) => Ok(filled),
-        // SAFETY: the trampoline and the invoker are those of `S`.
-        None => unsafe {
-            fill(
-                record,
-                ty,
-                S::closure_trampoline(is_bound),
-                S::INSTANCE_INVOKER,
-                is_bound,
-            )
-        },
+fn record<D: Declaration>(is_bound: bool) -> Result<Filled> {
+    let record = D::records().for_closures(is_bound);
+    if let Some(filled) = record.filled() {
+        return Ok(filled);
+    }
+    let trampoline = D::Signature::closure_trampoline::<D>(is_bound);
+    // SAFETY: the trampoline and the invoker have the declaration's signature.
+    unsafe {
+        fill(
+            record,
+            DelegateType::of::<D>(),
+            trampoline,
+            D::Signature::INSTANCE_INVOKER,
+            is_bound,
+        )
     }
 }
 

@@ -6,6 +6,7 @@ use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 
 use super::slot::{Generation, Slot};
+use crate::per_thread;
 use crate::record::exception::drop_quietly;
 use crate::runtime::{Handle, RawObject, Runtime, Vm, thread};
 use crate::sync::{Ordering, lock};
@@ -78,10 +79,27 @@ static TABLE: Mutex<Table> = Mutex::new(Table {
 static HAS_CLOSURES: AtomicBool = AtomicBool::new(false);
 static IS_MANUAL: AtomicBool = AtomicBool::new(false);
 
-thread_local! {
+/// One thread's part in the sweep.
+pub(crate) struct Sweeper {
     /// Destructors may make delegates, which must not start a sweep within the sweep.
-    static IS_SWEEPING: Cell<bool> = const { Cell::new(false) };
-    static OTHERS_MADE: Cell<u8> = const { Cell::new(0) };
+    is_sweeping: Cell<bool>,
+    others_made: Cell<u8>,
+}
+
+impl Sweeper {
+    pub(crate) const fn new() -> Self {
+        Self {
+            is_sweeping: Cell::new(false),
+            others_made: Cell::new(0),
+        }
+    }
+
+    #[inline]
+    fn count_other(&self) -> bool {
+        self.others_made
+            .set((self.others_made.get() + 1) % OTHER_INTERVAL);
+        self.others_made.get() == 0
+    }
 }
 
 impl Table {
@@ -114,7 +132,7 @@ pub(super) struct Watch {
 /// Keeps `wrapper` until `cell` has been collected.
 pub(super) fn watch(vm: &Vm, cell: RawObject, wrapper: Wrapper, owner: u64) -> Watch {
     if owner != ANY_THREAD {
-        thread::at_exit(drop_this_threads_closures);
+        thread::at_exit(drop_closures_of);
     }
     let cell = Handle::weak(vm, cell);
     let mut table = lock(&TABLE);
@@ -142,12 +160,10 @@ pub(super) fn watch(vm: &Vm, cell: RawObject, wrapper: Wrapper, owner: u64) -> W
 /// The share of the sweep that falls to a new delegate with no heap closure.
 #[inline]
 pub(crate) fn tick() {
-    if HAS_CLOSURES.load(Ordering::Relaxed) {
-        let made = (OTHERS_MADE.get() + 1) % OTHER_INTERVAL;
-        OTHERS_MADE.set(made);
-        if made == 0 {
-            sweep(4);
-        }
+    if HAS_CLOSURES.load(Ordering::Relaxed)
+        && per_thread::with(|this| this.sweeper.count_other()) == Some(true)
+    {
+        sweep(4);
     }
 }
 
@@ -155,18 +171,27 @@ pub(crate) fn tick() {
 #[inline(never)]
 pub(super) fn sweep(live: usize) {
     if !IS_MANUAL.load(Ordering::Relaxed) {
-        step(live, &is_collected);
+        step(live);
     }
 }
 
 /// Destroys every closure whose cell has been collected, and returns their number.
 pub(super) fn sweep_all() -> usize {
-    let destroyed = pass(&is_collected);
+    let (mut left, mut total) = (count(), 0);
+    while left > 0 {
+        let (examined, destroyed) = step(left.min(STEP));
+        left = if examined == 0 {
+            0
+        } else {
+            left.saturating_sub(examined)
+        };
+        total += destroyed;
+    }
     let mut table = lock(&TABLE);
     if table.queue.capacity() > LARGE.max(4 * table.queue.len()) {
         table.queue = table.queue.drain(..).collect();
     }
-    destroyed
+    total
 }
 
 fn is_collected(watched: &Watched) -> bool {
@@ -176,28 +201,21 @@ fn is_collected(watched: &Watched) -> bool {
 
 /// No other thread may call or drop them, so this is their last chance. The pass holds the lock
 /// throughout, as other threads' steps would otherwise move entries behind its back.
-fn drop_this_threads_closures() {
-    let me = thread::id();
-    loop {
-        let mut mine = Vec::new();
-        {
-            let mut table = lock(&TABLE);
-            for _ in 0..table.queue.len() {
-                mine.extend(table.examine_next(&|watched| watched.owner == me));
-            }
+fn drop_closures_of(ending_thread: u64) {
+    let mut owned = Vec::new();
+    {
+        let mut table = lock(&TABLE);
+        for _ in 0..table.queue.len() {
+            owned.extend(table.examine_next(|watched| watched.owner == ending_thread));
         }
-        // Their destructors may have made more.
-        if mine.is_empty() {
-            return;
-        }
-        mine.into_iter().for_each(drop_quietly);
     }
+    owned.into_iter().for_each(drop_quietly);
 }
 
 impl Table {
     /// Removes the closure at the front if it is done with, and otherwise moves it to the back.
     #[inline]
-    fn examine_next(&mut self, is_done: &dyn Fn(&Watched) -> bool) -> Option<Watched> {
+    fn examine_next(&mut self, is_done: impl Fn(&Watched) -> bool) -> Option<Watched> {
         let watched = self.queue.pop_front()?;
         if is_done(&watched) && watched.slot.retire() {
             self.free.push(watched.slot);
@@ -208,24 +226,11 @@ impl Table {
     }
 }
 
-fn pass(is_done: &dyn Fn(&Watched) -> bool) -> usize {
-    let (mut left, mut total) = (count(), 0);
-    while left > 0 {
-        let (examined, destroyed) = step(left.min(STEP), is_done);
-        left = if examined == 0 {
-            0
-        } else {
-            left.saturating_sub(examined)
-        };
-        total += destroyed;
-    }
-    total
-}
-
 /// Examines closures until `live` have survived or [`STEP`] have not. Returns how many it
 /// examined, and how many it destroyed.
-fn step(live: usize, is_done: &dyn Fn(&Watched) -> bool) -> (usize, usize) {
-    if IS_SWEEPING.replace(true) {
+fn step(live: usize) -> (usize, usize) {
+    let set_sweeping = |state| per_thread::with(|this| this.sweeper.is_sweeping.replace(state));
+    if set_sweeping(true) != Some(false) {
         return (0, 0);
     }
     let mut dead = [const { std::mem::MaybeUninit::<Watched>::uninit() }; STEP];
@@ -234,7 +239,7 @@ fn step(live: usize, is_done: &dyn Fn(&Watched) -> bool) -> (usize, usize) {
         let mut table = lock(&TABLE);
         let length = table.queue.len();
         while survived < live && destroyed < STEP && survived + destroyed < length {
-            match table.examine_next(is_done) {
+            match table.examine_next(is_collected) {
                 Some(watched) => {
                     dead[destroyed].write(watched);
                     destroyed += 1;
@@ -249,7 +254,7 @@ fn step(live: usize, is_done: &dyn Fn(&Watched) -> bool) -> (usize, usize) {
         // SAFETY: it was written above, and is read once.
         drop_quietly(unsafe { watched.assume_init_read() });
     }
-    IS_SWEEPING.set(false);
+    set_sweeping(false);
     (survived + destroyed, destroyed)
 }
 

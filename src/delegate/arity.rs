@@ -5,11 +5,11 @@
 
 use std::sync::Mutex;
 
-use super::{Declaration, Delegate, Instance, Target};
+use super::{Delegate, Instance, Target};
 use crate::closure::{self, Captures};
 use crate::record::{Record, trampoline};
 use crate::runtime::Vm;
-use crate::signature::{self, for_each_arity};
+use crate::signature::{self, Declaration, for_each_arity};
 use crate::sync::lock;
 use crate::value::{Abi, Param, Returns, Type};
 use crate::{Error, ErrorKind, Result};
@@ -63,7 +63,7 @@ macro_rules! arity {
             {
                 // SAFETY: the signature is the declaration's, and the closure is `Send` and `Sync`.
                 unsafe {
-                    closure::make::<$signature, C, _, X, false>(Self::ty(), &captures, move |locals, ($($a,)*)| {
+                    closure::make::<D, C, _, X, false>(&captures, move |locals, ($($a,)*)| {
                         closure(locals, $($a),*)
                     })
                 }
@@ -90,7 +90,7 @@ macro_rules! arity {
             {
                 // SAFETY: the signature is the declaration's, and the closure is marked as local.
                 unsafe {
-                    closure::make::<$signature, (), _, X, true>(Self::ty(), &(), move |(), ($($a,)*)| {
+                    closure::make::<D, (), _, X, true>(&(), move |(), ($($a,)*)| {
                         closure($($a),*)
                     })
                 }
@@ -139,10 +139,13 @@ macro_rules! arity {
             pub unsafe fn __call_on<T: Instance, X: Returns<R>>(
                 handler: impl for<'call> Fn(T::This<'call>, $($A::Arg<'call>),*) -> X + Copy,
                 record: &Record,
+                passed: *const Record,
                 target: Target<T>,
                 arguments: ($(Abi<$A>,)*),
             ) -> Abi<R> {
-                let Some(target) = target.0.filter(|&target| record.admits(target)) else {
+                // Up to Unity 2020 a null target is left out, which shifts every argument.
+                let is_in_order = std::ptr::eq(passed, record);
+                let Some(target) = target.0.filter(|&target| is_in_order && record.admits(target)) else {
                     return trampoline::refuse(record);
                 };
                 // SAFETY: the same contract. The target has been checked, and `run` keeps it alive.

@@ -3,14 +3,14 @@
 use std::ffi::{CStr, c_char, c_void};
 use std::marker::PhantomData;
 
-use super::{Declaration, Delegate};
+use super::Delegate;
 use crate::classes::{self, Description};
 use crate::error::bail;
 use crate::object::required;
 use crate::record::{DelegateType, Entry, Filled, Record};
 use crate::roots::{PermanentRoot, Root};
 use crate::runtime::{Invoker, OBJECT_HEADER, RawObject, Vm};
-use crate::signature::Signature;
+use crate::signature::{Declaration, Signature};
 use crate::value::{Abi, Type};
 use crate::{AsLocal, Class, Local, Ref, Result, closure};
 

@@ -4,35 +4,19 @@ mod arity;
 mod handler;
 mod multicast;
 
-use std::ffi::{CStr, c_void};
+use std::ffi::c_void;
 use std::fmt;
 use std::marker::PhantomData;
 
 pub use handler::{Boxed, Instance, Target};
 pub(crate) use multicast::{Operation, apply};
 
-use crate::classes::Description;
 use crate::object::{Named, Sealed};
-use crate::record::{DelegateType, Records};
+use crate::record::DelegateType;
 use crate::roots::Root;
 use crate::runtime::{RawClass, RawObject, Vm};
-use crate::signature::Signature;
+use crate::signature::Declaration;
 use crate::{AsLocal, Class, Local, Object, Result, SafePtr};
-
-/// One entry of `[delegates]`.
-///
-/// # Safety
-///
-/// `DESCRIPTION` describes `Signature`, and `records` gives a static that nothing else uses.
-pub unsafe trait Declaration: 'static {
-    /// The delegate's `Invoke`, as a function pointer type.
-    type Signature: Signature;
-    /// What is checked against the game at first use.
-    const DESCRIPTION: &'static CStr;
-
-    /// This type's own statics.
-    fn records() -> &'static Records;
-}
 
 /// A managed delegate of a declared type. The generator names one for each entry of `[delegates]`,
 /// and [`common`](crate::common) has the usual ones.
@@ -129,10 +113,7 @@ impl<D: Declaration> Delegate<D> {
 
     #[inline(always)]
     pub(crate) fn ty() -> DelegateType {
-        DelegateType {
-            records: D::records(),
-            description: Description::new(D::DESCRIPTION),
-        }
+        DelegateType::of::<D>()
     }
 
     #[inline]

@@ -8,9 +8,9 @@ mod unity;
 use std::fmt;
 
 use self::member::Member;
-use crate::delegate::Declaration;
 use crate::object::required;
 use crate::runtime::{RawClass, Vm};
+use crate::signature::Declaration;
 use crate::{AsLocal, Class, Delegate, Local, Result};
 
 impl<D: Declaration> Delegate<D> {
@@ -65,6 +65,10 @@ impl<D: Declaration> Delegate<D> {
 ///
 /// It keeps neither the publisher nor the delegate alive, so the subscribed closure may own it. If
 /// the publisher has been collected there is nothing to undo, and dropping it does nothing.
+///
+/// A C# event's `remove` accessor runs on whichever thread drops the guard. The compiler's own
+/// accessors are thread-safe; one that the game wrote by hand may not be. A `UnityEvent` is changed
+/// only by the thread that subscribed: from any other, the listener is silenced and left in its list.
 #[must_use = "dropping this unsubscribes; call `detach` to stay subscribed"]
 pub struct Subscription(Option<Undo>);
 

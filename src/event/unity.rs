@@ -9,12 +9,11 @@ use std::marker::PhantomData;
 
 use super::handlers::Fields;
 use crate::closure::{self, captures_of};
-use crate::delegate::Declaration;
 use crate::error::bail;
 use crate::object::is_destroyed;
 use crate::record::trampoline;
-use crate::runtime::{RawClass, RawMethod, RawObject, Vm};
-use crate::signature::{Body, Signature};
+use crate::runtime::{RawClass, RawMethod, RawObject, Vm, thread};
+use crate::signature::{Body, Declaration, Signature};
 use crate::sync::{AtomicPtr, Ordering};
 use crate::value::{Abi, load};
 use crate::{Delegate, Local, Object, Result, SafePtr, WeakPtr};
@@ -40,13 +39,15 @@ pub(super) struct Listener {
     target: WeakPtr,
     /// `UnityEventBase.RemoveListener(object, MethodInfo)` and its second argument.
     removal: Option<(RawMethod, WeakPtr)>,
+    /// A `UnityEvent` is not thread-safe, so any other thread only shuts the gate.
+    thread: u64,
 }
 
 impl Listener {
     pub(super) fn add<D: Declaration>(delegate: &Delegate<D>, event: Local<'_>) -> Result<Self> {
-        let (ty, captures) = (Delegate::<D>::ty(), [Some(delegate.local().raw())]);
+        let captures = [Some(delegate.local().raw())];
         // SAFETY: the gate expects a delegate of its own type as its one capture.
-        let gate = unsafe { closure::make_with_body::<D::Signature, Gate<D>>(ty, &captures) }?;
+        let gate = unsafe { closure::make_with_body::<D, Gate<D>>(&captures) }?;
         Self::add_gate(&Vm::resume(), Delegate::<D>::from_root(gate).local(), event)
     }
 
@@ -83,6 +84,7 @@ impl Listener {
             (target, SafePtr::root(vm, RawObject::from_ptr(method)))
         };
         Ok(Self {
+            thread: thread::id(),
             event: WeakPtr::new(event),
             target: target.downgrade(),
             removal: api
@@ -100,7 +102,8 @@ impl Listener {
             // SAFETY: the gate's one capture is there. Clearing needs no write barrier.
             unsafe { AtomicPtr::from_ptr(delegate) }.store(std::ptr::null_mut(), Ordering::Relaxed);
         }
-        if let (Some(event), Some((remove, method))) = (self.event.upgrade(), self.removal)
+        if self.thread == thread::id()
+            && let (Some(event), Some((remove, method))) = (self.event.upgrade(), self.removal)
             && let Some(method) = method.upgrade()
         {
             // SAFETY: the event has this method, which takes `(object, MethodInfo)`.

@@ -1,24 +1,18 @@
 //! Turning errors and panics into managed exceptions.
 
 use std::any::Any;
-use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::runtime::{RawObject, Runtime, Vm, c_string};
-use crate::{Error, ErrorKind, SafePtr};
-
-thread_local! {
-    /// The runtime does not root an exception while it unwinds, so the last one stays here.
-    static IN_FLIGHT: Cell<SafePtr> = const { Cell::new(SafePtr::empty()) };
-}
+use crate::{Error, ErrorKind, SafePtr, per_thread};
 
 /// Releases the last exception raised on this thread, if `caught` shows that it has landed.
 #[cold]
 pub(crate) fn landed(caught: &Error) {
-    let _ = IN_FLIGHT.try_with(|slot| {
-        let raised = slot.take();
+    per_thread::with(|this| {
+        let raised = this.exception.take();
         if raised.get() != caught.exception() {
-            slot.set(raised);
+            this.exception.set(raised);
         }
     });
 }
@@ -32,7 +26,7 @@ pub(crate) fn raise(error: Error) -> ! {
     let exception = error
         .exception()
         .map_or_else(|| new_exception(&vm, &error), |held| held.raw());
-    let _ = IN_FLIGHT.try_with(|slot| slot.set(SafePtr::root(&vm, Some(exception))));
+    per_thread::with(|this| this.exception.set(SafePtr::root(&vm, Some(exception))));
     drop(error);
     // The thread must stay attached while the exception unwinds.
     std::mem::forget(vm);

@@ -185,12 +185,17 @@ impl Filled {
 pub struct Records {
     class: Once<DelegateClass>,
     /// Shared by the closures whose target is their cell.
-    pub(crate) closure: Record,
+    closure: Record,
     /// Shared by the closures that have traced captures.
-    pub(crate) bound: Record,
+    bound: Record,
 }
 
 impl Records {
+    #[inline(always)]
+    pub(crate) fn for_closures(&self, is_bound: bool) -> &Record {
+        if is_bound { &self.bound } else { &self.closure }
+    }
+
     /// Unfilled records.
     #[allow(clippy::new_without_default, reason = "only ever a static")]
     pub const fn new() -> Self {

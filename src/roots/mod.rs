@@ -8,7 +8,7 @@ mod supply;
 use std::ptr::NonNull;
 
 use pool::Slot;
-pub(crate) use supply::{count, shrink};
+pub(crate) use supply::{Stock, count, shrink};
 
 use crate::runtime::{RawObject, Vm};
 

@@ -5,6 +5,7 @@ use std::ptr::NonNull;
 use std::sync::Mutex;
 
 use super::pool::{PAGE_SLOTS, Pool, Slot};
+use crate::per_thread;
 use crate::runtime::{Handle, Vm};
 use crate::sync::lock;
 
@@ -13,21 +14,25 @@ const BATCH: usize = 16;
 
 static POOL: Mutex<Pool<Handle>> = Mutex::new(Pool::new());
 
-struct Stock {
+/// The free slots that one thread has at hand.
+pub(crate) struct Stock {
     slots: [Cell<NonNull<Slot>>; 2 * BATCH],
     count: Cell<usize>,
 }
 
-thread_local! {
-    static STOCK: Stock = const {
-        Stock {
-            slots: [const { Cell::new(NonNull::dangling()) }; _],
-            count: Cell::new(0),
-        }
-    };
+#[inline]
+fn with_stock<T>(use_stock: impl FnOnce(&Stock) -> T) -> Option<T> {
+    per_thread::with(|this| use_stock(&this.stock))
 }
 
 impl Stock {
+    pub(crate) const fn new() -> Self {
+        Self {
+            slots: [const { Cell::new(NonNull::dangling()) }; _],
+            count: Cell::new(0),
+        }
+    }
+
     #[inline]
     fn pop(&self) -> Option<NonNull<Slot>> {
         let last = self.count.get().wrapping_sub(1);
@@ -66,8 +71,8 @@ impl Drop for Stock {
 
 #[inline]
 pub(super) fn take(vm: &Vm) -> NonNull<Slot> {
-    match STOCK.try_with(Stock::pop) {
-        Ok(Some(slot)) => slot,
+    match with_stock(Stock::pop) {
+        Some(Some(slot)) => slot,
         _ => take_from_pool(vm),
     }
 }
@@ -77,7 +82,7 @@ fn take_from_pool(vm: &Vm) -> NonNull<Slot> {
     loop {
         let mut pool = lock(&POOL);
         if let Some(slot) = pool.take() {
-            let _ = STOCK.try_with(|stock| {
+            with_stock(|stock| {
                 while stock.count.get() < BATCH
                     && let Some(spare) = pool.take()
                 {
@@ -100,7 +105,7 @@ fn take_from_pool(vm: &Vm) -> NonNull<Slot> {
 /// The slot came from [`take`], is free, and is not used again.
 #[inline]
 pub(super) unsafe fn put(slot: NonNull<Slot>) {
-    if STOCK.try_with(|stock| stock.push(slot)) != Ok(true) {
+    if with_stock(|stock| stock.push(slot)) != Some(true) {
         // SAFETY: the caller's contract.
         unsafe { put_in_pool(slot) }
     }
@@ -109,9 +114,7 @@ pub(super) unsafe fn put(slot: NonNull<Slot>) {
 #[cold]
 unsafe fn put_in_pool(slot: NonNull<Slot>) {
     let mut pool = lock(&POOL);
-    let is_ending = STOCK
-        .try_with(|stock| stock.drain_to(&mut pool, BATCH, true))
-        .is_err();
+    let is_ending = with_stock(|stock| stock.drain_to(&mut pool, BATCH, true)).is_none();
     // SAFETY: the contract of `put`.
     unsafe { pool.put(slot, !is_ending) };
 }
@@ -119,7 +122,7 @@ unsafe fn put_in_pool(slot: NonNull<Slot>) {
 /// Returns this thread's stock, and gives up the pages that nobody needs.
 pub(crate) fn shrink() {
     let mut pool = lock(&POOL);
-    let _ = STOCK.try_with(|stock| stock.drain_to(&mut pool, 0, false));
+    with_stock(|stock| stock.drain_to(&mut pool, 0, false));
     pool.shrink();
 }
 

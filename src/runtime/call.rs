@@ -111,7 +111,8 @@ impl Vm {
 /// make through function pointers or other bindings. Declare those as `extern "C-unwind"`.
 ///
 /// Keep `body` to the call itself. An exception is not rooted while it unwinds, so a destructor in
-/// `body` that allocates managed memory may get it collected. A panic is not caught.
+/// `body` that allocates managed memory may get it collected. A panic is not caught, and
+/// under `panic = "abort"` an exception aborts the process before it gets here.
 ///
 /// ```
 /// # il2cpp_delegates_host::start();

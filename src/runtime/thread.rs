@@ -6,74 +6,84 @@ use std::ops::Deref;
 
 use super::Runtime;
 use super::api::RawThread;
-use crate::Result;
 use crate::sync::{AtomicU64, Ordering};
+use crate::{Result, per_thread};
 
-/// Has no destructor, so it is still there for the destructors of other thread-locals.
-struct ThisThread {
+/// One thread's standing with the runtime.
+pub(crate) struct State {
     /// The managed thread, while the library is what attached it.
     attached: Cell<Option<RawThread>>,
+    was_ever_attached: Cell<bool>,
     /// How many calls into managed code are on the stack.
     depth: Cell<usize>,
     id: Cell<u64>,
-    at_exit: Cell<Option<fn()>>,
+    at_exit: Cell<Option<fn(u64)>>,
 }
 
-struct DetachAtExit;
-
-thread_local! {
-    static THIS: ThisThread = const {
-        ThisThread {
+impl State {
+    pub(crate) const fn new() -> Self {
+        Self {
             attached: Cell::new(None),
+            was_ever_attached: Cell::new(false),
             depth: Cell::new(0),
             id: Cell::new(0),
             at_exit: Cell::new(None),
         }
-    };
-    static EXIT: DetachAtExit = const { DetachAtExit };
-}
+    }
 
-impl Drop for DetachAtExit {
-    fn drop(&mut self) {
-        if let Some(hook) = THIS.with(|this| this.at_exit.take()) {
-            hook();
+    /// Detaches the thread if the library attached it and no managed frame is on its stack.
+    fn detach(&self) {
+        if self.depth.get() == 0
+            && let Some(thread) = self.attached.take()
+        {
+            detach(thread);
         }
-        detach();
     }
 }
 
-/// Detaches this thread if the library attached it and no managed frame is on its stack.
+impl Drop for State {
+    fn drop(&mut self) {
+        if let Some(hook) = self.at_exit.get().filter(|_| self.was_ever_attached.get()) {
+            hook(self.id.get());
+        }
+        self.detach();
+    }
+}
+
+#[inline]
+fn with_state<T>(use_state: impl FnOnce(&State) -> T) -> Option<T> {
+    per_thread::with(|this| use_state(&this.attachment))
+}
+
 #[cold]
-fn detach() {
-    let attached = THIS.with(|this| match this.depth.get() {
-        0 => this.attached.take(),
-        _ => None,
-    });
-    if let (Some(thread), Some(runtime)) = (attached, Runtime::get())
-        // Another mod, or the runtime's own clean-up, may have been quicker.
-        && (runtime.api.thread_current)() == attached
-    {
-        // SAFETY: it is the current thread, and it is running no managed code.
-        unsafe { (runtime.api.thread_detach)(thread) }
+fn detach(thread: RawThread) {
+    let api = &Runtime::found().api;
+    // Another mod, or the runtime's own clean-up, may have been quicker.
+    if (api.thread_current)() == Some(thread) {
+        // SAFETY: it is the current thread, and the callers see that it runs no managed code.
+        unsafe { (api.thread_detach)(thread) }
     }
 }
 
-/// A number above zero that no other thread has, or ever had.
+/// A number above zero that no other thread has, or ever had. An ending thread gets a new one at
+/// each call.
 #[inline]
 pub(crate) fn id() -> u64 {
     static LAST: AtomicU64 = AtomicU64::new(0);
-    THIS.with(|this| {
-        if this.id.get() == 0 {
-            this.id.set(LAST.fetch_add(1, Ordering::Relaxed) + 1);
+    let fresh = || LAST.fetch_add(1, Ordering::Relaxed) + 1;
+    let own = |state: &State| {
+        if state.id.get() == 0 {
+            state.id.set(fresh());
         }
-        this.id.get()
-    })
+        state.id.get()
+    };
+    with_state(own).unwrap_or_else(fresh)
 }
 
-/// Runs `hook` when this thread ends, if the library ever attached it. One of the game's own
-/// threads may end after `il2cpp_shutdown`, when nothing can safely run.
-pub(crate) fn at_exit(hook: fn()) {
-    THIS.with(|this| this.at_exit.set(Some(hook)));
+/// Runs `hook` with this thread's id when it ends, if the library ever attached it. One of the
+/// game's own threads may end after `il2cpp_shutdown`, when nothing can safely run.
+pub(crate) fn at_exit(hook: fn(u64)) {
+    with_state(|state| state.at_exit.set(Some(hook)));
 }
 
 /// Keeps an [`Attachment`] from detaching the thread under a call into managed code.
@@ -81,22 +91,22 @@ pub(super) struct ManagedFrame(());
 
 impl ManagedFrame {
     pub(super) fn push() -> Self {
-        THIS.with(|this| this.depth.set(this.depth.get() + 1));
+        with_state(|state| state.depth.set(state.depth.get() + 1));
         Self(())
     }
 }
 
 impl Drop for ManagedFrame {
     fn drop(&mut self) {
-        THIS.with(|this| this.depth.set(this.depth.get() - 1));
+        with_state(|state| state.depth.set(state.depth.get() - 1));
     }
 }
 
 /// The runtime, on an attached thread: the collector scans this stack, and it is safe to allocate.
 pub(crate) struct Vm {
     runtime: &'static Runtime,
-    /// The thread is past its exit handler, so it is attached for this one operation.
-    is_last_call: bool,
+    /// Set if the thread is already ending, and so is attached for this one operation.
+    temporary: Option<RawThread>,
     _not_send: PhantomData<*const ()>,
 }
 
@@ -117,20 +127,27 @@ impl Vm {
     }
 
     #[inline]
-    pub(super) fn attach(runtime: &'static Runtime) -> Self {
+    fn attach(runtime: &'static Runtime) -> Self {
+        let temporary = match (runtime.api.thread_current)() {
+            Some(_) => None,
+            None => Self::attach_foreign(runtime),
+        };
         Self {
             runtime,
-            is_last_call: (runtime.api.thread_current)().is_none() && Self::attach_foreign(runtime),
+            temporary,
             _not_send: PhantomData,
         }
     }
 
-    /// Returns whether the thread is already ending.
+    /// Returns the managed thread if it is too late to detach it at the thread's end.
     #[cold]
-    fn attach_foreign(runtime: &Runtime) -> bool {
+    fn attach_foreign(runtime: &Runtime) -> Option<RawThread> {
         let thread = (runtime.api.thread_attach)((runtime.api.domain_get)());
-        THIS.with(|this| this.attached.set(thread));
-        EXIT.try_with(|_| ()).is_err()
+        let noted = with_state(|state| {
+            state.attached.set(thread);
+            state.was_ever_attached.set(true);
+        });
+        thread.filter(|_| noted.is_none())
     }
 }
 
@@ -146,8 +163,8 @@ impl Deref for Vm {
 impl Drop for Vm {
     #[inline]
     fn drop(&mut self) {
-        if self.is_last_call {
-            detach();
+        if let Some(thread) = self.temporary {
+            detach(thread);
         }
     }
 }
@@ -183,9 +200,7 @@ pub struct Attachment {
 pub fn attach() -> Result<Attachment> {
     let runtime = Runtime::get().map_or_else(Runtime::find, Ok)?;
     let detaches = (runtime.api.thread_current)().is_none();
-    if detaches {
-        Vm::attach_foreign(runtime);
-    }
+    drop(Vm::attach(runtime));
     Ok(Attachment {
         detaches,
         _not_send: PhantomData,
@@ -195,7 +210,7 @@ pub fn attach() -> Result<Attachment> {
 impl Drop for Attachment {
     fn drop(&mut self) {
         if self.detaches {
-            detach();
+            with_state(State::detach);
         }
     }
 }

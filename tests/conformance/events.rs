@@ -262,7 +262,7 @@ fn listeners(event: &SafePtr) -> Vec<Word> {
 fn a_unity_event() -> Outcome {
     let event = unity_event("UnityEvent", &[]);
     let (one, twin) = (click()?.listen(&event)?, click()?.listen(&event)?);
-    let closure = elsewhere(|| Click::new(|| note("closure"))?.listen(&event))?;
+    let closure = elsewhere(|| Click::new(|| note("closure")))?.listen(&event)?;
     churn();
     assert_eq!(fire(&event, &[]), ["first", "first", "closure"]);
     drop(one);
@@ -270,8 +270,12 @@ fn a_unity_event() -> Outcome {
     twin.detach();
     closure.unsubscribe()?;
     assert_eq!(fire(&event, &[]), ["first"]);
+    let foreign = Click::new(|| note("foreign"))?.listen(&event)?;
+    elsewhere(|| drop(foreign));
+    assert_eq!(fire(&event, &[]), ["first"]);
+    // The other thread left its listener in the list.
     if harness::is_real() {
-        assert_eq!(listeners(&event).len(), 1);
+        assert_eq!(listeners(&event).len(), 2);
     }
     Ok(())
 }

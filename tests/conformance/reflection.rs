@@ -12,6 +12,7 @@ cases! {
     method_invoke_reaches_the_function,
     begin_invoke_reaches_the_function,
     a_foreign_target_is_refused,
+    a_null_target_is_refused_with_arguments,
     targets_and_roots_survive_the_liveness_walk,
 }
 
@@ -176,6 +177,22 @@ fn a_foreign_target_is_refused() -> Outcome {
         thrown.starts_with("System.ArgumentException") && thrown.contains("closure"),
         "{thrown}"
     );
+    assert!(journal().is_empty());
+    Ok(())
+}
+
+/// Unity 2019 leaves a null target out of the call, so the first argument takes its place.
+fn a_null_target_is_refused_with_arguments() -> Outcome {
+    let (class, argument) = (game::class_of::<Notify>(), object());
+    for delegate in [observe(object())?, Notify::new(|_, _| note("closure"))?] {
+        let record = peek(game::field(class, word(&delegate), "method"));
+        let call = || game::call_compiled(game::construct(class, 0, record), &[word(&argument), 0]);
+        assert_fails(
+            catch(call),
+            ErrorKind::Exception,
+            &["System.ArgumentException"],
+        );
+    }
     assert!(journal().is_empty());
     Ok(())
 }

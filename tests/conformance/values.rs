@@ -251,7 +251,10 @@ fn overlapping_fields() -> Outcome {
 fn nullables() -> Outcome {
     need::<Maybe>()?;
     let widen = Maybe::new(|number| number.get().map(|number| i64::from(number) << 32))?;
-    assert_eq!(widen.invoke(Some(3).into())?, Some(3 << 32));
+    assert_eq!(
+        widen.invoke(Some(0x1122_3344).into())?,
+        Some(0x1122_3344 << 32)
+    );
     assert_eq!(widen.invoke(Some(0).into())?, Some(0));
     assert_eq!(widen.invoke(None.into())?, None);
     // The game's own bytes, and its own boxing of ours.

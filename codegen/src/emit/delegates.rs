@@ -123,9 +123,15 @@ impl Emitter<'_> {
                 )
             }
         };
-        let call = match target {
-            None => quote!(__call(#name, #tuple)),
-            Some(_) => quote!(__call_on(#name, &RECORD, #this, #tuple)),
+        let (record, call) = match target {
+            None => (quote!(_), quote!(__call(#name, #tuple))),
+            Some(_) => {
+                let record = local("record");
+                (
+                    quote!(#record),
+                    quote!(__call_on(#name, &RECORD, #record, #this, #tuple)),
+                )
+            }
         };
         let on = if target.is_some() {
             format!(" on `{instance}`")
@@ -147,7 +153,7 @@ impl Emitter<'_> {
             pub fn #name(#parameter) -> rt::Result<#alias> {
                 static RECORD: rt::Record = rt::Record::new();
                 unsafe extern "C-unwind" fn #trampoline(
-                    #target #(#arguments: rt::Abi<#markers>,)* _: &rt::Record
+                    #target #(#arguments: rt::Abi<#markers>,)* #record: *const rt::Record
                 ) -> rt::Abi<#result> {
                     let #name = #function;
                     unsafe { #alias::#call }

@@ -191,6 +191,11 @@ fn fill(class: Cls, result: Type, parameters: &[Type], has_code: bool) {
     class.edit(|shape| drop(shape.methods.drain(..stale)));
 }
 
+#[unsafe(no_mangle)]
+extern "C" fn il2cpp_host_omits_null_targets() -> bool {
+    era() == Era::Unity2019
+}
+
 fn receiver(this: Option<Obj>) -> &'static Delegate {
     let delegate = this.and_then(Delegate::from_object);
     delegate.unwrap_or_else(|| crash("Invoke was not called on a delegate"))

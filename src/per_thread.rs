@@ -1,0 +1,34 @@
+//! Everything that the library keeps for each thread.
+//!
+//! It is one thread-local because on Android each takes a pthread key, and the game and all its
+//! mods share about 128 of those.
+
+use std::cell::Cell;
+
+use crate::{SafePtr, closure, roots, runtime};
+
+/// The fields are dropped in this order when the thread ends.
+pub(crate) struct PerThread {
+    pub(crate) attachment: runtime::thread::State,
+    /// The runtime does not root an exception while it unwinds, so the last one raised stays here.
+    pub(crate) exception: Cell<SafePtr>,
+    pub(crate) stock: roots::Stock,
+    pub(crate) sweeper: closure::Sweeper,
+}
+
+thread_local! {
+    static STATE: PerThread = const {
+        PerThread {
+            attachment: runtime::thread::State::new(),
+            exception: Cell::new(SafePtr::empty()),
+            stock: roots::Stock::new(),
+            sweeper: closure::Sweeper::new(),
+        }
+    };
+}
+
+/// `None` once the thread has begun to drop its state. The library still works then, more slowly.
+#[inline]
+pub(crate) fn with<T>(use_state: impl FnOnce(&PerThread) -> T) -> Option<T> {
+    STATE.try_with(use_state).ok()
+}

@@ -7,3 +7,7 @@ struct OtherBindings;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/quest.md")]
 struct Quest;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/lifetimes.md")]
+struct Lifetimes;

@@ -1,4 +1,39 @@
-//! Managed delegates for native Unity IL2CPP mods.
+//! Managed delegates for native mods of Unity IL2CPP games.
+//!
+//! List the game's delegate types in `delegates.toml`, and have `il2cpp-delegates-build` generate
+//! them from a build script. Each is a [`Delegate`]; the usual ones are ready-made in [`common`].
+//!
+//! ```
+//! use il2cpp_delegates::common::ActionString;
+//! use il2cpp_delegates::Str;
+//! # il2cpp_delegates_host::start();
+//!
+//! let (sender, titles) = std::sync::mpsc::channel();
+//! let on_song = ActionString::new(move |title| {
+//!     let _ = sender.send(title.map(|title| title.to_string()));
+//! })?;
+//!
+//! // Give `on_song.as_ptr()` to the game, or `subscribe` it to an event. Here Rust calls it.
+//! on_song.invoke(Str::new("Escape")?.get())?;
+//! assert_eq!(titles.try_recv(), Ok(Some("Escape".to_owned())));
+//! # Ok::<(), il2cpp_delegates::Error>(())
+//! ```
+//!
+//! | to | use |
+//! |---|---|
+//! | make, call, combine and subscribe delegates | [`Delegate`], [`Subscription`] |
+//! | use an object during a call | [`Local`], [`Str`], [`Array`] |
+//! | keep an object | [`SafePtr`], [`StaticPtr`], [`WeakPtr`] |
+//! | take `ref`, `out`, `in` and `T?` | [`Ref`], [`In`], [`Nullable`] |
+//! | free closures and find leaks | [`reclaim`], [`Reclaimer`], [`stats`] |
+//! | call the game through another binding | [`catch`], [`SafePtr::from_raw`] |
+//! | start up, and run threads of your own | [`init`], [`use_library`], [`attach`] |
+//!
+//! The collector does not scan Rust's heap or statics. A [`Local`] cannot end up there, but another
+//! binding's raw pointer can: make a [`SafePtr`] of any object that you keep.
+//!
+//! Build with `panic = "unwind"`, which lets a callback's panic or `Err` become a managed
+//! exception. Do not use the library after `il2cpp_shutdown`.
 
 // Generated code names this crate from the outside, also in `common`.
 extern crate self as il2cpp_delegates;

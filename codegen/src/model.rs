@@ -110,7 +110,6 @@ pub(crate) struct Holds {
     pub packed: bool,
     /// A `bool` or a `Nullable`, whose bytes differ between the game and Rust.
     pub converted: bool,
-    pub nullable: bool,
     /// One of the author's own types, which need implement no trait but `Copy`.
     pub foreign: bool,
 }
@@ -123,7 +122,6 @@ impl Holds {
             floats: self.floats || other.floats,
             packed: self.packed || other.packed,
             converted: self.converted || other.converted,
-            nullable: self.nullable || other.nullable,
             foreign: self.foreign || other.foreign,
         }
     }
@@ -213,7 +211,6 @@ impl Model {
                     align,
                     holds: Holds {
                         converted: true,
-                        nullable: true,
                         ..holds
                     },
                 }

@@ -1,20 +1,26 @@
 //! Comparing a declaration with what the game really has.
 
 use std::fmt::Write;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::description::{Description, Shape, Words};
 use super::lookup;
 use crate::error::bail;
 use crate::runtime::{OBJECT_HEADER, RawClass, RawField, RawMethod, RawType, Vm};
+use crate::sync::Once;
 use crate::{ErrorKind, Result};
 
 const POINTER: i32 = 0x0F;
 const EXPLICIT_LAYOUT: i32 = 0x10;
 
-/// Whether `Nullable<T>` has its value before its flag, as it does up to Unity 2020. The check of
-/// a declaration that uses one sets this, before any value can cross.
-pub(crate) static NULLABLE_VALUE_FIRST: AtomicBool = AtomicBool::new(false);
+/// Whether `Nullable<T>` has its value before its flag, as it does up to Unity 2020.
+///
+/// The first caller's `guess` settles it for good, so that no value is written in one order and read
+/// in the other. That is the check of a declaration, unless a struct's accessor runs even earlier.
+#[inline]
+pub(crate) fn nullable_is_value_first(guess: bool) -> bool {
+    static ANSWER: Once<bool> = Once::new();
+    *ANSWER.get().unwrap_or_else(|| ANSWER.set_with(|| guess))
+}
 
 pub(super) struct Check<'a> {
     pub(super) vm: &'a Vm,
@@ -185,7 +191,13 @@ impl Check<'_> {
                  in another order, which on x86-64 puts them in other registers"
             );
         }
-        NULLABLE_VALUE_FIRST.store(value_first, Ordering::Relaxed);
+        if nullable_is_value_first(value_first) != value_first {
+            bail!(
+                Unsupported,
+                "a struct's accessor used a `Nullable` before the game had shown its field order: \
+                 make a delegate that uses `{name}` first"
+            );
+        }
         Ok(())
     }
 

@@ -6,7 +6,7 @@ mod lookup;
 
 use std::ffi::CStr;
 
-pub(crate) use check::NULLABLE_VALUE_FIRST;
+pub(crate) use check::nullable_is_value_first;
 pub(crate) use description::Description;
 
 use crate::Result;

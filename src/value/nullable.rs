@@ -5,8 +5,7 @@ use std::fmt;
 use std::mem::{MaybeUninit, offset_of};
 
 use super::{Type, Way};
-use crate::classes::NULLABLE_VALUE_FIRST;
-use crate::sync::Ordering;
+use crate::classes::nullable_is_value_first;
 
 /// C#'s `Nullable<T>`. It converts to and from an `Option`, which is also its owned form: a
 /// callback returns one as `Some(value)` or `None`.
@@ -90,7 +89,7 @@ unsafe impl<T: Type + Copy> Type for Nullable<T> {
     unsafe fn convert(place: *mut u8, way: Way) {
         let ours = place.cast::<Self::Arg<'_>>();
         let old = place.cast::<ValueFirst<T::Arg<'_>>>();
-        let is_old = NULLABLE_VALUE_FIRST.load(Ordering::Relaxed);
+        let is_old = nullable_is_value_first(false);
         // SAFETY: `place` is the caller's own copy, in the order that `way` and `is_old` say.
         unsafe {
             if is_old && way == Way::ToRust {

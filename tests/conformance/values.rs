@@ -19,6 +19,7 @@ cases! {
     structs_by_value,
     overlapping_fields,
     nullables,
+    a_nullable_written_before_any_check,
     a_struct_argument_keeps_its_references,
     a_struct_with_references_is_returned,
     out_and_opaque_parameters,
@@ -265,6 +266,26 @@ fn nullables() -> Outcome {
     };
     let boxed = game::call(word(&widen), "Invoke", &[bytes.as_mut_ptr() as Word]);
     assert_eq!(peek::<i64>(boxed + 16), 7 << 32);
+    Ok(())
+}
+
+/// An accessor has to guess the order of the fields, and the guess must not change under its value.
+fn a_nullable_written_before_any_check() -> Outcome {
+    let mut bytes = [0_u8; 8];
+    // SAFETY: the bytes have room for an `int?`. This is what a generated setter does.
+    unsafe { __private::write_field::<Nullable<i32>>(bytes.as_mut_ptr(), 0, Some(7).into()) };
+    let description =
+        c"System.Nullable<System.Int32>;nullable|System.Nullable<System.Int32>|System.Int32";
+    let checked = __private::ClassCache::new().get(description).map(drop);
+    match harness::era() {
+        2019 => assert_fails(checked, ErrorKind::Unsupported, &["accessor"]),
+        _ => checked?,
+    }
+    // SAFETY: it was written above.
+    assert_eq!(
+        unsafe { __private::read_field::<Nullable<i32>>(bytes.as_ptr(), 0) }.get(),
+        Some(7)
+    );
     Ok(())
 }
 

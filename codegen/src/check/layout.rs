@@ -127,17 +127,6 @@ pub(super) fn arrange(
         }
         (align, holds.packed) = (1, true);
     }
-    // Accessors can run before any game has shown the order of a `Nullable`'s fields.
-    if (explicit || sized || pack.is_some())
-        && let Some(index) = layouts.iter().position(|layout| layout.holds.nullable)
-    {
-        let message = format!(
-            "`{}` holds a `Nullable`, whose layout varies",
-            fields[index].name
-        );
-        return Err(fail(index, message)
-            .note("a struct with offsets, a `size` or a `pack` cannot hold one"));
-    }
     if explicit && let Some((index, message)) = misplaced_reference(&fields, &layouts) {
         return Err(fail(index, message).note(TRUSTED));
     }

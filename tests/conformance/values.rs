@@ -275,7 +275,7 @@ fn a_nullable_written_before_any_check() -> Outcome {
     // SAFETY: the bytes have room for an `int?`. This is what a generated setter does.
     unsafe { __private::write_field::<Nullable<i32>>(bytes.as_mut_ptr(), 0, Some(7).into()) };
     let description =
-        c"System.Nullable<System.Int32>;nullable|System.Nullable<System.Int32>|System.Int32";
+        c"System.Nullable<System.Int32>;nullable|System.Nullable<System.Int32>|System.Int32|8";
     let checked = __private::ClassCache::new().get(description).map(drop);
     match harness::era() {
         2019 => assert_fails(checked, ErrorKind::Unsupported, &["accessor"]),

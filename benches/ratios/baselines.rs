@@ -1,6 +1,7 @@
 //! The techniques that the library is compared with, each with its exports resolved in advance.
 
-use std::collections::HashMap;
+use std::cell::RefCell;
+use std::collections::{HashMap, VecDeque};
 use std::hash::{BuildHasherDefault, Hasher};
 use std::hint::black_box;
 use std::sync::Mutex;
@@ -61,7 +62,12 @@ pub struct Baselines {
     /// The library's static record, with `bare` as its function.
     bare_record: &'static Record,
     counts: Mutex<HashMap<Word, usize, BuildHasherDefault<AddressHasher>>>,
+    watched: RefCell<VecDeque<Word>>,
+    words_class: Word,
     object_new: Export1,
+    array_new: Export2,
+    weak_new: Export2,
+    handle_target: Export1,
     method_from_name: Export3,
     runtime_invoke: Export4,
     handle_new: Export2,
@@ -90,7 +96,12 @@ impl Baselines {
             instance_record: record_of(&tick_on(game::root(object)).unwrap()),
             bare_record: Box::leak(Box::new(bare_record)),
             counts: Mutex::default(),
+            watched: RefCell::default(),
+            words_class: game::api("array_class_get", &[game::class("System.UInt64"), 1]),
             object_new: export("object_new"),
+            array_new: export("array_new_specific"),
+            weak_new: export("gchandle_new_weakref"),
+            handle_target: export("gchandle_get_target"),
             method_from_name: export("class_get_method_from_name"),
             runtime_invoke: export("runtime_invoke"),
             handle_new: export("gchandle_new"),
@@ -110,6 +121,30 @@ impl Baselines {
             self.instance_record,
             self.constructor,
         );
+        delegate
+    }
+
+    /// The runtime's own share of a heap closure: a delegate, a target, and a weak handle that is
+    /// polled and freed. There is no closure, no lock and no root.
+    #[inline]
+    pub fn watched_floor(&self) -> Word {
+        let mut watched = self.watched.borrow_mut();
+        for _ in 0..2 {
+            let Some(handle) = watched.pop_front() else {
+                break;
+            };
+            if (self.handle_target)(handle) != 0 {
+                watched.push_back(handle);
+                break;
+            }
+            (self.handle_free)(handle);
+        }
+        let (target, delegate) = (
+            (self.array_new)(self.words_class, 6),
+            (self.object_new)(self.class),
+        );
+        (self.construct)(delegate, target, self.instance_record, self.constructor);
+        watched.push_back((self.weak_new)(target, 0));
         delegate
     }
 

@@ -174,6 +174,17 @@ fn main() {
             format!("{ours:.1} ns against {baseline:.1} ns"),
         );
     }
+    if !wants_json && is_wanted("heap_floor") {
+        let Measured {
+            ratio,
+            baseline,
+            ours,
+        } = compare(floor, || base.watched_floor());
+        println!(
+            "{:<14} {ratio:>6.3}  the runtime's share of make_heap: {ours:.1} ns against {baseline:.1} ns",
+            "heap_floor"
+        );
+    }
     if wants_json {
         println!("{{{}}}", json.join(", "));
     }

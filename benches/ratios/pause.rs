@@ -31,10 +31,25 @@ fn counted_closure() -> Action {
     Action::new(move || _ = std::hint::black_box(&counted)).unwrap()
 }
 
+/// The worse of two ways for half to die: every other one, and the younger half.
 pub fn longest() -> Pause {
+    let (spread, late) = (
+        pause(|index| index % 2 == 0),
+        pause(|index| index >= CLOSURES / 2),
+    );
+    Pause {
+        milliseconds: spread.milliseconds.max(late.milliseconds),
+        calls: spread.calls + late.calls,
+    }
+}
+
+fn pause(dies: fn(usize) -> bool) -> Pause {
     let mut all: Vec<_> =
         game::elsewhere(|| (0..CLOSURES).map(|_| Some(counted_closure())).collect());
-    all.iter_mut().step_by(2).for_each(|doomed| *doomed = None);
+    for (_, doomed) in all.iter_mut().enumerate().filter(|&(index, _)| dies(index)) {
+        *doomed = None;
+    }
+    DESTROYED.store(0, Relaxed);
     collect();
     game::api("gc_disable", &[]);
     let mut pause = Pause {

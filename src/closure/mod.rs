@@ -6,20 +6,23 @@
 mod captures;
 mod reclaim;
 mod slot;
+mod sweep;
 mod table;
 mod target;
+mod wrapper;
 
 use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
 
 pub use captures::Captures;
 pub use reclaim::{Reclaimer, reclaim};
-pub use table::set_automatic_sweep;
-pub(crate) use table::{Sweeper, count, tick};
+pub use sweep::set_automatic_sweep;
+pub(crate) use sweep::{Sweeper, count, tick};
 pub(crate) use target::{captures_of, shim_of};
 
-use self::table::{ANY_THREAD, Wrapper};
+use self::table::ANY_THREAD;
 use self::target::{Blueprint, Remote};
+use self::wrapper::Wrapper;
 use crate::Result;
 use crate::record::trampoline::{self, Arguments};
 use crate::record::{DelegateType, Entry, Filled, Record};

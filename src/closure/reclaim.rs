@@ -4,7 +4,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use super::table;
+use super::sweep;
 use crate::error::bail;
 use crate::runtime::Runtime;
 use crate::{Result, roots};
@@ -18,7 +18,7 @@ pub fn reclaim() -> usize {
     if Runtime::get().is_none() {
         return 0;
     }
-    let destroyed = table::sweep_all();
+    let destroyed = sweep::sweep_all();
     roots::shrink();
     destroyed
 }
@@ -42,7 +42,7 @@ impl Reclaimer {
         let (stop, stopped) = mpsc::channel();
         let work = move || {
             while stopped.recv_timeout(period) == Err(RecvTimeoutError::Timeout) {
-                if table::count() > 0 {
+                if sweep::count() > 0 {
                     let _attached = crate::attach();
                     reclaim();
                 }

@@ -7,7 +7,9 @@
 use std::ptr;
 
 use super::slot::{Generation, Slot};
-use super::table::{self, ANY_THREAD, Wrapper};
+use super::sweep;
+use super::table::ANY_THREAD;
+use super::wrapper::Wrapper;
 use crate::object::required;
 use crate::record::{Filled, Record};
 use crate::roots::Root;
@@ -54,7 +56,7 @@ impl Blueprint<'_> {
     ///
     /// The shim fits the record and the captures, and expects these `size` bytes inline.
     pub(super) unsafe fn inline(&self, closure: *const u8, size: usize) -> Result<Root> {
-        table::tick();
+        sweep::tick();
         let vm = Vm::resume();
         let cell = self.new_cell(&vm, size);
         // SAFETY: the cell has room for the closure, and the caller vouches for the rest.
@@ -72,11 +74,7 @@ impl Blueprint<'_> {
         let vm = Vm::resume();
         let cell = self.new_cell(&vm, size_of::<Remote>());
         let closure = wrapper.closure();
-        let table::Watch {
-            slot,
-            generation,
-            debt,
-        } = table::watch(&vm, cell, wrapper, owner);
+        let (slot, generation, debt) = sweep::watch(&vm, cell, wrapper, owner);
         // SAFETY: the cell has room for a `Remote`, and the caller vouches for the rest.
         let delegate = unsafe {
             payload::<Remote>(cell).write(Remote {
@@ -88,9 +86,7 @@ impl Blueprint<'_> {
             self.finish(&vm, cell)
         };
         drop(vm);
-        if debt > 0 {
-            table::sweep(debt);
-        }
+        debt.pay();
         delegate
     }
 

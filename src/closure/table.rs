@@ -60,6 +60,9 @@ impl Table {
         owner: u64,
     ) -> (&'static Slot, Generation) {
         let slot = self.free.pop().unwrap_or_else(|| self.new_slot());
+        if let Some(&next) = self.free.last() {
+            prefetch(std::ptr::from_ref(next).cast());
+        }
         self.queue.push_back(Watched {
             cell,
             slot,

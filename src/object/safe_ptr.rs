@@ -154,7 +154,7 @@ impl SafePtr {
     }
 }
 
-#[inline(never)]
+#[inline]
 fn root_of(object: Option<RawObject>) -> Root {
     object.map_or(Root::NULL, |object| Root::new(&Vm::resume(), object))
 }

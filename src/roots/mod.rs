@@ -71,8 +71,7 @@ impl Drop for Root {
     }
 }
 
-/// Out of line, as every drop of a delegate or a `SafePtr` calls it.
-#[inline(never)]
+#[inline]
 unsafe fn release(slot: NonNull<Slot>) {
     // SAFETY: the caller owns the slot, which its last owner leaves free.
     unsafe {

@@ -5,6 +5,7 @@
 
 mod captures;
 mod reclaim;
+mod shared;
 mod slot;
 mod sweep;
 mod table;

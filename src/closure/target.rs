@@ -7,9 +7,9 @@
 use std::ptr;
 
 use super::slot::{Generation, Slot};
-use super::sweep;
 use super::table::ANY_THREAD;
 use super::wrapper::Wrapper;
+use super::{shared, sweep};
 use crate::object::required;
 use crate::record::{Filled, Record};
 use crate::roots::Root;
@@ -58,7 +58,11 @@ impl Blueprint<'_> {
     pub(super) unsafe fn inline(&self, closure: *const u8, size: usize) -> Result<Root> {
         sweep::tick();
         let vm = Vm::resume();
-        let cell = self.new_cell(&vm, size);
+        let new_cell = || self.new_cell(&vm, size);
+        let cell = match size == 0 && !self.captures.is_empty() {
+            true => shared::cell(&vm, self.record.record, self.shim, new_cell),
+            false => new_cell(),
+        };
         // SAFETY: the cell has room for the closure, and the caller vouches for the rest.
         unsafe {
             closure.copy_to_nonoverlapping(payload(cell), size);

@@ -17,6 +17,7 @@ cases! {
     making_delegates_sweeps,
     the_sweep_can_be_switched_off,
     bound_captures_are_traced,
+    a_stateless_bound_closure_is_made_many_times,
     cycles_through_bind_are_collected,
     a_cycle_through_a_safe_ptr_is_not,
     once_drops_at_the_call,
@@ -173,6 +174,18 @@ fn bound_captures_are_traced() -> Outcome {
     game::call_compiled(word(&one), &[0]);
     three.invoke()?;
     assert_eq!(journal(), ["one null", "a b!", "first"]);
+    Ok(())
+}
+
+/// Its delegates share a cell, and nothing else.
+fn a_stateless_bound_closure_is_made_many_times() -> Outcome {
+    let make = |label: &SafePtr<Str>| Action::bind(label, |label| note(label));
+    let (one, two) = (Str::new("one")?, Str::new("two")?);
+    elsewhere(|| make(&one).map(drop))?;
+    churn();
+    make(&one)?.combine(&make(&two)?)?.invoke()?;
+    assert_eq!(journal(), ["one", "two"]);
+    assert_ne!(make(&one)?, make(&one)?);
     Ok(())
 }
 

@@ -7,7 +7,9 @@ mod baselines;
 mod pause;
 mod timing;
 
+use std::env;
 use std::hint::black_box;
+use std::process::{Command, Stdio};
 
 use il2cpp_delegates::{SafePtr, reclaim};
 use il2cpp_delegates_fixtures::delegates::{Action, tick, tick_on};
@@ -15,8 +17,9 @@ use il2cpp_delegates_fixtures::{game, handlers};
 use il2cpp_delegates_host::{collect, harness};
 
 use crate::baselines::Baselines;
-use crate::timing::{Measured, compare, compare_calls};
+use crate::timing::{Measured, compare, compare_apart, compare_calls, compare_small};
 
+const ROW_VARIABLE: &str = "IL2CPP_BENCH_ROW";
 const LIVE_HEAP: usize = 64 << 20;
 
 /// Has a destructor and no allocation of its own, so that only the library's costs are timed.
@@ -89,11 +92,25 @@ fn scale<T>(count: usize, make: impl Fn() -> T) -> Measured {
     Measured::new(with_alive(1_000), with_alive(1_000_000))
 }
 
-fn main() {
-    let arguments: Vec<_> = std::env::args().skip(1).collect();
-    let wants_json = arguments.iter().any(|argument| argument == "--json");
-    let filter = arguments.iter().find(|argument| !argument.starts_with('-'));
+/// Each row, and the most that it may be. The last is no target, but explains `make_heap`.
+const ROWS: [(&str, Option<f64>); 13] = [
+    ("make_static", Some(0.05)),
+    ("make_instance", Some(1.25)),
+    ("make_inline", Some(1.8)),
+    ("make_bound", Some(2.5)),
+    ("make_heap", Some(3.5)),
+    ("call_handler", Some(1.1)),
+    ("call_inline", Some(1.25)),
+    ("call_heap", Some(1.7)),
+    ("root", Some(0.6)),
+    ("root_vs_map", Some(0.2)),
+    ("scale", Some(2.0)),
+    ("pause_ms", Some(0.2)),
+    ("heap_floor", None),
+];
 
+/// Returns the row's figure and what lies behind it, or `None` if this runtime cannot run it.
+fn measure(row: &str) -> Option<(f64, String)> {
     il2cpp_delegates_host::start();
     let _heap = fill_heap();
     let instance: SafePtr = game::new("System.Object");
@@ -102,32 +119,49 @@ fn main() {
     let (floor, root) = (|| base.floor(), || SafePtr::new(black_box(object)));
     let call = |delegate: Action| compare_calls(base.bare_delegate(), game::word(&delegate));
 
-    let rows: [(&str, f64, &dyn Fn() -> Measured); 11] = [
-        ("make_static", 0.05, &|| {
-            compare(|| base.old_way(), || tick().unwrap())
+    let Measured {
+        ratio,
+        baseline,
+        ours,
+    } = match row {
+        "make_static" => compare(|| base.old_way(), || tick().unwrap()),
+        "make_instance" => compare(floor, || tick_on(object).unwrap()),
+        "make_inline" => compare(floor, inline_closure),
+        "make_bound" => compare(floor, || {
+            Action::bind(object, |_| handlers::tick()).unwrap()
         }),
-        ("make_instance", 1.25, &|| {
-            compare(floor, || tick_on(object).unwrap())
-        }),
-        ("make_inline", 1.8, &|| compare(floor, inline_closure)),
-        ("make_bound", 2.5, &|| {
-            compare(floor, || {
-                Action::bind(object, |_| handlers::tick()).unwrap()
-            })
-        }),
-        ("make_heap", 3.5, &|| compare(floor, heap_closure)),
-        ("call_handler", 1.1, &|| call(tick().unwrap())),
-        ("call_inline", 1.25, &|| call(inline_closure())),
-        ("call_heap", 1.7, &|| call(heap_closure())),
-        ("root", 0.6, &|| compare(|| base.strong_handle(), root)),
-        ("root_vs_map", 0.2, &|| {
-            compare(|| base.counted_block(), root)
-        }),
-        ("scale", 2.0, &|| {
-            scale(4_000_000, heap_closure).worse(scale(20_000_000, root))
-        }),
-    ];
-    let is_wanted = |name: &str| filter.is_none_or(|filter| name.contains(filter.as_str()));
+        "make_heap" => compare_apart(floor, heap_closure),
+        "call_handler" => call(tick().unwrap()),
+        "call_inline" => call(inline_closure()),
+        "call_heap" => call(heap_closure()),
+        "root" => compare_small(|| base.strong_handle(), root),
+        "root_vs_map" if !base.has_fixed_blocks() => return None,
+        "root_vs_map" => compare_small(|| base.counted_block(), root),
+        "scale" => scale(20_000_000, root).worse(scale(4_000_000, heap_closure)),
+        "pause_ms" => {
+            let pause = pause::longest();
+            return Some((
+                pause.milliseconds,
+                format!("the longest of {} calls", pause.calls),
+            ));
+        }
+        "heap_floor" => compare_apart(floor, || base.watched_floor()),
+        _ => unreachable!("`{row}` is not a row"),
+    };
+    Some((ratio, format!("{ours:.1} ns against {baseline:.1} ns")))
+}
+
+fn main() {
+    // The runtime's heap and tables never shrink, so each row gets a process of its own.
+    if let Ok(row) = env::var(ROW_VARIABLE) {
+        if let Some((figure, detail)) = measure(&row) {
+            print!("{figure} {detail}");
+        }
+        return;
+    }
+    let arguments: Vec<_> = env::args().skip(1).collect();
+    let wants_json = arguments.iter().any(|argument| argument == "--json");
+    let filter = arguments.iter().find(|argument| !argument.starts_with('-'));
     let runtime = if harness::is_real() {
         "a real runtime"
     } else {
@@ -140,50 +174,32 @@ fn main() {
     );
 
     let mut json = Vec::new();
-    let mut report = |name: &str, value: f64, limit: f64, detail: String| {
-        let verdict = if value <= limit { "met" } else { "MISSED" };
-        json.push(format!("\"{name}\": {value:.4}"));
-        if !wants_json {
-            println!("{name:<14} {value:>6.3}  at most {limit:<4} {verdict:<6}  {detail}");
-        }
-    };
-    // First, while the runtime's table of handles is no larger than this scenario makes it.
-    if is_wanted("pause_ms") {
-        let pause = pause::longest();
-        report(
-            "pause_ms",
-            pause.milliseconds,
-            0.2,
-            format!("the longest of {} calls", pause.calls),
-        );
-    }
-    for (name, limit, measure) in rows.into_iter().filter(|row| is_wanted(row.0)) {
-        if name == "root_vs_map" && !base.has_fixed_blocks() {
-            eprintln!("SKIPPED root_vs_map: this runtime exports no `il2cpp_gc_alloc_fixed`");
+    for (row, limit) in ROWS {
+        if filter.is_some_and(|filter| !row.contains(filter.as_str())) {
             continue;
         }
-        let Measured {
-            ratio,
-            baseline,
-            ours,
-        } = measure();
-        report(
-            name,
-            ratio,
-            limit,
-            format!("{ours:.1} ns against {baseline:.1} ns"),
-        );
-    }
-    if !wants_json && is_wanted("heap_floor") {
-        let Measured {
-            ratio,
-            baseline,
-            ours,
-        } = compare(floor, || base.watched_floor());
-        println!(
-            "{:<14} {ratio:>6.3}  the runtime's share of make_heap: {ours:.1} ns against {baseline:.1} ns",
-            "heap_floor"
-        );
+        let mut child = Command::new(env::current_exe().unwrap());
+        let output = child
+            .env(ROW_VARIABLE, row)
+            .stderr(Stdio::inherit())
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "`{row}` failed: {}", output.status);
+        let output = String::from_utf8(output.stdout).unwrap();
+        let Some((figure, detail)) = output.split_once(' ') else {
+            eprintln!("SKIPPED {row}: this runtime exports no `il2cpp_gc_alloc_fixed`");
+            continue;
+        };
+        let figure: f64 = figure.parse().unwrap();
+        json.push(format!("\"{row}\": {figure:.4}"));
+        let verdict = match limit {
+            Some(limit) if figure <= limit => format!("meets {limit}"),
+            Some(limit) => format!("MISSES {limit}"),
+            None => String::new(),
+        };
+        if !wants_json {
+            println!("{row:<14} {figure:>6.3}  {verdict:<12} {detail}");
+        }
     }
     if wants_json {
         println!("{{{}}}", json.join(", "));

@@ -7,7 +7,7 @@ use il2cpp_delegates::reclaim;
 use il2cpp_delegates_fixtures::game::{self, Word};
 use il2cpp_delegates_host::collect;
 
-const ROUNDS: usize = 7;
+const ROUNDS: usize = 15;
 /// Enough new delegates for several collections of the live heap.
 const OPERATIONS: usize = 2_000_000;
 
@@ -79,10 +79,28 @@ pub fn compare<A, B>(baseline: impl Fn() -> A, ours: impl Fn() -> B) -> Measured
     })
 }
 
+/// For an operation that leaves the runtime's weak tables large, which would slow the baseline's
+/// collections too and flatter the ratio. So the baseline has all of its turns first.
+pub fn compare_apart<A, B>(baseline: impl Fn() -> A, ours: impl Fn() -> B) -> Measured {
+    let baseline = median(ROUNDS, || Measured::new(1.0, steady(OPERATIONS, &baseline))).ours;
+    median(ROUNDS / 3, || {
+        Measured::new(baseline, steady(OPERATIONS, &ours))
+    })
+}
+
+/// For operations that leave no garbage, and so can take many short turns.
+pub fn compare_small<A, B>(baseline: impl Fn() -> A, ours: impl Fn() -> B) -> Measured {
+    median(8 * ROUNDS, || {
+        Measured::new(time(OPERATIONS / 4, &baseline), time(OPERATIONS / 4, &ours))
+    })
+}
+
 /// Calls two `Action`s through the `Invoke` that the game compiled.
 pub fn compare_calls(baseline: Word, ours: Word) -> Measured {
     let method = game::method(game::peek(ours), "Invoke", 0);
     let invoke: extern "C-unwind" fn(Word, Word) = game::peek(method);
-    let calls = |delegate| time(OPERATIONS, &move || invoke(delegate, method));
-    median(8 * ROUNDS, || Measured::new(calls(baseline), calls(ours)))
+    compare_small(
+        move || invoke(baseline, method),
+        move || invoke(ours, method),
+    )
 }

@@ -1,7 +1,7 @@
 //! A plain handler and a closure are called, and the closure is dropped after a collection.
 
 mod delegates {
-    include!(concat!(env!("OUT_DIR"), "/hello.rs"));
+    include!(concat!(env!("OUT_DIR"), "/delegates.rs"));
 }
 
 use std::sync::Mutex;

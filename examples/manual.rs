@@ -11,3 +11,7 @@ struct Quest;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/lifetimes.md")]
 struct Lifetimes;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -18,9 +18,12 @@ use crate::sync::{AtomicPtr, Once, Ordering};
 /// a [`SafePtr`]. Equality is identity, as in `ReferenceEquals`.
 #[repr(transparent)]
 pub struct Local<'a, T = Object> {
+    /// Neither `Send` nor `Sync`.
     raw: RawObject,
-    _borrow: PhantomData<(&'a (), *const T)>,
+    _borrow: PhantomData<Lent<'a, T>>,
 }
+
+type Lent<'a, T> = (&'a (), fn() -> T);
 
 impl<'a, T: Class> Local<'a, T> {
     /// Takes an object from a hook or another binding, and checks its class.

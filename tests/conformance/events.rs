@@ -10,6 +10,7 @@ cases! {
     through_accessors,
     on_a_field_whose_accessors_were_stripped,
     a_static_event,
+    a_static_event_through_accessors,
     a_field_is_updated_atomically,
     the_event_is_checked,
     a_detached_subscription_stays,
@@ -76,6 +77,34 @@ fn a_static_event() -> Outcome {
     game::call_compiled(peek(field), &[]);
     assert_eq!(journal(), ["first", "closure"]);
     drop((guard, closure));
+    assert_eq!(peek::<Word>(field), 0);
+    Ok(())
+}
+
+fn a_static_event_through_accessors() -> Outcome {
+    let class = game::class_of::<Application>();
+    let has_accessor = |event: &str| game::method(class, &format!("add_{event}"), 1) != 0;
+    let (guard, field) = if has_accessor("logMessageReceived") && !harness::is_real() {
+        (
+            Log::new(|_, _, _| ())?.subscribe_static::<Application>("logMessageReceived")?,
+            "s_LogCallbackHandler",
+        )
+    } else if has_accessor("quitting") {
+        (
+            first()?.subscribe_static::<Application>("quitting")?,
+            "quitting",
+        )
+    } else if has_accessor("focusChanged") {
+        (
+            common::ActionBool::new(|_| ())?.subscribe_static::<Application>("focusChanged")?,
+            "focusChanged",
+        )
+    } else {
+        return skip("the game has stripped the accessors of `Application`'s events");
+    };
+    let field = game::field(class, 0, field);
+    assert_ne!(peek::<Word>(field), 0);
+    guard.unsubscribe()?;
     assert_eq!(peek::<Word>(field), 0);
     Ok(())
 }

@@ -282,10 +282,8 @@ fn a_nullable_written_before_any_check() -> Outcome {
         _ => checked?,
     }
     // SAFETY: it was written above.
-    assert_eq!(
-        unsafe { __private::read_field::<Nullable<i32>>(bytes.as_ptr(), 0) }.get(),
-        Some(7)
-    );
+    let read = unsafe { __private::read_field::<Nullable<i32>>(bytes.as_ptr(), 0) };
+    assert_eq!(read.get(), Some(7));
     Ok(())
 }
 

@@ -1,7 +1,9 @@
 use il2cpp_delegates::Local;
 
+fn send_to_a_worker(_: impl Send) {}
+
 fn send(object: Local<'_>) {
-    std::thread::scope(|scope| drop(scope.spawn(move || println!("{object:?}"))));
+    send_to_a_worker(object);
 }
 
 fn main() {}

@@ -43,7 +43,7 @@ mod settings;
 mod vm;
 
 pub use game::{
-    GameClass, class, collect_until, declare, destroy, event, new_array,
+    DelegateType, GameClass, class, collect_until, declare, destroy, event, new_array,
     new_multidimensional_array, new_object, static_event, subscribers, unity_event,
 };
 pub use session::{collect, start};

@@ -16,6 +16,7 @@ pub trait DelegateType: Class + Sized {
     /// # Safety
     ///
     /// As for `Delegate::from_raw`.
+    #[doc(hidden)]
     unsafe fn wrap(pointer: *mut c_void) -> Result<Self>;
 }
 

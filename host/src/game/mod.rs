@@ -15,7 +15,7 @@ use il2cpp_delegates::{AsLocal, Class, SafePtr};
 use parking_lot::Mutex;
 
 pub use self::classes::{GameClass, class};
-pub use self::events::{event, static_event, subscribers, unity_event};
+pub use self::events::{DelegateType, event, static_event, subscribers, unity_event};
 pub use self::objects::{destroy, new_array, new_multidimensional_array, new_object};
 use crate::vm::class::Cls;
 use crate::vm::description;

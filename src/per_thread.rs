@@ -28,6 +28,7 @@ thread_local! {
 }
 
 /// `None` once the thread has begun to drop its state. The library still works then, more slowly.
+/// On Android, a destructor that runs after ours gets a fresh state instead.
 #[inline]
 pub(crate) fn with<T>(use_state: impl FnOnce(&PerThread) -> T) -> Option<T> {
     STATE.try_with(use_state).ok()

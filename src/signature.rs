@@ -8,9 +8,10 @@ use std::ffi::{CStr, c_void};
 use std::mem::{MaybeUninit, transmute};
 
 use crate::Result;
+use crate::classes::Description;
 use crate::closure::shim_of;
 use crate::record::trampoline::{self, Arguments};
-use crate::record::{Records, exception};
+use crate::record::{DelegateType, Record, Records, exception};
 use crate::runtime::{Invoker, RawMethod, RawObject, Vm, entry_of, keep_alive};
 use crate::value::{Abi, Param, Type};
 
@@ -61,6 +62,16 @@ pub unsafe trait Declaration: 'static {
 
     /// This type's own statics.
     fn records() -> &'static Records;
+}
+
+impl DelegateType {
+    #[inline(always)]
+    pub(crate) fn of<D: Declaration>() -> Self {
+        Self {
+            records: D::records(),
+            description: Description::new(D::DESCRIPTION),
+        }
+    }
 }
 
 /// What a closure's shim does.
@@ -137,11 +148,12 @@ macro_rules! signature {
             unsafe extern "C-unwind" fn closure_trampoline<D: Declaration, $($A: Param,)* R: Type, const IS_BOUND: bool>(
                 target: *mut c_void,
                 $($a: Abi<$A>,)*
-                _: MaybeUninit<RawMethod>,
+                passed: *const Record,
             ) -> Abi<R> {
-                // Up to Unity 2020 a null target is left out, so the last argument may be anything.
+                // Up to Unity 2020 a null target is left out, which shifts every argument.
                 let record = D::records().for_closures(IS_BOUND);
-                match shim_of(RawObject::from_ptr(target), record, IS_BOUND) {
+                let object = RawObject::from_ptr(target).filter(|_| std::ptr::eq(passed, record));
+                match shim_of(object, record, IS_BOUND) {
                     // SAFETY: a target that was made for this record has a shim of its signature.
                     Some(shim) => unsafe {
                         transmute::<*const (), Instance<$($A,)* R>>(shim)(target, $($a,)* record.as_method())

@@ -3,24 +3,13 @@
 use std::fmt::Write;
 
 use super::description::{Description, Shape, Words};
-use super::lookup;
+use super::{lookup, nullable_is_value_first};
 use crate::error::bail;
 use crate::runtime::{OBJECT_HEADER, RawClass, RawField, RawMethod, RawType, Vm};
-use crate::sync::Once;
 use crate::{ErrorKind, Result};
 
 const POINTER: i32 = 0x0F;
 const EXPLICIT_LAYOUT: i32 = 0x10;
-
-/// Whether `Nullable<T>` has its value before its flag, as it does up to Unity 2020.
-///
-/// The first caller's `guess` settles it for good, so that no value is written in one order and read
-/// in the other. That is the check of a declaration, unless a struct's accessor runs even earlier.
-#[inline]
-pub(crate) fn nullable_is_value_first(guess: bool) -> bool {
-    static ANSWER: Once<bool> = Once::new();
-    *ANSWER.get().unwrap_or_else(|| ANSWER.set_with(|| guess))
-}
 
 pub(super) struct Check<'a> {
     pub(super) vm: &'a Vm,

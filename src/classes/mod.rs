@@ -3,11 +3,12 @@
 mod check;
 mod description;
 mod lookup;
+mod nullable;
 
 use std::ffi::CStr;
 
-pub(crate) use check::nullable_is_value_first;
 pub(crate) use description::Description;
+pub(crate) use nullable::nullable_is_value_first;
 
 use crate::Result;
 use crate::runtime::{RawClass, Vm};

@@ -1,19 +1,16 @@
 //! The managed objects that `bind` keeps in a delegate's target.
 
+use crate::object::Sealed;
 use crate::runtime::RawObject;
 use crate::{AsLocal, Local};
 
 /// What [`bind`](crate::Delegate#making-delegates) captures: one [`AsLocal`], or a tuple of up to
 /// eight. The closure receives them as [`Local`]s, in the same shape.
-///
-/// # Safety
-///
-/// Only this crate implements it.
 #[diagnostic::on_unimplemented(
     message = "`bind` cannot capture `{Self}`",
     note = "it takes a `Local`, a `SafePtr`, or a tuple of them; the closure itself captures anything else"
 )]
-pub unsafe trait Captures {
+pub trait Captures: Sealed {
     /// What the closure receives.
     type Locals<'call>;
 
@@ -27,8 +24,7 @@ pub unsafe trait Captures {
     unsafe fn locals<'call>(objects: *const RawObject) -> Self::Locals<'call>;
 }
 
-// SAFETY: the object comes back with the class that it went in with.
-unsafe impl<A: AsLocal> Captures for A {
+impl<A: AsLocal> Captures for A {
     type Locals<'call> = Local<'call, A::Class>;
 
     fn objects(&self) -> impl AsRef<[Option<RawObject>]> {
@@ -42,8 +38,8 @@ unsafe impl<A: AsLocal> Captures for A {
     }
 }
 
-// SAFETY: there is nothing to come back.
-unsafe impl Captures for () {
+impl Sealed for () {}
+impl Captures for () {
     type Locals<'call> = ();
 
     fn objects(&self) -> impl AsRef<[Option<RawObject>]> {
@@ -56,8 +52,8 @@ unsafe impl Captures for () {
 
 macro_rules! tuples {
     ($(($($A:ident $index:tt),*))*) => {$(
-        // SAFETY: each object comes back with the class that it went in with.
-        unsafe impl<$($A: AsLocal),*> Captures for ($($A,)*) {
+        impl<$($A: AsLocal),*> Sealed for ($($A,)*) {}
+        impl<$($A: AsLocal),*> Captures for ($($A,)*) {
             type Locals<'call> = ($(Local<'call, $A::Class>,)*);
 
             fn objects(&self) -> impl AsRef<[Option<RawObject>]> {

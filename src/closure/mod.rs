@@ -112,6 +112,9 @@ fn record<D: Declaration>(is_bound: bool) -> Result<Filled> {
     }
 }
 
+/// # Safety
+///
+/// The trampoline and the invoker have the signature that `ty` describes.
 #[cold]
 unsafe fn fill(
     record: &'static Record,

@@ -26,8 +26,8 @@ pub fn reclaim() -> usize {
 /// A thread that calls [`reclaim`] periodically, until this guard is dropped.
 ///
 /// The thread is detached from the runtime while it sleeps, so it does not block the game's
-/// shutdown. It cannot tell that the runtime has gone, so drop the guard before that if the process
-/// lives on.
+/// shutdown. But it cannot tell that the runtime has gone, and a sweep after that crashes: always
+/// drop the guard first, for instance in a handler of `Application.quitting`.
 #[derive(Debug)]
 #[must_use = "the thread stops when this is dropped"]
 pub struct Reclaimer {

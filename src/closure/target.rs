@@ -106,6 +106,9 @@ impl Blueprint<'_> {
         cell
     }
 
+    /// # Safety
+    ///
+    /// `cell` is complete, and its shim fits the record and the captures.
     #[inline]
     unsafe fn finish(&self, vm: &Vm, cell: RawObject) -> Result<Root> {
         let mut target = cell;
@@ -129,7 +132,9 @@ pub(super) fn payload<T>(cell: RawObject) -> *mut T {
     cell.elements::<u64>().wrapping_add(HEADER_WORDS).cast()
 }
 
-/// The cell of a target that [`shim_of`] has accepted.
+/// # Safety
+///
+/// [`shim_of`] has accepted the target.
 #[inline(always)]
 pub(super) unsafe fn cell_of(target: RawObject, is_bound: bool) -> RawObject {
     if is_bound {

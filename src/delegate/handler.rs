@@ -177,6 +177,10 @@ impl Handler {
 }
 
 /// Made once and reused, as C# does.
+///
+/// # Safety
+///
+/// As for `__handler`, where `ty` and `invoker` are those of the delegate type.
 #[inline(never)]
 unsafe fn static_delegate(
     record: &'static Record,
@@ -219,6 +223,9 @@ unsafe fn static_delegate(
     }
 }
 
+/// # Safety
+///
+/// As for `__method`, where `ty` and `invoker` are those of the delegate type.
 #[inline(never)]
 unsafe fn instance_delegate(
     record: &'static Record,
@@ -245,6 +252,9 @@ unsafe fn instance_delegate(
     Ok(Root::new(&vm, delegate))
 }
 
+/// # Safety
+///
+/// `value` is an exported value of the record's target class.
 unsafe fn boxed_delegate(vm: &Vm, record: Filled, value: *const c_void) -> Result<Root> {
     // SAFETY: the caller passes a value of the record's target class.
     let boxed = record

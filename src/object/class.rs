@@ -20,7 +20,7 @@ pub unsafe trait Named {
 ///
 /// # Safety
 ///
-/// Only the generator and this crate implement it.
+/// Only the generator and this crate implement it. Any other impl may break in any release.
 pub unsafe trait Class: Named {}
 
 /// The field of a type that only stands for something, which keeps anyone from making one.

@@ -7,24 +7,15 @@ use crate::Result;
 use crate::classes::{self, Description};
 use crate::error::bail;
 use crate::runtime::{RawClass, RawMethod, RawObject, Vm, entry_of};
-use crate::signature::Declaration;
 
 /// A declared delegate type.
 #[derive(Clone, Copy)]
 pub(crate) struct DelegateType {
-    records: &'static Records,
+    pub(crate) records: &'static Records,
     pub(crate) description: Description,
 }
 
 impl DelegateType {
-    #[inline(always)]
-    pub(crate) fn of<D: Declaration>() -> Self {
-        Self {
-            records: D::records(),
-            description: Description::new(D::DESCRIPTION),
-        }
-    }
-
     #[inline]
     pub(crate) fn resolve(self, vm: &Vm) -> Result<&'static DelegateClass> {
         self.records

@@ -13,7 +13,9 @@ use crate::{Result, per_thread};
 pub(crate) struct State {
     /// The managed thread, while the library is what attached it.
     attached: Cell<Option<RawThread>>,
-    was_ever_attached: Cell<bool>,
+    /// How many [`Attachment`]s exist, and whether one has ever attached the thread.
+    guards: Cell<usize>,
+    is_scoped: Cell<bool>,
     /// How many calls into managed code are on the stack.
     depth: Cell<usize>,
     id: Cell<u64>,
@@ -24,7 +26,8 @@ impl State {
     pub(crate) const fn new() -> Self {
         Self {
             attached: Cell::new(None),
-            was_ever_attached: Cell::new(false),
+            guards: Cell::new(0),
+            is_scoped: Cell::new(false),
             depth: Cell::new(0),
             id: Cell::new(0),
             at_exit: Cell::new(None),
@@ -43,7 +46,7 @@ impl State {
 
 impl Drop for State {
     fn drop(&mut self) {
-        if let Some(hook) = self.at_exit.get().filter(|_| self.was_ever_attached.get()) {
+        if let Some(hook) = self.at_exit.get().filter(|_| self.attached.get().is_some()) {
             hook(self.id.get());
         }
         self.detach();
@@ -80,8 +83,8 @@ pub(crate) fn id() -> u64 {
     with_state(own).unwrap_or_else(fresh)
 }
 
-/// Runs `hook` with this thread's id when it ends, if the library ever attached it. One of the
-/// game's own threads may end after `il2cpp_shutdown`, when nothing can safely run.
+/// Runs `hook` with this thread's id when it ends, if the library has it attached then. That
+/// blocks `il2cpp_shutdown`; any other thread may end after it, when nothing can safely run.
 pub(crate) fn at_exit(hook: fn(u64)) {
     with_state(|state| state.at_exit.set(Some(hook)));
 }
@@ -143,10 +146,7 @@ impl Vm {
     #[cold]
     fn attach_foreign(runtime: &Runtime) -> Option<RawThread> {
         let thread = (runtime.api.thread_attach)((runtime.api.domain_get)());
-        let noted = with_state(|state| {
-            state.attached.set(thread);
-            state.was_ever_attached.set(true);
-        });
+        let noted = with_state(|state| state.attached.set(thread));
         thread.filter(|_| noted.is_none())
     }
 }
@@ -173,7 +173,6 @@ impl Drop for Vm {
 #[derive(Debug)]
 #[must_use = "the thread is detached when this is dropped"]
 pub struct Attachment {
-    detaches: bool,
     _not_send: PhantomData<*const ()>,
 }
 
@@ -181,8 +180,9 @@ pub struct Attachment {
 ///
 /// This is never required: the library attaches a thread when it needs to, and detaches it when it
 /// ends. But an attached thread blocks the game's shutdown, so a worker that never ends should
-/// hold this guard while it works and drop it before it waits. On a thread that is attached
-/// already, the guard does nothing.
+/// hold this guard while it works and drop it before it waits. Take the first guard before
+/// the thread's first other use of the library: on a thread that no guard has ever had to attach,
+/// guards do nothing. Make raw calls into the game only while you hold one.
 ///
 /// ```
 /// # il2cpp_delegates_host::start();
@@ -199,18 +199,25 @@ pub struct Attachment {
 /// ```
 pub fn attach() -> Result<Attachment> {
     let runtime = Runtime::get().map_or_else(Runtime::find, Ok)?;
-    let detaches = (runtime.api.thread_current)().is_none();
+    let attaches = (runtime.api.thread_current)().is_none();
     drop(Vm::attach(runtime));
+    with_state(|state| {
+        state.guards.set(state.guards.get() + 1);
+        state.is_scoped.set(state.is_scoped.get() || attaches);
+    });
     Ok(Attachment {
-        detaches,
         _not_send: PhantomData,
     })
 }
 
 impl Drop for Attachment {
     fn drop(&mut self) {
-        if self.detaches {
-            with_state(State::detach);
-        }
+        with_state(|state| {
+            state.guards.set(state.guards.get().saturating_sub(1));
+            // On any other thread, this may be a callback under a raw call that we cannot see.
+            if state.guards.get() == 0 && state.is_scoped.get() {
+                state.detach();
+            }
+        });
     }
 }

@@ -16,7 +16,7 @@ use crate::{Object, Result, SafePtr, Str};
 ///
 /// # Safety
 ///
-/// Only the generator and this crate implement it.
+/// Only the generator and this crate implement it. Any other impl may break in any release.
 #[diagnostic::on_unimplemented(
     message = "a callback cannot return `{Self}` where the delegate returns `{R}`",
     note = "return the value, or a `Result<_, il2cpp_delegates::Error>` of it; return an object as a `SafePtr`"

@@ -183,10 +183,11 @@ fn a_foreign_target_is_refused() -> Outcome {
 
 /// Unity 2019 leaves a null target out of the call, so the first argument takes its place.
 fn a_null_target_is_refused_with_arguments() -> Outcome {
-    let (class, argument) = (game::class_of::<Notify>(), object());
+    let class = game::class_of::<Notify>();
     for delegate in [observe(object())?, Notify::new(|_, _| note("closure"))?] {
-        let record = peek(game::field(class, word(&delegate), "method"));
-        let call = || game::call_compiled(game::construct(class, 0, record), &[word(&argument), 0]);
+        let [record, target] =
+            ["method", "m_target"].map(|name| peek(game::field(class, word(&delegate), name)));
+        let call = || game::call_compiled(game::construct(class, 0, record), &[target, 0]);
         assert_fails(
             catch(call),
             ErrorKind::Exception,

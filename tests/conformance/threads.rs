@@ -89,7 +89,12 @@ fn a_guard_attaches_for_its_scope() -> Outcome {
             assert!(is_attached());
             kept.push(Action::new(|| note("kept"))?);
         }
-        kept.iter().try_for_each(Action::invoke)
+        // A call with no guard attaches the thread, until the next guard ends.
+        kept.iter().try_for_each(Action::invoke)?;
+        assert!(is_attached());
+        drop(attach()?);
+        assert!(!is_attached());
+        Ok(())
     })?;
     assert_eq!(journal().len(), 3);
     Ok(())

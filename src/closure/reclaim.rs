@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::sweep;
 use crate::error::bail;
-use crate::runtime::Runtime;
+use crate::runtime::{self, Runtime};
 use crate::{Result, roots};
 
 /// Destroys the closures whose delegates have been collected, and returns their number.
@@ -25,9 +25,10 @@ pub fn reclaim() -> usize {
 
 /// A thread that calls [`reclaim`] periodically, until this guard is dropped.
 ///
-/// The thread is detached from the runtime while it sleeps, so it does not block the game's
-/// shutdown. But it cannot tell that the runtime has gone, and a sweep after that crashes: always
-/// drop the guard first, for instance in a handler of `Application.quitting`.
+/// The thread attaches to the runtime only if a destructor needs that, and detaches before it
+/// sleeps, so it does not block the game's shutdown. But it cannot tell that the runtime is going,
+/// and a destructor that then uses it crashes: always drop the guard first, for instance in a
+/// handler of `Application.quitting`.
 #[derive(Debug)]
 #[must_use = "the thread stops when this is dropped"]
 pub struct Reclaimer {
@@ -42,9 +43,10 @@ impl Reclaimer {
         let (stop, stopped) = mpsc::channel();
         let work = move || {
             while stopped.recv_timeout(period) == Err(RecvTimeoutError::Timeout) {
+                // Attaching during the game's shutdown aborts, so only a destructor's need does it.
                 if sweep::count() > 0 {
-                    let _attached = crate::attach();
                     reclaim();
+                    runtime::thread::let_go();
                 }
             }
         };

@@ -68,6 +68,11 @@ fn detach(thread: RawThread) {
     }
 }
 
+/// Detaches this thread now, if the library attached it. The caller is the thread's outermost frame.
+pub(crate) fn let_go() {
+    with_state(State::detach);
+}
+
 /// A number above zero that no other thread has, or ever had. An ending thread gets a new one at
 /// each call.
 #[inline]

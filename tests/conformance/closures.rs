@@ -28,6 +28,7 @@ cases! {
     destructors_may_panic_and_make_delegates,
     a_finalizer_calls_a_dead_closure,
     the_periodic_reclaimer_reclaims,
+    the_reclaimer_attaches_only_for_a_destructor,
 }
 
 /// Makes delegates and lets go of them.
@@ -398,5 +399,33 @@ fn the_periodic_reclaimer_reclaims() -> Outcome {
     collect();
     std::thread::sleep(std::time::Duration::from_millis(30));
     assert_eq!(later.count(), 0);
+    Ok(())
+}
+
+/// Attaching aborts once the game has begun to shut down, and staying attached blocks that.
+fn the_reclaimer_attaches_only_for_a_destructor() -> Outcome {
+    struct Attaches;
+    impl Drop for Attaches {
+        fn drop(&mut self) {
+            note(game::api("thread_current", &[]) != 0);
+            Str::new("needs the runtime").unwrap();
+        }
+    }
+    set_automatic_sweep(false);
+    let _reclaimer = Reclaimer::start(std::time::Duration::from_millis(2))?;
+    for _ in 0..2 {
+        let make = |attaches| Action::new(move || _ = std::hint::black_box(&attaches)).map(drop);
+        elsewhere(|| [(); 20].map(|()| Attaches).into_iter().try_for_each(make))?;
+        collect();
+        let mut was_attached = Vec::new();
+        wait_until(|| {
+            was_attached.extend(journal());
+            was_attached.len() >= 15
+        });
+        assert_eq!(was_attached[0], "false");
+        assert!(was_attached.iter().any(|line| line == "true"));
+        std::thread::sleep(std::time::Duration::from_millis(200));
+        journal();
+    }
     Ok(())
 }

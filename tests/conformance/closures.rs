@@ -133,6 +133,9 @@ fn making_delegates_sweeps() -> Outcome {
         || tick_on(Str::new("")?.upcast()),
     ];
     for make in makers {
+        // The last round's garbage would be ahead in the queue.
+        collect();
+        reclaim();
         let drops = Drops::default();
         litter(1_000, &drops);
         collect();
@@ -345,7 +348,9 @@ fn a_finalizer_calls_a_dead_closure() -> Outcome {
             .unwrap()
             .push(Action::from_object(game::root::<Object>(delegate)).unwrap());
     });
-    let drops = Drops::default();
+    let (drops, mut targets) = (Drops::default(), Vec::new());
+    let target_of =
+        |delegate: &Action| game::root::<Object>(game::call(word(delegate), "get_Target", &[]));
     elsewhere(|| {
         for _ in 0..100 {
             let token = drops.token();
@@ -356,7 +361,9 @@ fn a_finalizer_calls_a_dead_closure() -> Outcome {
                     note(reclaim() >= 89);
                 }
             };
-            finalizer::abandon(Action::new(closure).unwrap());
+            let delegate = Action::new(closure).unwrap();
+            targets.push(target_of(&delegate).downgrade());
+            finalizer::abandon(delegate);
         }
     });
     collect();
@@ -365,7 +372,12 @@ fn a_finalizer_calls_a_dead_closure() -> Outcome {
     let revived = std::mem::take(&mut *REVIVED.lock().unwrap());
     assert_eq!(drops.count(), 0);
 
-    revived[45].invoke()?;
+    let lingering: Vec<_> = targets.iter().filter_map(WeakPtr::upgrade).collect();
+    revived
+        .iter()
+        .find(|it| !lingering.contains(&target_of(it)))
+        .unwrap()
+        .invoke()?;
     assert_eq!(journal(), ["true"]);
     assert_eq!(reclaim(), 1, "the running closure was left for this sweep");
     // New closures take over the slots.

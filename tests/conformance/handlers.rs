@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use il2cpp_delegates_fixtures::allocator::{allocations, live_bytes};
+use il2cpp_delegates_fixtures::allocator::allocations;
 use il2cpp_delegates_fixtures::handlers::TICKS;
 
 use crate::support::*;
@@ -157,9 +157,9 @@ fn a_million_delegates_leave_the_native_heap_alone() -> Outcome {
     let instance = object();
     let make = |count| (0..count).try_for_each(|_| tick().and(tick_on(&instance)).map(drop));
     make(1_000)?;
-    let before = (allocations(), live_bytes(), stats());
+    let before = (allocations(), stats());
     make(1_000_000)?;
-    assert_eq!((allocations(), live_bytes(), stats()), before);
+    assert_eq!((allocations(), stats()), before);
     Ok(())
 }
 

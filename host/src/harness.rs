@@ -11,6 +11,7 @@
 //! | `no-remove-listener` | Every `RemoveListener` is stripped |
 
 pub use crate::library::{handle, is_real, symbol};
+pub use crate::settings::ERAS;
 use crate::settings::{self, Era};
 use crate::vm::description;
 
@@ -22,6 +23,8 @@ pub fn load() {
 }
 
 /// The loaded runtime's era: 2019, 2021, 2022 or 6000. A real one is told by its exports.
+///
+/// Unity 2021.1 counts as 2019, whose exports, layouts and class library it has.
 pub fn era() -> u32 {
     let exports = |name| !symbol(name).is_null();
     let era = if !is_real() {

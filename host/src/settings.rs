@@ -6,7 +6,9 @@ use std::sync::LazyLock;
 /// A family of Unity versions that behave alike, by its number.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Era {
+    /// Up to Unity 2021.1, which differs from the earlier ones only in [`invokers_box`].
     Unity2019 = 2019,
+    /// From Unity 2021.2.
     Unity2021 = 2021,
     Unity2022 = 2022,
     Unity6 = 6000,
@@ -22,13 +24,19 @@ pub enum Quirk {
     NoRemoveListener,
 }
 
+/// The values that `IL2CPP_HOST_ERA` takes.
+pub const ERAS: [&str; 5] = ["2019", "2021.1", "2021", "2022", "6000"];
+
 static ERA: LazyLock<Era> = LazyLock::new(|| match variable("IL2CPP_HOST_ERA").as_deref() {
-    Some("2019") => Era::Unity2019,
+    Some("2019" | "2021.1") => Era::Unity2019,
     Some("2021") => Era::Unity2021,
     Some("2022") => Era::Unity2022,
     Some("6000") | None => Era::Unity6,
-    Some(other) => panic!("IL2CPP_HOST_ERA is `{other}`; it must be 2019, 2021, 2022 or 6000"),
+    Some(other) => panic!("IL2CPP_HOST_ERA is `{other}`; it must be one of {ERAS:?}"),
 });
+
+static INVOKERS_BOX: LazyLock<bool> =
+    LazyLock::new(|| variable("IL2CPP_HOST_ERA").is_some_and(|era| era == "2019"));
 
 static QUIRK: LazyLock<Option<Quirk>> = LazyLock::new(|| {
     Some(match variable("IL2CPP_HOST_QUIRK")?.as_str() {
@@ -51,11 +59,18 @@ pub fn variable(name: &str) -> Option<String> {
 /// Reads the settings now, so that a bad one panics in the caller and not inside the runtime.
 pub fn validate() {
     LazyLock::force(&ERA);
+    LazyLock::force(&INVOKERS_BOX);
     LazyLock::force(&QUIRK);
 }
 
 pub fn era() -> Era {
     *ERA
+}
+
+/// Whether an invoker returns its result in a box, as up to Unity 2020, or writes it to a fifth
+/// argument.
+pub fn invokers_box() -> bool {
+    *INVOKERS_BOX
 }
 
 pub fn has(quirk: &Quirk) -> bool {

@@ -22,6 +22,7 @@ use std::process::{Command, ExitCode};
 use std::time::Duration;
 
 use il2cpp_delegates_fixtures::allocator::Counting;
+use il2cpp_delegates_host::harness;
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
 
 use crate::support::{Case, Setup, Stop};
@@ -57,7 +58,7 @@ fn main() -> ExitCode {
     let runtimes = match env::var("IL2CPP_HOST_ERA") {
         _ if is_real => vec!["real".to_owned()],
         Ok(era) => vec![era],
-        Err(_) => ["2019", "2021", "2022", "6000"].map(str::to_owned).into(),
+        Err(_) => harness::ERAS.map(str::to_owned).into(),
     };
     let mut trials = Vec::new();
     for runtime in runtimes {

@@ -6,10 +6,11 @@ use crate::vm::class::Cls;
 use crate::vm::method::{Method, VIRTUAL};
 use crate::vm::object::{self, Array, Obj, Object, Str};
 use crate::vm::registry::array_of;
-use crate::vm::{crash, gc, handles, lifecycle};
+use crate::vm::{crash, exception, gc, handles, lifecycle};
 
-pub extern "C" fn object_new(class: Cls) -> Obj {
-    Object::new(class.nullable_value().unwrap_or(class))
+/// Gives null if the class's static constructor throws.
+pub extern "C" fn object_new(class: Cls) -> Option<Obj> {
+    exception::catch(|| Object::new(class.nullable_value().unwrap_or(class))).ok()
 }
 
 pub extern "C" fn object_get_class(object: Obj) -> Cls {
@@ -29,7 +30,7 @@ pub extern "C" fn object_unbox(object: Obj) -> *mut u8 {
     object.data()
 }
 
-pub unsafe extern "C" fn value_box(class: Cls, value: *const u8) -> Option<Obj> {
+pub unsafe extern "C-unwind" fn value_box(class: Cls, value: *const u8) -> Option<Obj> {
     // SAFETY: the caller's value is of that class.
     unsafe { object::boxed(class, value) }
 }
@@ -121,6 +122,14 @@ pub extern "C" fn gc_enable() {
 
 pub extern "C" fn gc_get_used_size() -> i64 {
     gc::used_size() as i64
+}
+
+/// `il2cpp_shutdown` clears the collector's variables, this one among them.
+pub extern "C" fn gc_get_heap_size() -> i64 {
+    match lifecycle::has_shut_down() {
+        true => 0,
+        false => gc::heap_size() as i64,
+    }
 }
 
 pub extern "C" fn gc_alloc_fixed(size: usize) -> *mut u8 {

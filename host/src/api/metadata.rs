@@ -111,8 +111,9 @@ pub extern "C" fn class_value_size(class: Cls, align: Option<&mut u32>) -> i32 {
     class.size() as i32
 }
 
-pub extern "C" fn runtime_class_init(class: Cls) {
+pub extern "C-unwind" fn runtime_class_init(class: Cls) {
     lifecycle::require_running();
+    class.run_static_constructor();
     class.initialize();
 }
 

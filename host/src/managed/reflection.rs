@@ -54,10 +54,15 @@ pub fn define() {
         "virtual System.Type MakeGenericType(System.Type[])",
         not_supported as Code,
     );
-    class("System.RuntimeType", "System.Type", &[]).method(
-        "virtual System.Type MakeGenericType(System.Type[])",
-        make_generic_type as Code,
-    );
+    class("System.RuntimeType", "System.Type", &[])
+        .method(
+            "virtual System.Type MakeGenericType(System.Type[])",
+            make_generic_type as Code,
+        )
+        .method(
+            "virtual System.Type MakePointerType()",
+            make_pointer_type as Code,
+        );
 
     class("System.Reflection.MemberInfo", "object", &["nint mhandle"])
         .method("virtual string get_Name()", name as Code);
@@ -146,6 +151,10 @@ extern "C-unwind" fn make_generic_type(
     }
     let arguments: Vec<_> = arguments.into_iter().map(Type::class).collect();
     type_object(registry::instantiate(definition, &arguments).into())
+}
+
+extern "C-unwind" fn make_pointer_type(this: &TypeObject) -> Obj {
+    type_object(registry::pointer_to(this.get().class()).into())
 }
 
 extern "C-unwind" fn name(this: &MethodObject) -> &'static Str {

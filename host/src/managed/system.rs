@@ -31,7 +31,7 @@ const PRIMITIVES: [(&str, u8, usize); 15] = [
 ];
 
 /// Each with its parent.
-const EXCEPTIONS: [(&str, &str); 13] = [
+const EXCEPTIONS: [(&str, &str); 14] = [
     ("SystemException", "Exception"),
     ("ArgumentException", "SystemException"),
     ("ArgumentNullException", "ArgumentException"),
@@ -42,6 +42,7 @@ const EXCEPTIONS: [(&str, &str); 13] = [
     ("NullReferenceException", "SystemException"),
     ("ObjectDisposedException", "InvalidOperationException"),
     ("OverflowException", "SystemException"),
+    ("TypeInitializationException", "SystemException"),
     ("Reflection.TargetException", "Exception"),
     ("Reflection.TargetInvocationException", "Exception"),
     ("Reflection.TargetParameterCountException", "Exception"),
@@ -74,7 +75,11 @@ pub fn define_types() {
             &[(items, "_items"), (spelt("int"), "_size")],
         );
     });
-    class("System.Threading.Thread", "object", &[]);
+    class(
+        "System.Threading.Thread",
+        "object",
+        &["object internal_thread m_ThreadStartArg"],
+    );
     class("System.Threading.Interlocked", "object", &[]).method(
         "static object CompareExchange(object&, object, object)",
         compare_exchange as Code,

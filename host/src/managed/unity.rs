@@ -55,6 +55,13 @@ pub fn define() {
     }
     color32.finish_struct(4);
 
+    // Its static constructor calls into the engine, so it throws on a real runtime without one too.
+    structure(
+        "UnityEngine.Rendering.ScriptableRenderContext",
+        &["nint m_Ptr"],
+    )
+    .edit(|shape| shape.static_constructor_throws = true);
+
     let application = class("UnityEngine.Application", "object", &[]);
     let low_memory = delegate_type("void UnityEngine.Application.LowMemoryCallback()");
     let log = delegate_type(

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicPtr, Ordering};
 
 use super::method::Method;
 use super::registry::{self, Image};
-use super::{c_string, gc, leak};
+use super::{c_string, exception, gc, leak};
 
 /// The size of an object's header. Field offsets count it, even in a value type.
 pub const HEADER: usize = 16;
@@ -69,6 +69,7 @@ pub struct Shape {
     pub methods: Vec<Method>,
     pub nested: Vec<Cls>,
     pub finalizer: Option<Method>,
+    pub static_constructor_throws: bool,
     /// Fills in an instance of this generic definition.
     pub template: Option<fn(Cls)>,
     /// Readers may still hold the earlier copies, so they stay allocated and reachable.
@@ -152,14 +153,52 @@ impl Class {
         std::iter::successors(Some(self), |class| class.shape().parent)
     }
 
+    /// As loose as IL2CPP's, which compares arrays by what their elements wrap, and takes a pointer
+    /// for an `object`.
     pub fn is_assignable_from(&'static self, other: Cls) -> bool {
         let (ours, theirs) = (self.shape(), other.shape());
         match (ours.element, theirs.element) {
-            _ if self == other => true,
-            (Some(element), Some(other)) if ours.rank > 0 && ours.rank == theirs.rank => {
-                other.is_reference() && element.is_assignable_from(other)
+            _ if self == other || ours.code == code::OBJECT => true,
+            (Some(ours_element), Some(element)) if ours.rank > 0 && ours.rank == theirs.rank => {
+                match element.is_value_type() {
+                    true => ours_element.unwrapped() == element.unwrapped(),
+                    false => ours_element.is_assignable_from(element),
+                }
             }
-            _ => self.nullable_value() == Some(other) || other.lineage().any(|it| it == self),
+            _ => {
+                self.nullable_value() == Some(other)
+                    || other.lineage().any(|it| it == self)
+                    || self.is_variant_of(other)
+            }
+        }
+    }
+
+    /// The type inside an enum or a `Nullable`, or else this one.
+    fn unwrapped(&'static self) -> Cls {
+        let inner = self.shape().element.filter(|_| self.is_value_type());
+        inner.unwrap_or(self)
+    }
+
+    /// Of the variant generic types, the host has `Action<in T>` and `Func<out T>`.
+    fn is_variant_of(&self, other: Cls) -> bool {
+        let Some(definition) = self.definition.filter(|&it| Some(it) == other.definition) else {
+            return false;
+        };
+        let (to, from) = match (&*definition.full_name, &*self.arguments, &*other.arguments) {
+            ("System.Func", [ours], [theirs]) => (ours, theirs),
+            ("System.Action", [ours], [theirs]) => (theirs, ours),
+            _ => return false,
+        };
+        from.is_reference() && to.is_assignable_from(from)
+    }
+
+    pub fn run_static_constructor(&self) {
+        if self.shape().static_constructor_throws {
+            let message = format!(
+                "The type initializer for '{}' threw an exception.",
+                self.full_name
+            );
+            exception::throw("System.TypeInitializationException", &message);
         }
     }
 

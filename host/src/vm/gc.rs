@@ -64,6 +64,8 @@ unsafe extern "C" {
     pub safe fn enable();
     #[link_name = "GC_get_memory_use"]
     pub safe fn used_size() -> usize;
+    #[link_name = "GC_get_heap_size"]
+    pub safe fn heap_size() -> usize;
     #[link_name = "GC_invoke_finalizers"]
     pub safe fn run_finalizers() -> c_int;
 }

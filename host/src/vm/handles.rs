@@ -93,6 +93,7 @@ pub fn target(handle: usize) -> Option<Obj> {
         unsafe { (*link != 0).then(|| &*ptr::with_exposed_provenance(!*link)) }
     }
 
+    lifecycle::require_running();
     let table = TABLE.lock();
     let entry = table.find(handle)?;
     // SAFETY: the entry is in use, and its first word is a link or a reference.
@@ -106,6 +107,7 @@ pub fn target(handle: usize) -> Option<Obj> {
 }
 
 pub fn free(handle: usize) {
+    lifecycle::require_running();
     let mut table = TABLE.lock();
     let Some(entry) = table.find(handle) else {
         return;

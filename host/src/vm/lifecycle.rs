@@ -1,8 +1,9 @@
 //! The runtime's start and end, and the threads that are attached in between.
 
-use std::cell::Cell;
-use std::sync::OnceLock;
+use std::ffi::c_void;
+use std::ptr;
 use std::sync::atomic::{AtomicU8, AtomicUsize, Ordering};
+use std::sync::{LazyLock, OnceLock};
 use std::thread::{self, Thread};
 use std::time::Duration;
 
@@ -20,7 +21,20 @@ static PHASE: AtomicU8 = AtomicU8::new(LOADED);
 static ATTACHED: AtomicUsize = AtomicUsize::new(0);
 static FINALIZER_THREAD: OnceLock<Thread> = OnceLock::new();
 
-thread_local!(static CURRENT: Cell<Option<Obj>> = const { Cell::new(None) });
+/// The calling thread's managed thread. As in IL2CPP, the key's destructor detaches a thread that
+/// ends while it is attached. On Android that happens before the destructors of a mod's own
+/// thread-locals run, because they have later keys.
+static CURRENT: LazyLock<libc::pthread_key_t> = LazyLock::new(|| {
+    unsafe extern "C" fn detach_ending_thread(thread: *mut c_void) {
+        // SAFETY: the key holds only what `enter` made.
+        leave(unsafe { &*thread.cast() });
+    }
+    let mut key = 0;
+    // SAFETY: `key` is a place for the key, and the destructor has the right signature.
+    let status = unsafe { libc::pthread_key_create(&mut key, Some(detach_ending_thread)) };
+    assert_eq!(status, 0, "no pthread key is left");
+    key
+});
 
 pub fn init(define_types: fn()) {
     if has_begun() {
@@ -38,15 +52,17 @@ pub fn init(define_types: fn()) {
     PHASE.store(RUNNING, Ordering::Release);
 }
 
-/// Waits, as the real runtime does, until every other thread has detached.
+/// Waits, as the real runtime does, until every other thread has detached. The calling thread goes
+/// on looking attached.
 pub fn shutdown() {
     while ATTACHED.load(Ordering::SeqCst) > usize::from(current_thread().is_some()) {
         thread::sleep(Duration::from_millis(1));
     }
     PHASE.store(SHUT_DOWN, Ordering::Release);
-    if let Some(thread) = current_thread() {
-        detach(thread);
-    }
+}
+
+pub fn has_shut_down() -> bool {
+    PHASE.load(Ordering::Acquire) == SHUT_DOWN
 }
 
 /// True from partway through `il2cpp_init`, for good.
@@ -63,7 +79,18 @@ pub fn require_running() {
 }
 
 pub fn current_thread() -> Option<Obj> {
-    CURRENT.get()
+    // SAFETY: the key holds null, or what `enter` made.
+    unsafe {
+        libc::pthread_getspecific(*CURRENT)
+            .cast::<Object>()
+            .as_ref()
+    }
+}
+
+fn set_current_thread(thread: Option<Obj>) {
+    let thread = thread.map_or(ptr::null_mut(), Object::address);
+    // SAFETY: the key exists for good.
+    unsafe { libc::pthread_setspecific(*CURRENT, thread.cast()) };
 }
 
 pub fn attach() -> Obj {
@@ -76,9 +103,15 @@ pub fn attach() -> Obj {
 }
 
 pub fn detach(thread: Obj) {
-    if CURRENT.take() != Some(thread) {
+    require_running();
+    if current_thread() != Some(thread) {
         crash("il2cpp_thread_detach was not given the calling thread");
     }
+    set_current_thread(None);
+    leave(thread);
+}
+
+fn leave(thread: Obj) {
     // SAFETY: `enter` allocated the object, and the thread is registered and done with it.
     unsafe {
         gc::free(thread.address());
@@ -89,7 +122,7 @@ pub fn detach(thread: Obj) {
 
 fn enter() -> Obj {
     let thread = Object::new_fixed(known!("System.Threading.Thread"));
-    CURRENT.set(Some(thread));
+    set_current_thread(Some(thread));
     thread
 }
 

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use super::class::{Class, Cls, Field, Type};
 use super::object::{self, Obj};
 use super::{c_string, crash, exception};
-use crate::settings::{self, Era, Quirk, era};
+use crate::settings::{self, Era, Quirk, era, invokers_box};
 
 pub const STATIC: u16 = 0x10;
 pub const VIRTUAL: u16 = 0x40;
@@ -143,12 +143,13 @@ impl Class {
         );
         let name = c_string(declaration.name).into_raw();
         let types = declaration.parameters.iter().copied().map(Some);
-        let (invoker, parameters): (_, Vec<_>) = match era() {
-            Era::Unity2019 => (
-                invoke_and_box as Code,
-                types.flat_map(|it| [None, None, it]).collect(),
-            ),
-            _ => (invoker as Code, types.collect()),
+        let parameters: Vec<_> = match era() {
+            Era::Unity2019 => types.flat_map(|it| [None, None, it]).collect(),
+            _ => types.collect(),
+        };
+        let invoker = match invokers_box() {
+            true => invoke_and_box as Code,
+            false => invoker as Code,
         };
         method.write(0, declaration.code);
         method.write(AT.virtual_code, declaration.code);
@@ -282,7 +283,7 @@ impl Method {
     pub unsafe fn call(self, this: Option<Obj>, args: Args, result: *mut u8) {
         // SAFETY: the caller vouches for the call, and the era for the invoker's signature.
         unsafe {
-            if era() > Era::Unity2019 {
+            if !invokers_box() {
                 return self.required::<Invoker>(AT.invoker, "invoker")(
                     self.code(),
                     self,
@@ -306,14 +307,14 @@ impl Method {
     pub unsafe fn call_boxed(self, this: Option<Obj>, args: Args) -> Option<Obj> {
         // SAFETY: the caller vouches for the call, and the era for the invoker's signature.
         unsafe {
-            match era() {
-                Era::Unity2019 => self.required::<BoxingInvoker>(AT.invoker, "invoker")(
+            match invokers_box() {
+                true => self.required::<BoxingInvoker>(AT.invoker, "invoker")(
                     self.code(),
                     self,
                     this,
                     args,
                 ),
-                _ => box_result(self.return_type(), |result| self.call(this, args, result)),
+                false => box_result(self.return_type(), |result| self.call(this, args, result)),
             }
         }
     }

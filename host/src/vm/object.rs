@@ -40,6 +40,7 @@ impl Object {
             }
         }
 
+        class.run_static_constructor();
         let shape = class.shape();
         let object = Self::allocate(class, shape.instance_size, shape.holds_references);
         if shape.finalizer.is_some() {

@@ -91,7 +91,7 @@ pub fn named(name: &str) -> Cls {
 /// The same, with `inner` finding its element or its arguments.
 pub fn named_with(name: &str, inner: &mut dyn FnMut(&str) -> Cls) -> Cls {
     if let Some(target) = name.strip_suffix('*') {
-        return derive(inner(target), 0);
+        return pointer_to(inner(target));
     }
     if let Some((element, commas)) = name.strip_suffix(']').and_then(|it| it.rsplit_once('[')) {
         return array_of(inner(element), commas.len() + 1);
@@ -214,6 +214,10 @@ pub fn instantiate(definition: Cls, arguments: &[Cls]) -> Cls {
         template(class);
     }
     class
+}
+
+pub fn pointer_to(target: Cls) -> Cls {
+    derive(target, 0)
 }
 
 pub fn array_of(element: Cls, rank: usize) -> Cls {

@@ -19,7 +19,8 @@ const COLLECTOR_VERSION: &str = "=0.6.16";
 
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=native");
-    if env::var("CARGO_CFG_TARGET_OS")? != "linux" || env::var("CARGO_CFG_TARGET_ENV")? != "gnu" {
+    let os = env::var("CARGO_CFG_TARGET_OS")?;
+    if os != "android" && (os != "linux" || env::var("CARGO_CFG_TARGET_ENV")? != "gnu") {
         println!("cargo::error=the host runs on Linux with glibc only; use WSL or a container");
         return Ok(());
     }

@@ -97,8 +97,10 @@ fn open_stand_in() -> *mut c_void {
 
 /// Makes a file that lives as long as the process, and returns its path.
 fn write_to_memory(contents: &[u8]) -> io::Result<String> {
-    // SAFETY: the name is a C string.
-    let descriptor = unsafe { libc::memfd_create(c"libil2cpp.so".as_ptr(), libc::MFD_CLOEXEC) };
+    let name = c"libil2cpp.so".as_ptr();
+    // SAFETY: the name is a C string. Bionic has no wrapper for this call before Android 11.
+    let descriptor =
+        unsafe { libc::syscall(libc::SYS_memfd_create, name, libc::MFD_CLOEXEC) } as i32;
     if descriptor < 0 {
         return Err(io::Error::last_os_error());
     }

@@ -10,9 +10,13 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why an operation failed, or what a callback wants to raise.
 ///
-/// An error that a callback returns is raised in its managed caller: as the same object if the
-/// error [holds an exception](Self::exception), and otherwise as an `InvalidOperationException`
-/// with the error's message.
+/// An error that a callback returns goes to the [error handler](crate::set_error_handler). Unless
+/// that says otherwise, it is raised in the managed caller: as the same object if the error
+/// [holds an exception](Self::exception), and otherwise as an `InvalidOperationException` with the
+/// error's message.
+///
+/// `?` converts an `io::Error` or a `Box<dyn Error>`. For any other error, write
+/// `.map_err(Error::new)?`.
 pub struct Error(Box<Details>);
 
 struct Details {
@@ -26,7 +30,8 @@ struct Details {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// IL2CPP is not loaded or not initialised yet. The call can be tried again.
+    /// IL2CPP is not loaded or not initialised yet, in which case the call can be tried again, or
+    /// it has shut down.
     NotReady,
     /// The runtime lacks an `il2cpp_*` function that the library needs.
     MissingExport,
@@ -46,6 +51,12 @@ pub enum ErrorKind {
     Exception,
     /// Any other cause, such as an error made by [`Error::new`].
     Other,
+    /// A callback, or a closure's destructor, panicked. Only the error handler sees this kind.
+    Panic,
+    /// The library did not let a call reach its callback: `once` was called again, `new_local` on
+    /// another thread, or a callback on a target that is not its own or has been destroyed. Only the
+    /// error handler sees this kind.
+    Refused,
 }
 
 /// Returns early with an [`Error`] of the given kind and formatted message.
@@ -117,3 +128,39 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
+
+impl Error {
+    /// Keeps the messages of `error` and of its causes.
+    fn from_chain(error: &dyn std::error::Error) -> Self {
+        let mut message = error.to_string();
+        for cause in std::iter::successors(error.source(), |cause| cause.source()) {
+            message += &format!(": {cause}");
+        }
+        Self::new(message)
+    }
+}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        error
+            .downcast()
+            .unwrap_or_else(|error| Self::from_chain(&error))
+    }
+}
+
+macro_rules! from_boxed {
+    ($($object:ty,)*) => {$(
+        /// One of this library's errors comes out of the box as it went in, with its exception.
+        impl From<Box<$object>> for Error {
+            fn from(error: Box<$object>) -> Self {
+                error.downcast().map_or_else(|error| Self::from_chain(&*error), |own| *own)
+            }
+        }
+    )*};
+}
+
+from_boxed! {
+    dyn std::error::Error,
+    dyn std::error::Error + Send,
+    dyn std::error::Error + Send + Sync,
+}

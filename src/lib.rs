@@ -25,6 +25,7 @@
 //! | use an object during a call | [`Local`], [`Str`], [`Array`] |
 //! | keep an object | [`SafePtr`], [`StaticPtr`], [`WeakPtr`] |
 //! | take `ref`, `out`, `in` and `T?` | [`Ref`], [`In`], [`Nullable`] |
+//! | hear of every failure, and keep it from the game | [`set_error_handler`], [`Recovery`] |
 //! | free closures and find leaks | [`reclaim`], [`Reclaimer`], [`stats`] |
 //! | call the game through another binding | [`catch`], [`SafePtr::from_raw`] |
 //! | start up, and run threads of your own | [`init`], [`use_library`], [`attach`] |
@@ -32,14 +33,15 @@
 //! The collector does not scan Rust's heap or statics. A [`Local`] cannot end up there, but another
 //! binding's raw pointer can: make a [`SafePtr`] of any object that you keep.
 //!
-//! Build with `panic = "unwind"`, which lets a callback's panic or `Err` become a managed
-//! exception. Do not use the library after `il2cpp_shutdown`.
+//! Build with `panic = "unwind"`, which lets the library catch a callback's panic. After
+//! `il2cpp_shutdown` the library's values may be dropped, but not used.
 
 // Generated code names this crate from the outside, also in `common`.
 extern crate self as il2cpp_delegates;
 
 // Each layer uses only those above it, apart from `Error` and `SafePtr`, which are everywhere.
 mod error;
+mod failure;
 mod per_thread;
 mod sync;
 
@@ -59,6 +61,8 @@ mod signature;
 mod delegate;
 
 mod event;
+
+mod reclaim;
 mod stats;
 
 /// Ready-made delegate types, for a mod that needs no `delegates.toml` of its own.
@@ -70,11 +74,13 @@ pub mod common {
 #[path = "private.rs"]
 pub mod __private;
 
-pub use closure::{Captures, Reclaimer, reclaim, set_automatic_sweep};
+pub use closure::{Captures, set_automatic_sweep};
 pub use delegate::Delegate;
 pub use error::{Error, ErrorKind, Result};
 pub use event::Subscription;
+pub use failure::{Recovery, set_error_handler};
 pub use object::{Array, AsLocal, Class, Local, Object, SafePtr, StaticPtr, Str, WeakPtr};
+pub use reclaim::{Reclaimer, reclaim};
 pub use runtime::{Attachment, attach, catch, init, use_library, use_resolver};
 pub use stats::{Stats, stats};
 pub use value::{In, Nullable, OpaqueRef, Plain, Ref, Returns, Trusted};

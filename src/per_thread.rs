@@ -12,6 +12,8 @@ pub(crate) struct PerThread {
     pub(crate) attachment: runtime::thread::State,
     /// The runtime does not root an exception while it unwinds, so the last one raised stays here.
     pub(crate) exception: Cell<SafePtr>,
+    /// Whether the error handler is running.
+    pub(crate) is_reporting: Cell<bool>,
     pub(crate) stock: roots::Stock,
     pub(crate) sweeper: closure::Sweeper,
 }
@@ -21,6 +23,7 @@ thread_local! {
         PerThread {
             attachment: runtime::thread::State::new(),
             exception: Cell::new(SafePtr::empty()),
+            is_reporting: Cell::new(false),
             stock: roots::Stock::new(),
             sweeper: closure::Sweeper::new(),
         }

@@ -3,6 +3,8 @@
 //! A signature is written as a function pointer type, such as `fn(i32, f32) -> bool`. The game
 //! calls a static record as `(arguments..., record)` and an instance record as
 //! `(target, arguments..., record)`, in the C convention.
+//!
+//! Managed exceptions cross these functions, so they must have [no landing pad](trampoline).
 
 use std::ffi::{CStr, c_void};
 use std::mem::{MaybeUninit, transmute};
@@ -10,7 +12,7 @@ use std::mem::{MaybeUninit, transmute};
 use crate::Result;
 use crate::classes::Description;
 use crate::closure::shim_of;
-use crate::record::trampoline::{self, Arguments};
+use crate::record::trampoline::{self, Arguments, Outcome};
 use crate::record::{DelegateType, Record, Records, exception};
 use crate::runtime::{Invoker, RawMethod, RawObject, Vm, entry_of, keep_alive};
 use crate::value::{Abi, Param, Type};
@@ -32,10 +34,7 @@ pub unsafe trait Signature: Sized + 'static {
     const INSTANCE_INVOKER: Invoker;
 
     /// The trampoline that the closures of `D` share.
-    fn closure_trampoline<D: Declaration>(is_bound: bool) -> *const ();
-
-    /// `B::run`, with the signature of an instance trampoline.
-    fn shim<B: Body<Self>>() -> *const ();
+    fn closure_trampoline<D: Declaration<Signature = Self>>(is_bound: bool) -> *const ();
 
     /// Calls `invoke` on `delegate` with arguments that the game passed to us.
     ///
@@ -43,10 +42,11 @@ pub unsafe trait Signature: Sized + 'static {
     ///
     /// `invoke` is the delegate's `Invoke`, and has this signature.
     unsafe fn forward(
+        vm: &Vm,
         invoke: RawMethod,
         delegate: RawObject,
         arguments: Self::Arguments,
-    ) -> Result<()>;
+    ) -> Result<Abi<Self::Return>>;
 }
 
 /// One entry of `[delegates]`.
@@ -76,11 +76,17 @@ impl DelegateType {
 
 /// What a closure's shim does.
 pub trait Body<S: Signature> {
+    /// It does not unwind, and is never inlined into the trampoline that raises its outcome.
+    ///
     /// # Safety
     ///
     /// The game passed `arguments`, and `target` was made for this body.
-    unsafe fn run(target: RawObject, arguments: S::Arguments) -> Abi<S::Return>;
+    unsafe fn run(target: RawObject, arguments: S::Arguments) -> Outcome<Abi<S::Return>>;
 }
+
+/// The type of [`Body::run`].
+pub(crate) type ShimFn<S> =
+    unsafe fn(RawObject, <S as Signature>::Arguments) -> Outcome<Abi<<S as Signature>::Return>>;
 
 /// `il2cpp_runtime_invoke` is the one way that works on every delegate class.
 ///
@@ -146,32 +152,27 @@ macro_rules! signature {
             }
 
             unsafe extern "C-unwind" fn closure_trampoline<D: Declaration, $($A: Param,)* R: Type, const IS_BOUND: bool>(
-                target: *mut c_void,
+                target: Option<RawObject>,
                 $($a: Abi<$A>,)*
                 passed: *const Record,
-            ) -> Abi<R> {
+            ) -> Abi<R>
+            where
+                D::Signature: Signature<Arguments = ($(Abi<$A>,)*), Return = R>,
+            {
                 // Up to Unity 2020 a null target is left out, which shifts every argument.
                 let record = D::records().for_closures(IS_BOUND);
-                let object = RawObject::from_ptr(target).filter(|_| std::ptr::eq(passed, record));
-                match shim_of(object, record, IS_BOUND) {
-                    // SAFETY: a target that was made for this record has a shim of its signature.
-                    Some(shim) => unsafe {
-                        transmute::<*const (), Instance<$($A,)* R>>(shim)(target, $($a,)* record.as_method())
-                    },
-                    None => trampoline::refuse(record),
+                let target = if std::ptr::eq(passed, record) { target } else { None };
+                // SAFETY: a target that was made for this record has a shim of its signature. Only
+                // an invoker can lie between the game and this function.
+                unsafe {
+                    match (target, shim_of(target, record, IS_BOUND)) {
+                        (Some(target), Some(shim)) => {
+                            transmute::<*const (), ShimFn<D::Signature>>(shim)(target, ($($a,)*))
+                        }
+                        _ => Outcome::raising(trampoline::refuse(record)),
+                    }
+                    .finish()
                 }
-            }
-
-            unsafe extern "C-unwind" fn shim<S, $($A: Param,)* B: Body<S>>(
-                target: RawObject,
-                $($a: Abi<$A>,)*
-                _: RawMethod,
-            ) -> Abi<S::Return>
-            where
-                S: Signature<Arguments = ($(Abi<$A>,)*)>,
-            {
-                // SAFETY: only `closure_trampoline` calls this, with the target that named it.
-                unsafe { B::run(target, ($($a,)*)) }
             }
 
             impl<$($A: Param),*> Arguments for ($(Abi<$A>,)*) {
@@ -205,22 +206,19 @@ macro_rules! signature {
             const INSTANCE_INVOKER: Invoker = invoker::<$($A,)* R, false>;
 
             #[inline(always)]
-            fn closure_trampoline<D: Declaration>(is_bound: bool) -> *const () {
+            fn closure_trampoline<D: Declaration<Signature = Self>>(is_bound: bool) -> *const () {
                 match is_bound {
                     true => closure_trampoline::<D, $($A,)* R, true> as *const (),
                     false => closure_trampoline::<D, $($A,)* R, false> as *const (),
                 }
             }
 
-            #[inline(always)]
-            fn shim<B: Body<Self>>() -> *const () {
-                shim::<Self, $($A,)* B> as *const ()
-            }
-
-            unsafe fn forward(method: RawMethod, delegate: RawObject, arguments: Self::Arguments) -> Result<()> {
+            unsafe fn forward(vm: &Vm, method: RawMethod, delegate: RawObject, arguments: Self::Arguments) -> Result<Abi<R>> {
                 let ($(mut $a,)*) = arguments;
                 // SAFETY: the caller's contract.
-                unsafe { invoke(&Vm::resume(), method, delegate, &mut [$($a.entry()),*]) }.map(drop)
+                let result = unsafe { R::from_result(invoke(vm, method, delegate, &mut [$($a.entry()),*])?) };
+                // From here the stack keeps the result alive.
+                Ok(Abi::export(R::lend(&result)))
             }
         }
     };

@@ -23,7 +23,7 @@ impl Check<'_> {
         for mut part in self.description.parts() {
             let kind = part.word();
             if kind == "invoke" {
-                self.signature(part, self.vm.api.needed_method(class, c"Invoke", -1)?)?;
+                self.signature(part, self.vm.needed_method(class, c"Invoke", -1)?)?;
             } else {
                 self.value_type(kind, part)?;
             }
@@ -34,7 +34,7 @@ impl Check<'_> {
     fn signature(&self, declared: Words<'_>, invoke: RawMethod) -> Result<()> {
         let api = &self.vm.api;
         let mut real = vec![(api.method_get_return_type)(invoke)];
-        real.extend(api.parameters(invoke));
+        real.extend(self.vm.parameters(invoke));
         let mut same = declared.clone().count() == real.len();
         for (declared, &real) in declared.clone().zip(&real) {
             same = same && self.is(declared, real)?;
@@ -44,7 +44,7 @@ impl Check<'_> {
         }
         let mut game = String::new();
         for real in real {
-            let _ = write!(game, "{}|", api.type_name(real));
+            let _ = write!(game, "{}|", self.vm.type_name(real));
         }
         let (declared, game) = (
             show_signature(declared),
@@ -79,10 +79,10 @@ impl Check<'_> {
             return self.differs(
                 name,
                 declared,
-                &format!("an enum of {}", api.type_name(real)),
+                &format!("an enum of {}", self.vm.type_name(real)),
             );
         }
-        let fields: Vec<_> = api.instance_fields(class).collect();
+        let fields = self.vm.instance_fields(class)?;
         match kind {
             "enum" => self.differs(name, "an enum", "a struct"),
             "nullable" => self.nullable(name, part, class, &fields, in_registers),
@@ -111,7 +111,7 @@ impl Check<'_> {
         let name_of = |field| (api.field_get_name)(field).as_str();
         let offset_of = |field| (api.field_get_offset)(field).wrapping_sub(OBJECT_HEADER);
         // SAFETY: the class is a value type.
-        let size = unsafe { (api.class_value_size)(class, &mut 0) } as usize;
+        let size = unsafe { self.vm.value_size(class) }?;
 
         let declared_size = declared.word();
         let mut same =
@@ -137,7 +137,7 @@ impl Check<'_> {
             return Ok(());
         }
         for &field in real {
-            let ty = api.type_name((api.field_get_type)(field));
+            let ty = self.vm.type_name((api.field_get_type)(field));
             let _ = write!(game, " {ty} {} @ {};", name_of(field), offset_of(field));
         }
         self.differs(name, &ours, &game)
@@ -168,7 +168,7 @@ impl Check<'_> {
         };
         // The size gives away the value's alignment, and so the offset of the second field.
         // SAFETY: the class is a value type.
-        let size = unsafe { (api.class_value_size)(class, &mut 0) } as usize;
+        let size = unsafe { self.vm.value_size(class) }?;
         if declared_size.parse() != Ok(size) {
             let game = format!("{size} bytes: check the `pack` of `{value}`");
             return self.differs(name, &format!("{declared_size} bytes"), &game);
@@ -176,8 +176,8 @@ impl Check<'_> {
         if value_first && in_registers && cfg!(target_arch = "x86_64") {
             bail!(
                 Unsupported,
-                "`{name}` cannot be passed by value in this game: before Unity 2021 its fields are \
-                 in another order, which on x86-64 puts them in other registers"
+                "`{name}` cannot be passed by value in this game: before Unity 2021.2 its fields \
+                 are in another order, which on x86-64 puts them in other registers"
             );
         }
         if nullable_is_value_first(value_first) != value_first {
@@ -193,7 +193,7 @@ impl Check<'_> {
     /// Whether `declared` names `real`.
     fn is(&self, declared: &str, real: RawType) -> Result<bool> {
         let referent = declared.strip_suffix('&');
-        match (self.vm.api.class_from_type)(real) {
+        match self.vm.class_of(real)? {
             Some(class) if referent.is_some() == (self.vm.api.type_is_byref)(real) => {
                 self.is_class(referent.unwrap_or(declared), class, true)
             }

@@ -8,9 +8,7 @@ use crate::runtime::{RawClass, RawImage, RawObject, Vm, c_string};
 pub(super) fn class(vm: &Vm, name: &str) -> Result<RawClass> {
     match Shape::of(name) {
         Shape::Pointer(_) => bail!(Unsupported, "the pointer type `{name}` cannot be looked up"),
-        Shape::Array { element, rank } => {
-            Ok((vm.api.array_class_get)(class(vm, element)?, rank as u32))
-        }
+        Shape::Array { element, rank } => vm.array_class(class(vm, element)?, rank),
         Shape::Named { arguments: "", .. } => definition(vm, name),
         Shape::Named { arguments, .. } => instantiate(vm, definition(vm, name)?, name, arguments),
     }
@@ -32,12 +30,12 @@ pub(super) fn definition(vm: &Vm, name: &str) -> Result<RawClass> {
     };
     let arity = Words::new(arguments, b',').count();
     if assembly.is_empty() && path.starts_with("System.") {
-        search.image(vm.corlib, path, arity);
+        search.image(vm.corlib, path, arity)?;
     }
     if search.found.is_empty() {
-        for image in vm.api.images() {
+        for image in vm.images() {
             if assembly.is_empty() || assembly == assembly_name(vm, image) {
-                search.image(image, path, arity);
+                search.image(image, path, arity)?;
             }
         }
     }
@@ -75,7 +73,7 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    fn image(&mut self, image: RawImage, path: &str, arity: usize) {
+    fn image(&mut self, image: RawImage, path: &str, arity: usize) -> Result<()> {
         let mut segments = Words::new(path, b'.');
         let mut namespace = "";
         while let Some(outer) = segments.next() {
@@ -84,54 +82,60 @@ impl Search<'_> {
                     0 => c_string(outer),
                     _ => c_string(&format!("{outer}`{own}")),
                 };
-                if let Some(class) = self.vm.api.class_in(image, &c_string(namespace), &name) {
-                    self.nested(image, class, segments.clone(), arity - own);
+                if let Some(class) = self.vm.class_in(image, &c_string(namespace), &name)? {
+                    self.nested(image, class, segments.clone(), arity - own)?;
                 }
             }
             let end = namespace.len() + usize::from(!namespace.is_empty()) + outer.len();
             namespace = path.get(..end).unwrap_or_default();
         }
+        Ok(())
     }
 
-    fn nested(&mut self, image: RawImage, class: RawClass, mut rest: Words<'_>, arity: usize) {
+    fn nested(
+        &mut self,
+        image: RawImage,
+        class: RawClass,
+        mut rest: Words<'_>,
+        arity: usize,
+    ) -> Result<()> {
         let Some(wanted) = rest.next() else {
             // A forwarded type is found through several images.
             if arity == 0 && self.found.iter().all(|&(other, _)| other != class) {
                 self.found.push((class, image));
             }
-            return;
+            return Ok(());
         };
-        for inner in self.vm.api.nested_classes(class) {
+        for inner in self.vm.nested_classes(class)? {
             let mut name = Words::new((self.vm.api.class_get_name)(inner).as_str(), b'`');
             if name.word() == wanted
                 && let Some(left) = arity.checked_sub(name.rest().parse().unwrap_or(0))
             {
-                self.nested(image, inner, rest.clone(), left);
+                self.nested(image, inner, rest.clone(), left)?;
             }
         }
+        Ok(())
     }
 }
 
 /// Goes through `Type.MakeGenericType`: a hand-built `Il2CppType` would make a duplicate class.
 fn instantiate(vm: &Vm, definition: RawClass, name: &str, arguments: &str) -> Result<RawClass> {
-    let api = &vm.api;
-    let reflect = |class| (api.type_get_object)((api.class_get_type)(class));
-    let type_class = api.core_class(c"System", c"Type")?;
-    let make = api.needed_method(type_class, c"MakeGenericType", 1)?;
+    let type_class = vm.core_class(c"System", c"Type")?;
+    let make = vm.needed_method(type_class, c"MakeGenericType", 1)?;
     let arguments = Words::new(arguments, b',');
-    let array_class = (api.array_class_get)(type_class, 1);
+    let array_class = vm.array_class(type_class, 1)?;
     // SAFETY: the class is an array class.
-    let types = unsafe { (api.array_new_specific)(array_class, arguments.clone().count()) };
+    let types = unsafe { (vm.api.array_new_specific)(array_class, arguments.clone().count()) };
     for (index, argument) in arguments.enumerate() {
-        let argument = reflect(class(vm, argument)?);
+        let argument = vm.reflect(class(vm, argument)?)?;
         // SAFETY: the array has a `Type` slot for each argument.
         unsafe { vm.store_element(types, index, argument) };
     }
     // SAFETY: `MakeGenericType` is called on a `Type`, and takes a `Type[]`.
-    let made = unsafe { vm.call_virtual(make, reflect(definition), &mut [types.as_ptr()]) };
+    let made = unsafe { vm.call_virtual(make, vm.reflect(definition)?, &mut [types.as_ptr()]) };
     match made.map(RawObject::from_ptr) {
         // SAFETY: it returns a `Type`.
-        Ok(Some(made)) => Ok(unsafe { (api.class_from_system_type)(made) }),
+        Ok(Some(made)) => unsafe { vm.reflected_class(made) },
         Ok(None) => bail!(NotFound, "the game cannot make the type `{name}`"),
         Err(error) => bail!(NotFound, "the game cannot make the type `{name}`: {error}"),
     }

@@ -16,12 +16,9 @@ use crate::sync::Once;
 
 /// Finds the described class, and checks the description against it.
 pub(crate) fn resolve(vm: &Vm, description: Description) -> Result<RawClass> {
-    // Loading a class can throw.
-    vm.catch(|| {
-        let class = lookup::class(vm, description.name())?;
-        check::Check { vm, description }.all(class)?;
-        Ok(class)
-    })?
+    let class = lookup::class(vm, description.name())?;
+    check::Check { vm, description }.all(class)?;
+    Ok(class)
 }
 
 /// The described class before its generic arguments are applied.

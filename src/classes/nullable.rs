@@ -2,7 +2,7 @@
 
 use crate::sync::Once;
 
-/// Whether `Nullable<T>` has its value before its flag, as it does up to Unity 2020.
+/// Whether `Nullable<T>` has its value before its flag, as it does up to Unity 2021.1.
 ///
 /// The first caller's `guess` settles it for good, so that no value is written in one order and read
 /// in the other. That is the check of a declaration, unless a struct's accessor runs even earlier.

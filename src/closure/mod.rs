@@ -1,10 +1,9 @@
 //! Closures as delegates.
 //!
-//! All closures of a delegate type share a record. Its trampoline checks the target, and jumps to
+//! All closures of a delegate type share a record. Its trampoline checks the target, and calls
 //! the *shim* named there, which is compiled for that one type of closure.
 
 mod captures;
-mod reclaim;
 mod shared;
 mod slot;
 mod sweep;
@@ -16,20 +15,19 @@ use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
 
 pub use captures::Captures;
-pub use reclaim::{Reclaimer, reclaim};
 pub use sweep::set_automatic_sweep;
-pub(crate) use sweep::{Sweeper, count, tick};
-pub(crate) use target::{captures_of, shim_of};
+pub(crate) use sweep::{Sweeper, count, sweep_all, tick};
+pub(crate) use target::{Shell, captures_of, cell_of, payload, shim_of};
 
 use self::table::ANY_THREAD;
 use self::target::{Blueprint, Remote};
 use self::wrapper::Wrapper;
 use crate::Result;
-use crate::record::trampoline::{self, Arguments};
+use crate::record::trampoline::{self, Arguments, Outcome};
 use crate::record::{DelegateType, Entry, Filled, Record};
 use crate::roots::Root;
 use crate::runtime::{Invoker, RawObject, Vm, thread};
-use crate::signature::{Body, Declaration, Signature};
+use crate::signature::{Body, Declaration, ShimFn, Signature};
 use crate::value::{Abi, Returns};
 
 /// What a closure of signature `S` receives, as a tuple.
@@ -55,8 +53,7 @@ where
     // SAFETY: the caller's contract. The shim makes the same choices from the same types.
     unsafe {
         let blueprint = Blueprint {
-            record: record::<D>(is_bound::<C>())?,
-            shim: D::Signature::shim::<Shim<C, F, X, IS_LOCAL>>(),
+            shell: Shell::new::<D, Shim<C, F, X, IS_LOCAL>>(is_bound::<C>())?,
             captures: captures.as_ref(),
         };
         if IS_LOCAL {
@@ -70,22 +67,19 @@ where
     }
 }
 
-/// Makes a delegate whose target holds `captures`, and whose shim is `B` alone.
-///
-/// # Safety
-///
-/// `B` expects these captures, of which there is at least one.
-pub(crate) unsafe fn make_with_body<D: Declaration, B: Body<D::Signature>>(
-    captures: &[Option<RawObject>],
-) -> Result<Root> {
-    // SAFETY: the caller's contract, and no bytes are copied.
-    unsafe {
-        let blueprint = Blueprint {
-            record: record::<D>(true)?,
-            shim: D::Signature::shim::<B>(),
-            captures,
-        };
-        blueprint.inline(std::ptr::dangling(), 0)
+impl Shell {
+    /// For delegates that have captures, and whose shim is `B`.
+    pub(crate) fn of<D: Declaration, B: Body<D::Signature>>() -> Result<Self> {
+        Self::new::<D, B>(true)
+    }
+
+    #[inline(always)]
+    fn new<D: Declaration, B: Body<D::Signature>>(is_bound: bool) -> Result<Self> {
+        let shim: ShimFn<D::Signature> = B::run;
+        Ok(Self {
+            record: record::<D>(is_bound)?,
+            shim: shim as *const (),
+        })
     }
 }
 
@@ -148,12 +142,12 @@ where
     F: for<'call> Fn(C::Locals<'call>, Imported<'call, S>) -> X,
     X: Returns<S::Return>,
 {
-    #[inline(always)]
-    unsafe fn run(target: RawObject, arguments: S::Arguments) -> Abi<S::Return> {
-        // SAFETY: `make` built this target for this shim, and `run` keeps it alive, with the
+    #[inline(never)]
+    unsafe fn run(target: RawObject, arguments: S::Arguments) -> Outcome<Abi<S::Return>> {
+        // SAFETY: `make` built this target for this shim, and `guard` keeps it alive, with the
         // captures and the cell that it holds.
         unsafe {
-            trampoline::run(Some(target), arguments, |arguments| {
+            trampoline::guard(Some(target), arguments, |arguments| {
                 let cell = target::cell_of(target, is_bound::<C>());
                 let call = |closure: &F| closure(C::locals(captures_of(target)), arguments);
                 if !IS_LOCAL && target::fits_inline::<F>() {

@@ -11,8 +11,8 @@ use std::sync::atomic::AtomicBool;
 use super::slot::{Generation, Slot};
 use super::table::{ANY_THREAD, Table, Watched};
 use super::wrapper::Wrapper;
+use crate::failure::drop_closure;
 use crate::per_thread;
-use crate::record::exception::drop_quietly;
 use crate::runtime::{Handle, RawObject, Vm, thread};
 use crate::sync::{Ordering, lock};
 
@@ -111,7 +111,7 @@ fn automatic_step() {
 }
 
 /// Destroys every closure whose cell has been collected, and returns their number.
-pub(super) fn sweep_all() -> usize {
+pub(crate) fn sweep_all() -> usize {
     let (mut left, mut total) = (count(), 0);
     while left > 0 {
         let (examined, destroyed) = step(|_| left.min(HURRY));
@@ -151,7 +151,7 @@ fn step(patience: impl FnOnce(&mut Table) -> usize) -> (usize, usize) {
     drop(table);
     for watched in &dead[..destroyed] {
         // SAFETY: it was written above, and is read once.
-        drop_quietly(unsafe { watched.assume_init_read() });
+        drop_closure(unsafe { watched.assume_init_read() });
     }
     set_sweeping(false);
     (survived + destroyed, destroyed)
@@ -166,7 +166,7 @@ fn drop_closures_of(ending_thread: u64) {
         owned.extend(table.examine_next(|watched| watched.owner == ending_thread));
     }
     drop(table);
-    owned.into_iter().for_each(drop_quietly);
+    owned.into_iter().for_each(drop_closure);
 }
 
 pub(crate) fn count() -> usize {

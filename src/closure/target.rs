@@ -24,7 +24,7 @@ const MAX_INLINE: usize = 128;
 struct Header {
     /// Tells a cell from any other array, and from a cell of another signature.
     tag: *const Record,
-    /// The function that runs this type of closure. It has the record's own signature.
+    /// The function that runs this type of closure. It is a `ShimFn` of the record's signature.
     shim: *const (),
 }
 
@@ -44,10 +44,55 @@ pub(super) const fn fits_inline<F>() -> bool {
     !std::mem::needs_drop::<F>() && size_of::<F>() <= MAX_INLINE && align_of::<F>() <= WORD
 }
 
-/// A closure on its way into a delegate.
-pub(super) struct Blueprint<'a> {
+/// A record, and a shim that fits it.
+#[derive(Clone, Copy)]
+pub(crate) struct Shell {
     pub(super) record: Filled,
     pub(super) shim: *const (),
+}
+
+impl Shell {
+    /// Makes a target with `value` in its cell and with that many null captures, and a delegate on
+    /// it. Returns the two in that order. Unlike making a closure, it runs no destructors.
+    ///
+    /// # Safety
+    ///
+    /// The record is for targets with captures, and the shim expects a `T` and that many of them.
+    pub(crate) unsafe fn make<T>(
+        self,
+        vm: &Vm,
+        value: T,
+        captures: usize,
+    ) -> Result<(RawObject, RawObject)> {
+        const { assert!(fits_inline::<T>()) };
+        let (cell, target) = (
+            self.new_cell(vm, size_of::<T>()),
+            vm.new_objects(1 + captures),
+        );
+        // SAFETY: the cell has room for the value, and the caller vouches for the rest.
+        unsafe {
+            payload::<T>(cell).write(value);
+            vm.store_element(target, 0, cell);
+            Ok((target, self.record.new_delegate(vm, Some(target))?))
+        }
+    }
+
+    #[inline]
+    fn new_cell(self, vm: &Vm, size: usize) -> RawObject {
+        let cell = vm.new_words(HEADER_WORDS + size.div_ceil(WORD));
+        let header = Header {
+            tag: self.record.record,
+            shim: self.shim,
+        };
+        // SAFETY: the array is new, and long enough.
+        unsafe { cell.elements::<Header>().write(header) };
+        cell
+    }
+}
+
+/// A closure on its way into a delegate.
+pub(super) struct Blueprint<'a> {
+    pub(super) shell: Shell,
     pub(super) captures: &'a [Option<RawObject>],
 }
 
@@ -58,9 +103,9 @@ impl Blueprint<'_> {
     pub(super) unsafe fn inline(&self, closure: *const u8, size: usize) -> Result<Root> {
         sweep::tick();
         let vm = Vm::resume();
-        let new_cell = || self.new_cell(&vm, size);
+        let new_cell = || self.shell.new_cell(&vm, size);
         let cell = match size == 0 && !self.captures.is_empty() {
-            true => shared::cell(&vm, self.record.record, self.shim, new_cell),
+            true => shared::cell(&vm, self.shell.record.record, self.shell.shim, new_cell),
             false => new_cell(),
         };
         // SAFETY: the cell has room for the closure, and the caller vouches for the rest.
@@ -76,7 +121,7 @@ impl Blueprint<'_> {
     /// `owner` is this thread, the closure is `Send` and `Sync`.
     pub(super) unsafe fn on_heap(&self, wrapper: Wrapper, owner: u64) -> Result<Root> {
         let vm = Vm::resume();
-        let cell = self.new_cell(&vm, size_of::<Remote>());
+        let cell = self.shell.new_cell(&vm, size_of::<Remote>());
         let closure = wrapper.closure();
         let (slot, generation, debt) = sweep::watch(&vm, cell, wrapper, owner);
         // SAFETY: the cell has room for a `Remote`, and the caller vouches for the rest.
@@ -92,18 +137,6 @@ impl Blueprint<'_> {
         drop(vm);
         debt.pay();
         delegate
-    }
-
-    #[inline]
-    fn new_cell(&self, vm: &Vm, size: usize) -> RawObject {
-        let cell = vm.new_words(HEADER_WORDS + size.div_ceil(WORD));
-        let header = Header {
-            tag: self.record.record,
-            shim: self.shim,
-        };
-        // SAFETY: the array is new, and long enough.
-        unsafe { cell.elements::<Header>().write(header) };
-        cell
     }
 
     /// # Safety
@@ -122,13 +155,13 @@ impl Blueprint<'_> {
         }
         // SAFETY: a closure's record is an instance record.
         Ok(Root::new(vm, unsafe {
-            self.record.new_delegate(vm, Some(target))
+            self.shell.record.new_delegate(vm, Some(target))
         }?))
     }
 }
 
 #[inline(always)]
-pub(super) fn payload<T>(cell: RawObject) -> *mut T {
+pub(crate) fn payload<T>(cell: RawObject) -> *mut T {
     cell.elements::<u64>().wrapping_add(HEADER_WORDS).cast()
 }
 
@@ -136,7 +169,7 @@ pub(super) fn payload<T>(cell: RawObject) -> *mut T {
 ///
 /// [`shim_of`] has accepted the target.
 #[inline(always)]
-pub(super) unsafe fn cell_of(target: RawObject, is_bound: bool) -> RawObject {
+pub(crate) unsafe fn cell_of(target: RawObject, is_bound: bool) -> RawObject {
     if is_bound {
         // SAFETY: a bound target starts with its cell.
         unsafe { *target.elements() }
@@ -194,12 +227,12 @@ impl Remote {
 #[cold]
 fn wrong_thread() -> Error {
     let message = format_args!("a closure made by `new_local` was called on another thread");
-    Error::of(ErrorKind::Other, message)
+    Error::of(ErrorKind::Refused, message)
 }
 
 #[cold]
 fn disposed() -> Error {
     let message =
         format_args!("the Rust closure was destroyed after its delegate became unreachable");
-    Error::of(ErrorKind::Other, message).raised_as(c"ObjectDisposedException")
+    Error::of(ErrorKind::Refused, message).raised_as(c"ObjectDisposedException")
 }

@@ -19,7 +19,7 @@ fn take_once<F>(closure: &Mutex<Option<F>>) -> Result<F> {
     let message = format_args!("a closure made by `once` was called a second time");
     lock(closure)
         .take()
-        .ok_or_else(|| Error::of(ErrorKind::Other, message))
+        .ok_or_else(|| Error::of(ErrorKind::Refused, message))
 }
 
 macro_rules! arity {
@@ -71,7 +71,7 @@ macro_rules! arity {
             }
 
             /// Makes a delegate of a closure that runs once, and drops its captures then. A second
-            /// call raises `InvalidOperationException`.
+            /// call is refused, so give it to an event with [`subscribe_once`](Self::subscribe_once).
             pub fn once<F, X>(closure: F) -> Result<Self>
             where
                 F: for<'call> FnOnce($($A::Arg<'call>),*) -> X + Send + 'static,
@@ -82,7 +82,7 @@ macro_rules! arity {
             }
 
             /// Makes a delegate of a closure that only this thread may call and drop. A call on
-            /// another raises `InvalidOperationException`.
+            /// another is refused.
             pub fn new_local<F, X>(closure: F) -> Result<Self>
             where
                 F: for<'call> Fn($($A::Arg<'call>),*) -> X + 'static,
@@ -118,7 +118,8 @@ macro_rules! arity {
             ///
             /// # Safety
             ///
-            /// The game passed `arguments` to the `C-unwind` function that calls this.
+            /// The game passed `arguments` to the `C-unwind` function that calls this, and that
+            /// function has no landing pad.
             #[doc(hidden)]
             #[inline(always)]
             pub unsafe fn __call<X: Returns<R>>(
@@ -126,7 +127,7 @@ macro_rules! arity {
                 arguments: ($(Abi<$A>,)*),
             ) -> Abi<R> {
                 // SAFETY: the same contract.
-                unsafe { trampoline::run(None, arguments, |($($a,)*)| handler($($a),*)) }
+                unsafe { trampoline::call_handler(arguments, move |($($a,)*)| handler($($a),*)).finish() }
             }
 
             /// The body of an instance handler's trampoline.
@@ -144,15 +145,14 @@ macro_rules! arity {
                 arguments: ($(Abi<$A>,)*),
             ) -> Abi<R> {
                 // Up to Unity 2020 a null target is left out, which shifts every argument.
-                let is_in_order = std::ptr::eq(passed, record);
-                let Some(target) = target.0.filter(|&target| is_in_order && record.admits(target)) else {
-                    return trampoline::refuse(record);
-                };
-                // SAFETY: the same contract. The target has been checked, and `run` keeps it alive.
+                let target = if std::ptr::eq(passed, record) { target.0 } else { None };
+                // SAFETY: the same contract. The target has been checked when the closure runs, and
+                // is kept alive meanwhile.
                 unsafe {
-                    trampoline::run(Some(target), arguments, |($($a,)*)| {
+                    trampoline::call_handler_on(record, target, arguments, move |target, ($($a,)*)| {
                         handler(T::this(target), $($a),*)
                     })
+                    .finish()
                 }
             }
         }

@@ -256,11 +256,11 @@ unsafe fn instance_delegate(
 ///
 /// `value` is an exported value of the record's target class.
 unsafe fn boxed_delegate(vm: &Vm, record: Filled, value: *const c_void) -> Result<Root> {
-    // SAFETY: the caller passes a value of the record's target class.
-    let boxed = record
-        .record
-        .target_class()
-        .and_then(|class| unsafe { (vm.api.value_box)(class, value) });
+    let boxed = match record.record.target_class() {
+        // SAFETY: the caller passes a value of this class.
+        Some(class) => unsafe { vm.box_value(class, value) }?,
+        None => None,
+    };
     let Some(boxed) = boxed else {
         bail!(Null, "the instance of a handler was boxed as null");
     };

@@ -31,12 +31,13 @@ use crate::{AsLocal, Class, Local, Object, Result, SafePtr};
 /// | a generated handler | nothing, or an instance | a plain function; nothing on the native heap |
 /// | `new` | `Fn + Send + Sync` | state that Rust owns |
 /// | `bind` | managed objects, and `Fn + Send + Sync` | objects that may own the delegate in turn |
-/// | `once` | `FnOnce + Send` | a completion callback; a second call raises |
-/// | `new_local` | `Fn` | `Rc` and `RefCell`; a call on another thread raises |
+/// | `once` | `FnOnce + Send` | a completion callback; a second call is refused |
+/// | `new_local` | `Fn` | `Rc` and `RefCell`; a call on another thread is refused |
 ///
 /// The first use of a type checks its declaration against the game. A callback
-/// [returns](crate::Returns) its value or a `Result` of it. An `Err` or a panic is raised in the
-/// managed caller.
+/// [returns](crate::Returns) its value or a `Result` of it. An `Err`, a panic or a refused call
+/// goes to the [error handler](crate::set_error_handler), and by default is raised in the managed
+/// caller.
 ///
 /// Making a delegate may run the destructors of other closures that the game has let go of; see
 /// [`set_automatic_sweep`](crate::set_automatic_sweep).

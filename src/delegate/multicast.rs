@@ -23,8 +23,7 @@ pub(crate) fn apply(
             Operation::Combine => c"Combine",
             Operation::Remove => c"Remove",
         };
-        vm.api
-            .needed_method(vm.api.core_class(c"System", c"Delegate")?, name, 2)
+        vm.needed_method(vm.core_class(c"System", c"Delegate")?, name, 2)
     })?;
     let mut operands = [RawObject::to_ptr(left.map(Local::raw)), right.as_ptr()];
     // SAFETY: both are static methods of two delegates.
@@ -36,7 +35,7 @@ pub(super) fn equal(left: Local<'_>, right: Local<'_>) -> bool {
     static EQUALS: Once<RawMethod> = Once::new();
     let compare = || {
         let vm = Vm::resume();
-        let method = *EQUALS.get_or_try(|| vm.api.needed_method(vm.object_class, c"Equals", 1))?;
+        let method = *EQUALS.get_or_try(|| vm.needed_method(vm.object_class, c"Equals", 1))?;
         // SAFETY: any object has `Equals(object)`, which returns a boxed `bool`.
         unsafe {
             let boxed = vm.call_virtual(method, left.raw(), &mut [right.as_ptr()])?;

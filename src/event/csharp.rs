@@ -1,14 +1,15 @@
 //! Adding a delegate to a C# event, and taking it out again.
 
+use super::Subscription;
+use super::gate::{Gates, Latch, Removal};
 use super::handlers::Fields;
 use super::member::address_of;
 use crate::delegate::{Operation, apply};
 use crate::error::bail;
-use crate::record::DelegateClass;
 use crate::runtime::{RawField, RawMethod, RawObject, Vm};
 use crate::sync::Once;
 use crate::value::load;
-use crate::{Local, Object, Result, SafePtr, WeakPtr};
+use crate::{Local, Object, Result, SafePtr};
 
 /// How one of an event's two operations is done. Its delegate type has been checked.
 #[derive(Clone, Copy)]
@@ -23,104 +24,47 @@ pub(super) struct Event {
     pub(super) remove: Route,
 }
 
-/// What it takes to undo a subscription, all held weakly.
-pub(super) struct Added {
-    route: Route,
-    /// `None` for a static event.
-    publisher: Option<WeakPtr>,
-    class: &'static DelegateClass,
-    handlers: Vec<Handler>,
-}
-
-/// One single delegate. An event keeps these, but not the multicast that brought them.
-///
-/// Nor need it keep this very object: removing one of two equal delegates takes out the later.
-/// So the target and method are kept too, to make an equal one from.
-struct Handler {
-    delegate: WeakPtr,
-    /// `None` for a static method.
-    target: Option<WeakPtr>,
-    method: Option<RawMethod>,
-}
-
-impl Added {
-    pub(super) fn new(
+impl Event {
+    /// Adds a gate for each single delegate, so that the event counts its subscribers as in C#. A
+    /// one-shot subscription has one gate for them all.
+    ///
+    /// # Safety
+    ///
+    /// The event is the publisher's own, or static. It has the type of `delegate` and of `gates`.
+    pub(super) unsafe fn subscribe(
+        self,
         vm: &Vm,
-        event: Event,
         publisher: Option<Local<'_>>,
-        class: &'static DelegateClass,
+        gates: Gates,
         delegate: Local<'_>,
-    ) -> Result<Self> {
-        let fields = Fields::get(vm)?;
-        let mut added = Self {
-            route: event.remove,
-            publisher: publisher.map(WeakPtr::new),
-            class,
-            handlers: Vec::new(),
+    ) -> Result<Subscription> {
+        let parts = match gates.is_once() {
+            true => vec![SafePtr::new(delegate)],
+            // SAFETY: the caller passes a delegate.
+            false => unsafe { Fields::get(vm)?.handlers(delegate) },
         };
-        // SAFETY: the caller passes a delegate.
-        for single in unsafe { fields.handlers(delegate) } {
-            let Some(single) = single.get() else { continue };
-            if let Err(error) = event.add.run(vm, Operation::Combine, publisher, single) {
-                let _ = added.remove(vm);
-                return Err(error);
+        // If an accessor throws, dropping this undoes what has been done.
+        let mut subscription = Subscription(Vec::with_capacity(parts.len()));
+        for part in parts.iter().filter_map(SafePtr::get) {
+            // SAFETY: the caller's contract. The gate's target keeps its delegate alive, and is
+            // used afterwards.
+            unsafe {
+                let (gate, own) = gates.make(vm, part, publisher, Removal::CSharp(self.remove))?;
+                subscription.0.push(Latch::new(gate, None));
+                self.add
+                    .run(vm, Operation::Combine, publisher, Local::new(own))?;
+                gate.added()?;
             }
-            // SAFETY: a multicast's list holds delegates.
-            let (target, method) = unsafe { (fields.target(single), fields.method(single)) };
-            let target = target.get().map(WeakPtr::new);
-            added.handlers.push(Handler {
-                delegate: WeakPtr::new(single),
-                target,
-                method,
-            });
         }
-        Ok(added)
-    }
-
-    /// Removes all that it can, and reports the first failure.
-    pub(super) fn remove(self, vm: &Vm) -> Result<()> {
-        let Some(publisher) = upgrade(&self.publisher) else {
-            return Ok(());
-        };
-        let remove = |handler: &Handler| match handler.recover(vm, self.class)?.get() {
-            Some(single) => self
-                .route
-                .run(vm, Operation::Remove, publisher.get(), single),
-            None => Ok(()),
-        };
-        self.handlers
-            .iter()
-            .rev()
-            .map(remove)
-            .fold(Ok(()), Result::and)
-    }
-}
-
-/// Null for what never was an object, and `None` for one that has been collected.
-fn upgrade(object: &Option<WeakPtr>) -> Option<SafePtr> {
-    object
-        .as_ref()
-        .map_or(Some(SafePtr::null()), WeakPtr::upgrade)
-}
-
-impl Handler {
-    /// The delegate or an equal one, or null if the event can hold neither.
-    fn recover(&self, vm: &Vm, class: &DelegateClass) -> Result<SafePtr> {
-        if let Some(delegate) = self.delegate.upgrade() {
-            return Ok(delegate);
-        }
-        let (Some(target), Some(method)) = (upgrade(&self.target), self.method) else {
-            return Ok(SafePtr::null());
-        };
-        // SAFETY: the pair came from a delegate of this class. A throw is caught.
-        let equal =
-            vm.catch(|| unsafe { class.construct(vm, target.get().map(Local::raw), method) })??;
-        Ok(SafePtr::root(vm, Some(equal)))
+        Ok(subscription)
     }
 }
 
 impl Route {
-    fn run(
+    /// # Safety
+    ///
+    /// The route is of the publisher's own event, or of a static one, and `delegate` has its type.
+    pub(super) unsafe fn run(
         self,
         vm: &Vm,
         operation: Operation,
@@ -128,7 +72,7 @@ impl Route {
         delegate: Local<'_>,
     ) -> Result<()> {
         match self {
-            // SAFETY: the accessor is the publisher's own, or static, and takes this delegate type.
+            // SAFETY: the caller's contract.
             Self::Accessor(accessor) => unsafe {
                 vm.call(
                     accessor,
@@ -168,23 +112,24 @@ fn update(vm: &Vm, field: *mut RawObject, operation: Operation, delegate: Local<
 /// The managed exchange, because no export gives an atomic store its write barrier.
 fn compare_exchange(vm: &Vm) -> Result<RawMethod> {
     static METHOD: Once<RawMethod> = Once::new();
-    let api = &vm.api;
-    let is_for_objects = |&method: &RawMethod| {
-        (api.method_get_name)(method).as_str() == "CompareExchange"
-            && (api.method_get_param_count)(method) == 3
-            && api
-                .parameters(method)
-                .all(|ty| (api.class_from_type)(ty) == Some(vm.object_class))
+    let is_object = |ty| {
+        vm.class_of(ty)
+            .is_ok_and(|class| class == Some(vm.object_class))
     };
-    let find = || match api
-        .methods(api.core_class(c"System.Threading", c"Interlocked")?)
-        .find(is_for_objects)
-    {
-        Some(method) => Ok(method),
-        None => bail!(
-            NotFound,
-            "the game has stripped `Interlocked.CompareExchange` for objects"
-        ),
+    let is_for_objects = |&method: &RawMethod| {
+        (vm.api.method_get_name)(method).as_str() == "CompareExchange"
+            && (vm.api.method_get_param_count)(method) == 3
+            && vm.parameters(method).all(is_object)
+    };
+    let find = || {
+        let methods = vm.methods(vm.core_class(c"System.Threading", c"Interlocked")?)?;
+        match methods.into_iter().find(is_for_objects) {
+            Some(method) => Ok(method),
+            None => bail!(
+                NotFound,
+                "the game has stripped `Interlocked.CompareExchange` for objects"
+            ),
+        }
     };
     METHOD.get_or_try(find).copied()
 }

@@ -1,7 +1,7 @@
 //! Reading what a managed delegate is made of.
 
 use crate::error::bail;
-use crate::runtime::{RawMethod, Vm};
+use crate::runtime::{RawObject, Vm};
 use crate::sync::Once;
 use crate::value::load;
 use crate::{Array, Local, Object, Result, SafePtr};
@@ -10,7 +10,6 @@ use crate::{Array, Local, Object, Result, SafePtr};
 #[derive(Clone, Copy)]
 pub(super) struct Fields {
     target: usize,
-    method: usize,
     list: usize,
 }
 
@@ -18,22 +17,19 @@ impl Fields {
     pub(super) fn get(vm: &Vm) -> Result<&'static Self> {
         static FIELDS: Once<Fields> = Once::new();
         FIELDS.get_or_try(|| {
-            let class = vm.api.core_class(c"System", c"MulticastDelegate")?;
-            let offsets = [c"m_target", c"method", c"delegates"].map(|name| {
-                vm.api
-                    .field(class, name)
-                    .map(|field| (vm.api.field_get_offset)(field))
-            });
-            let [Some(target), Some(method), Some(list)] = offsets else {
+            let class = vm.core_class(c"System", c"MulticastDelegate")?;
+            let (Some(target), Some(list)) = (
+                vm.field(class, c"m_target")?,
+                vm.field(class, c"delegates")?,
+            ) else {
                 bail!(
                     Unsupported,
                     "this game's `MulticastDelegate` has unknown fields"
                 );
             };
             Ok(Self {
-                target,
-                method,
-                list,
+                target: (vm.api.field_get_offset)(target),
+                list: (vm.api.field_get_offset)(list),
             })
         })
     }
@@ -42,7 +38,7 @@ impl Fields {
     ///
     /// # Safety
     ///
-    /// The object is a delegate, here and below.
+    /// The object is a delegate.
     pub(super) unsafe fn handlers(&self, delegate: Local<'_>) -> Vec<SafePtr> {
         // SAFETY: the field is a `Delegate[]`, or null in a single delegate.
         let list = unsafe { load::<Array<Object>>(delegate.raw().at(self.list)) };
@@ -52,13 +48,11 @@ impl Fields {
         )
     }
 
-    pub(super) unsafe fn target(&self, delegate: Local<'_>) -> SafePtr {
+    /// # Safety
+    ///
+    /// The object is a delegate.
+    pub(super) unsafe fn target(&self, delegate: RawObject) -> Option<RawObject> {
         // SAFETY: the field is an `object`.
-        unsafe { load::<Object>(delegate.raw().at(self.target)) }
-    }
-
-    pub(super) unsafe fn method(&self, delegate: Local<'_>) -> Option<RawMethod> {
-        // SAFETY: the field is a `MethodInfo*`.
-        unsafe { *delegate.raw().at(self.method) }
+        unsafe { *delegate.at(self.target) }
     }
 }

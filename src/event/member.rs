@@ -5,7 +5,7 @@ use super::unity;
 use crate::error::bail;
 use crate::runtime::{RawClass, RawField, RawMethod, RawObject, RawType, Vm, c_string};
 use crate::value::load;
-use crate::{Local, Object, Result, SafePtr};
+use crate::{Error, Local, Object, Result, SafePtr};
 
 pub(super) enum Member {
     Event(Event),
@@ -25,24 +25,26 @@ pub(super) fn find(
     let api = &vm.api;
     let is_static = publisher.is_none();
     let method = |prefix: &str, parameters| {
-        let method = api.method(class, &c_string(&format!("{prefix}{name}")), parameters);
+        let method = vm.method(class, &c_string(&format!("{prefix}{name}")), parameters)?;
         // A struct's method would need its `this` unboxed, and a copy has no events worth hearing.
-        method.filter(|&method| {
-            api.is_static_method(method) == is_static
+        Ok::<_, Error>(method.filter(|&method| {
+            vm.is_static_method(method) == is_static
                 && !(api.class_is_valuetype)((api.method_get_class)(method))
-        })
+        }))
     };
-    let field = api
-        .field(class, &c_string(name))
-        .filter(|&field| api.is_static_field(field) == is_static);
-    let class_of = |ty: RawType| (api.class_from_type)(ty).filter(|_| !(api.type_is_byref)(ty));
-    let field_class = field.and_then(|field| class_of((api.field_get_type)(field)));
-    let accessor_class = |accessor: RawMethod| api.parameters(accessor).next().and_then(class_of);
-    let (add, remove) = (method("add_", 1), method("remove_", 1));
+    let field = vm
+        .field(class, &c_string(name))?
+        .filter(|&field| vm.is_static_field(field) == is_static);
+    let class_of = |ty: Option<RawType>| match ty {
+        Some(ty) if !(api.type_is_byref)(ty) => vm.class_of(ty),
+        _ => Ok(None),
+    };
+    let field_class = class_of(field.map(|field| (api.field_get_type)(field)))?;
+    let (add, remove) = (method("add_", 1)?, method("remove_", 1)?);
 
     if add.is_none() && remove.is_none() {
-        let getter = method("get_", 0);
-        let getter_class = getter.and_then(|getter| class_of((api.method_get_return_type)(getter)));
+        let getter = method("get_", 0)?;
+        let getter_class = class_of(getter.map(|getter| (api.method_get_return_type)(getter)))?;
         if let Some(getter) = getter.filter(|_| unity::is_event(vm, getter_class)) {
             // SAFETY: the getter is the publisher's own, or static, and returns a reference.
             let event = unsafe { vm.call(getter, publisher.map(Local::raw), &mut []) }?;
@@ -58,10 +60,13 @@ pub(super) fn find(
         }
     }
 
-    let owner = || api.class_name(class);
+    let owner = || vm.class_name(class);
     let route = |accessor: Option<RawMethod>| {
         let (route, real) = match (accessor, field) {
-            (Some(accessor), _) => (Route::Accessor(accessor), accessor_class(accessor)),
+            (Some(accessor), _) => (
+                Route::Accessor(accessor),
+                class_of(vm.parameters(accessor).next())?,
+            ),
             (None, Some(field)) => (Route::Field(field), field_class),
             (None, None) if add.or(remove).is_some() => bail!(
                 NotFound,
@@ -78,12 +83,12 @@ pub(super) fn find(
             }
         };
         if real != Some(wanted) {
-            let real = real.map(|real| api.class_name(real)).unwrap_or_default();
+            let real = real.map(|real| vm.class_name(real)).unwrap_or_default();
             bail!(
                 Mismatch,
                 "`{}.{name}` is a `{real}`, not a `{}`",
                 owner(),
-                api.class_name(wanted)
+                vm.class_name(wanted)
             );
         }
         Ok(route)
@@ -107,7 +112,7 @@ pub(super) fn address_of(
     }
     let class = (api.field_get_parent)(field);
     // The class's initialiser might overwrite the field later, and may throw now.
-    vm.catch(|| (api.runtime_class_init)(class))?;
+    vm.run_static_constructor(class)?;
     let statics = (api.class_get_static_field_data)(class);
     // A thread-static field has the offset -1.
     if statics.is_null() || offset > i32::MAX as usize {
@@ -115,7 +120,7 @@ pub(super) fn address_of(
         bail!(
             Unsupported,
             "`{}.{name}` is not an ordinary static field",
-            api.class_name(class)
+            vm.class_name(class)
         );
     }
     Ok(statics.wrapping_add(offset).cast())

@@ -1,29 +1,24 @@
 //! Listening to a `UnityEvent`.
 //!
-//! The event is never given the author's delegate, but a *gate*: a delegate that forwards to it
-//! until its target is cleared. So a listener can be stopped where `RemoveListener` is stripped,
-//! and two subscriptions of one handler end separately, which `RemoveListener` would not allow.
+//! A `UnityEvent` is not thread-safe. A guard that is dropped on another thread than the one that
+//! subscribed only shuts its gate. The gate is removed by the next thread that is known to have the
+//! event to itself: one that raises it or adds a listener, or the subscriber's in `reclaim`.
 
-use std::ffi::c_void;
-use std::marker::PhantomData;
+use std::sync::Mutex;
 
-use super::handlers::Fields;
-use crate::closure::{self, captures_of};
+use super::Subscription;
+use super::gate::{Gate, Gates, Latch, Removal, WeakGate};
 use crate::error::bail;
-use crate::object::is_destroyed;
-use crate::record::trampoline;
-use crate::runtime::{RawClass, RawMethod, RawObject, Vm, thread};
-use crate::signature::{Body, Declaration, Signature};
-use crate::sync::{AtomicPtr, Ordering};
-use crate::value::{Abi, load};
-use crate::{Delegate, Local, Object, Result, SafePtr, WeakPtr};
+use crate::runtime::{RawClass, RawObject, Vm, thread};
+use crate::sync::lock;
+use crate::{Local, Result, failure};
 
 const EVENT: &str = "UnityEngine.Events.UnityEvent";
 const ACTION: &str = "UnityEngine.Events.UnityAction";
 
 /// The class directly below `UnityEventBase`, such as `UnityEvent<int>`, and that base.
 fn event_classes(vm: &Vm, class: RawClass) -> Option<(RawClass, RawClass)> {
-    let lineage = || vm.api.lineage(class);
+    let lineage = || vm.lineage(class);
     lineage()
         .zip(lineage().skip(1))
         .find(|&(_, base)| (vm.api.class_get_name)(base).as_str() == "UnityEventBase")
@@ -33,135 +28,98 @@ pub(super) fn is_event(vm: &Vm, class: Option<RawClass>) -> bool {
     class.is_some_and(|class| event_classes(vm, class).is_some())
 }
 
-pub(super) struct Listener {
-    event: WeakPtr,
-    /// The gate's target, which holds the author's delegate.
-    target: WeakPtr,
-    /// `UnityEventBase.RemoveListener(object, MethodInfo)` and its second argument.
-    removal: Option<(RawMethod, WeakPtr)>,
-    /// A `UnityEvent` is not thread-safe, so any other thread only shuts the gate.
+/// Does what `AddListener` does, with the methods that Unity's own code keeps from stripping.
+///
+/// # Safety
+///
+/// `delegate` is of the type `action`, and `gates` makes gates of that type.
+pub(super) unsafe fn listen(
+    vm: &Vm,
+    event: Local<'_>,
+    action: RawClass,
+    gates: Gates,
+    delegate: Local<'_>,
+) -> Result<Subscription> {
+    let Some((class, base)) = event_classes(vm, event.raw().class()) else {
+        bail!(
+            InvalidCast,
+            "an object of class `{}` is not a `UnityEvent`",
+            vm.class_name(event.raw().class())
+        );
+    };
+    let (event_name, action_name) = (vm.class_name(class), vm.class_name(action));
+    let arguments = event_name.strip_prefix(EVENT);
+    if arguments.is_none() || arguments != action_name.strip_prefix(ACTION) {
+        bail!(Mismatch, "a `{event_name}` does not take a `{action_name}`");
+    }
+    let get_method = vm.needed_method(vm.core_class(c"System", c"Delegate")?, c"get_Method", 0)?;
+    let get_delegate = vm.needed_method(class, c"GetDelegate", 2)?;
+    let add_call = vm.needed_method(base, c"AddCall", 1)?;
+    let removal = Removal::Unity(vm.method(base, c"RemoveListener", 2)?);
+
+    remove_leftovers(|leftover| leftover.event == event.as_ptr().addr());
+    // SAFETY: the caller's contract. Each method is called on an object of its class, with the
+    // arguments that it has in every version: `(object, MethodInfo)`, then the call.
+    unsafe {
+        let (gate, own) = gates.make(vm, delegate, Some(event), removal)?;
+        let subscription = Subscription(vec![Latch::new(gate, Some(thread::id()))]);
+        let method = vm.call(get_method, Some(own), &mut [])?;
+        gate.set_key(RawObject::from_ptr(method));
+        let by_method = &mut [gate.target().as_ptr(), method];
+        let call = vm.call(get_delegate, Some(event.raw()), by_method)?;
+        vm.call(add_call, Some(event.raw()), &mut [call])?;
+        gate.added()?;
+        Ok(subscription)
+    }
+}
+
+/// A gate that is shut, and may still be in its event.
+struct Leftover {
+    gate: WeakGate,
+    /// The event's address. While the gate is in the event, it keeps that from being reused.
+    event: usize,
+    /// The thread that subscribed.
     thread: u64,
 }
 
-impl Listener {
-    pub(super) fn add<D: Declaration>(delegate: &Delegate<D>, event: Local<'_>) -> Result<Self> {
-        let captures = [Some(delegate.local().raw())];
-        // SAFETY: the gate expects a delegate of its own type as its one capture.
-        let gate = unsafe { closure::make_with_body::<D, Gate<D>>(&captures) }?;
-        Self::add_gate(&Vm::resume(), Delegate::<D>::from_root(gate).local(), event)
-    }
+static LEFTOVERS: Mutex<Vec<Leftover>> = Mutex::new(Vec::new());
 
-    /// Does what `AddListener` does, with the methods that Unity's own code keeps from stripping.
-    fn add_gate(vm: &Vm, gate: Local<'_>, event: Local<'_>) -> Result<Self> {
-        let api = &vm.api;
-        let Some((class, base)) = event_classes(vm, event.raw().class()) else {
-            bail!(
-                InvalidCast,
-                "an object of class `{}` is not a `UnityEvent`",
-                api.class_name(event.raw().class())
-            );
-        };
-        let (event_name, action_name) = (api.class_name(class), api.class_name(gate.raw().class()));
-        let arguments = event_name.strip_prefix(EVENT);
-        if arguments.is_none() || arguments != action_name.strip_prefix(ACTION) {
-            bail!(Mismatch, "a `{event_name}` does not take a `{action_name}`");
-        }
-        let get_method =
-            api.needed_method(api.core_class(c"System", c"Delegate")?, c"get_Method", 0)?;
-        let get_delegate = api.needed_method(class, c"GetDelegate", 2)?;
-        let add_call = api.needed_method(base, c"AddCall", 1)?;
-        // SAFETY: `gate` is a delegate, and each method is called on an object of its class with
-        // the arguments that it has in every version: `(object, MethodInfo)`, then the call.
-        let (target, method) = unsafe {
-            let target = Fields::get(vm)?.target(gate);
-            let method = vm.call(get_method, Some(gate.raw()), &mut [])?;
-            let call = vm.call(
-                get_delegate,
-                Some(event.raw()),
-                &mut [target.as_ptr(), method],
-            )?;
-            vm.call(add_call, Some(event.raw()), &mut [call])?;
-            (target, SafePtr::root(vm, RawObject::from_ptr(method)))
-        };
-        Ok(Self {
-            thread: thread::id(),
-            event: WeakPtr::new(event),
-            target: target.downgrade(),
-            removal: api
-                .method(base, c"RemoveListener", 2)
-                .map(|remove| (remove, method.downgrade())),
-        })
+/// Remembers a shut gate that this thread may not remove. `weak` is that gate.
+pub(super) fn remove_later(gate: Gate<'_>, weak: WeakGate, thread: u64) {
+    let Some(event) = gate.publisher() else {
+        return;
+    };
+    let mut leftovers = lock(&LEFTOVERS);
+    // Before the list grows, it loses the gates that have been collected.
+    if leftovers.len() == leftovers.capacity() {
+        leftovers.retain(|leftover| !leftover.gate.is_collected());
+        let length = leftovers.len();
+        leftovers.reserve(length);
     }
-
-    pub(super) fn remove(self, vm: &Vm) -> Result<()> {
-        let Some(target) = self.target.upgrade() else {
-            return Ok(());
-        };
-        if let Some(target) = target.get() {
-            let delegate = captures_of(target.raw()).cast::<*mut c_void>().cast_mut();
-            // SAFETY: the gate's one capture is there. Clearing needs no write barrier.
-            unsafe { AtomicPtr::from_ptr(delegate) }.store(std::ptr::null_mut(), Ordering::Relaxed);
-        }
-        if self.thread == thread::id()
-            && let (Some(event), Some((remove, method))) = (self.event.upgrade(), self.removal)
-            && let Some(method) = method.upgrade()
-        {
-            // SAFETY: the event has this method, which takes `(object, MethodInfo)`.
-            unsafe {
-                vm.call(
-                    remove,
-                    event.get().map(Local::raw),
-                    &mut [target.as_ptr(), method.as_ptr()],
-                )
-            }?;
-        }
-        Ok(())
-    }
+    leftovers.push(Leftover {
+        gate: weak,
+        event: event.as_ptr().addr(),
+        thread,
+    });
 }
 
-struct Gate<D>(PhantomData<D>);
-
-type Arguments<D> = <<D as Declaration>::Signature as Signature>::Arguments;
-
-impl<D: Declaration> Gate<D> {
-    /// # Safety
-    ///
-    /// As for [`Body::run`].
-    unsafe fn forward(target: RawObject, arguments: Arguments<D>) -> Result<()> {
-        let vm = Vm::resume();
-        // SAFETY: the capture is a delegate of this type, or null once the gate is shut.
-        unsafe {
-            let delegate = load::<Object>(captures_of(target).cast());
-            let Some(delegate) = delegate.get() else {
-                return Ok(());
-            };
-            // Unity skips a listener whose target has been destroyed.
-            if Fields::get(&vm)?
-                .target(delegate)
-                .get()
-                .is_some_and(|owner| is_destroyed(owner.raw()))
-            {
-                return Ok(());
-            }
-            D::Signature::forward(
-                Delegate::<D>::ty().resolve(&vm)?.invoke,
-                delegate.raw(),
-                arguments,
-            )
-        }
-    }
+/// Removes the gates that this thread added, and whose guards were dropped on another.
+pub(crate) fn remove_own_leftovers() {
+    let this_thread = thread::id();
+    remove_leftovers(|leftover| leftover.thread == this_thread);
 }
 
-impl<D: Declaration> Body<D::Signature> for Gate<D> {
-    unsafe fn run(
-        target: RawObject,
-        arguments: Arguments<D>,
-    ) -> Abi<<D::Signature as Signature>::Return> {
-        // SAFETY: the same contract. No code of the author's runs in these frames, so none panics.
-        match unsafe { Self::forward(target, arguments) } {
-            // Only a `UnityAction`, which returns nothing, is ever added to an event.
-            Ok(()) => Abi::zeroed(),
-            Err(error) => trampoline::fail(error),
+fn remove_leftovers(is_due: impl Fn(&Leftover) -> bool) {
+    let due: Vec<_> = lock(&LEFTOVERS)
+        .extract_if(.., |leftover| is_due(leftover))
+        .collect();
+    if due.is_empty() {
+        return;
+    }
+    let vm = Vm::resume();
+    for leftover in due {
+        if let Some(Err(error)) = leftover.gate.upgrade(&vm).map(Gate::remove) {
+            failure::report(&error);
         }
     }
 }

@@ -22,7 +22,7 @@ unsafe impl<T: Named, const RANK: usize> Named for Array<T, RANK> {
     fn class() -> Result<RawClass> {
         const { assert!(matches!(RANK, 1..=32), "an array has 1 to 32 dimensions") };
         let element = T::class()?;
-        Ok((Vm::resume().api.array_class_get)(element, RANK as u32))
+        Vm::resume().array_class(element, RANK)
     }
 }
 

@@ -66,7 +66,7 @@ impl<'a, T> Local<'a, T> {
     }
 
     /// The same object as a `U`. Fails with [`InvalidCast`](crate::ErrorKind::InvalidCast) if it
-    /// is none.
+    /// is none. An array of values casts only to an array of that very type.
     pub fn cast<U: Class>(self) -> Result<Local<'a, U>> {
         check_cast(self.raw, U::class()?)?;
         // SAFETY: the same object, with its class checked.
@@ -90,8 +90,8 @@ impl<'a, T> Local<'a, T> {
 
 fn check_cast(object: RawObject, class: RawClass) -> Result<()> {
     let vm = Vm::resume();
-    if !(vm.api.class_is_assignable_from)(class, object.class()) {
-        let (from, to) = (vm.api.class_name(object.class()), vm.api.class_name(class));
+    if !vm.is_a(object.class(), class)? {
+        let (from, to) = (vm.class_name(object.class()), vm.class_name(class));
         bail!(InvalidCast, "an object of class `{from}` is not a `{to}`");
     }
     Ok(())
@@ -102,19 +102,21 @@ pub(crate) fn is_destroyed(object: RawObject) -> bool {
     static NATIVE_POINTER: Once<Option<(RawClass, usize)>> = Once::new();
     let vm = Vm::resume();
     let found = NATIVE_POINTER.get_or_try(|| {
-        Ok(vm.api.images().find_map(|image| {
-            let class = vm.api.class_in(image, c"UnityEngine", c"Object")?;
-            let field = vm.api.field(class, c"m_CachedPtr")?;
-            Some((class, (vm.api.field_get_offset)(field)))
-        }))
+        for image in vm.images() {
+            if let Some(class) = vm.class_in(image, c"UnityEngine", c"Object")?
+                && let Some(field) = vm.field(class, c"m_CachedPtr")?
+            {
+                return Ok(Some((class, (vm.api.field_get_offset)(field))));
+            }
+        }
+        Ok(None)
     });
     let Ok(&Some((class, offset))) = found else {
         return false;
     };
     // SAFETY: an object of that class has an aligned pointer at that offset.
     let native = || unsafe { AtomicPtr::<c_void>::from_ptr(object.at(offset)) };
-    (vm.api.class_is_assignable_from)(class, object.class())
-        && native().load(Ordering::Relaxed).is_null()
+    vm.derives_from(object.class(), class) && native().load(Ordering::Relaxed).is_null()
 }
 
 /// `object`, or an error saying that `what` is null.

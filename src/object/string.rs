@@ -37,9 +37,8 @@ impl Str {
             );
         }
         let vm = Vm::enter()?;
-        // SAFETY: the runtime copies `length` units. It throws if memory runs out.
-        let string =
-            vm.catch(|| unsafe { (vm.api.string_new_utf16)(units.as_ptr(), length as i32) })?;
+        // SAFETY: the length has been checked.
+        let string = unsafe { vm.new_string(units) }?;
         // SAFETY: the object is a string.
         Ok(unsafe { SafePtr::from_root(Root::new(&vm, string)) })
     }

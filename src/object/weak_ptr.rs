@@ -34,10 +34,10 @@ impl<T> WeakPtr<T> {
         }
     }
 
-    /// Roots the object, unless it has been collected.
+    /// Roots the object, unless it has been collected or the game has shut down.
     pub fn upgrade(&self) -> Option<SafePtr<T>> {
         let handle = self.handle.as_ref()?;
-        let vm = Vm::resume();
+        let vm = Vm::resume_if_running()?;
         let root = Root::new(&vm, handle.target(&vm)?);
         // SAFETY: the handle was made from a `T`.
         Some(unsafe { SafePtr::from_root(root) })

@@ -38,12 +38,12 @@ impl DelegateClass {
     pub(super) fn find(vm: &Vm, description: Description) -> Result<Self> {
         let (api, name) = (&vm.api, description.name());
         let definition = classes::definition(vm, description)?;
-        let multicast = api.core_class(c"System", c"MulticastDelegate")?;
+        let multicast = vm.core_class(c"System", c"MulticastDelegate")?;
         if (api.class_get_parent)(definition) != Some(multicast) {
             bail!(Mismatch, "`{name}` is not a delegate type in this game");
         }
         let class = classes::resolve(vm, description)?;
-        let constructor = api.needed_method(class, c".ctor", 2)?;
+        let constructor = vm.needed_method(class, c".ctor", 2)?;
         if entry_of(constructor).is_null() {
             bail!(
                 NotFound,
@@ -52,8 +52,8 @@ impl DelegateClass {
         }
         Ok(Self {
             class,
-            invoke: api.needed_method(class, c"Invoke", -1)?,
-            invoke_definition: api.needed_method(definition, c"Invoke", -1)?,
+            invoke: vm.needed_method(class, c"Invoke", -1)?,
+            invoke_definition: vm.needed_method(definition, c"Invoke", -1)?,
             constructor,
         })
     }
@@ -62,9 +62,10 @@ impl DelegateClass {
     ///
     /// # Safety
     ///
-    /// `method` fits this class and `target`. Otherwise the constructor may throw.
+    /// `method` is a record of ours that fits this class and `target`. For those the constructor
+    /// does not throw, which is why it can be called directly.
     #[inline]
-    pub(crate) unsafe fn construct(
+    pub(super) unsafe fn construct(
         &self,
         vm: &Vm,
         target: Option<RawObject>,

@@ -148,8 +148,7 @@ impl Record {
     #[cold]
     #[inline(never)]
     fn admits_unseen(&self, target: RawObject) -> bool {
-        let is_instance =
-            |class| (Vm::resume().api.class_is_assignable_from)(class, target.class());
+        let is_instance = |class| Vm::resume().is_a(target.class(), class).unwrap_or(false);
         let fits = self.target_class().is_some_and(is_instance);
         if fits {
             self.seen_class

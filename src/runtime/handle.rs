@@ -7,8 +7,8 @@ use super::{Runtime, Vm};
 pub(crate) struct Handle(RawHandle);
 
 impl Handle {
-    pub(crate) fn strong(vm: &Vm, object: RawObject) -> Self {
-        Self((vm.api.gchandle_new)(object, false))
+    pub(crate) fn strong(runtime: &Runtime, object: RawObject) -> Self {
+        Self((runtime.api.gchandle_new)(object, false))
     }
 
     /// It clears when the object becomes unreachable, before any finalizer runs.
@@ -34,7 +34,10 @@ impl Handle {
 impl Drop for Handle {
     #[inline]
     fn drop(&mut self) {
-        // SAFETY: the handle is ours, and this is its only release.
-        unsafe { (Runtime::found().api.gchandle_free)(self.0) }
+        // A handle in the main thread's thread-locals is dropped after the runtime has shut down.
+        if let Some(runtime) = Runtime::running() {
+            // SAFETY: the handle is ours, and this is its only release.
+            unsafe { (runtime.api.gchandle_free)(self.0) }
+        }
     }
 }

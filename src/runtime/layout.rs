@@ -54,11 +54,25 @@ pub(crate) struct Method {
     pub(crate) definition: RawMethod,
 }
 
+impl Method {
+    /// A static method that only `il2cpp_runtime_invoke` is given, and that `invoker` implements.
+    pub(super) fn with_invoker(invoker: Invoker, like: RawMethod) -> Self {
+        Self {
+            name: c"internal".as_ptr(),
+            entry: invoker as *const (),
+            invoker,
+            is_static: true,
+            like,
+            definition: like,
+        }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Layout {
-    /// Up to Unity 2020: method and invoker. Invokers return a box.
+    /// Up to Unity 2021.1: method and invoker.
     TwoPointers = 2,
-    /// From Unity 2021: method, virtual method and invoker. Invokers write to `result`.
+    /// From Unity 2021.2: method, virtual method and invoker.
     ThreePointers = 3,
 }
 
@@ -101,7 +115,7 @@ impl Layout {
     /// Checks the fields that no getter reveals.
     fn describes(self, api: &Api, known: RawMethod) -> bool {
         let tail = self.tail(known);
-        // A parameter is a 24-byte entry that ends in its type up to 2020, and the type after.
+        // A parameter is a 24-byte entry that ends in its type up to 2021.1, and the type after.
         let type_index = if self == Self::TwoPointers { 2 } else { 0 };
         let expected = (api.method_get_param)(known, 0).map(|parameter| parameter.0.as_ptr());
         !entry_of(known).is_null()
@@ -144,6 +158,32 @@ impl Layout {
             tail.parameter_count = like.parameter_count;
         }
         bytes
+    }
+
+    /// Whether invokers return their result in a box. The layout does not tell, because Unity 2021.1
+    /// has the older layout and the newer invokers.
+    ///
+    /// This has the runtime call an invoker that returns a marker. A runtime that expects a box
+    /// passes the marker on. Any other ignores it, and makes a box of its own.
+    ///
+    /// # Safety
+    ///
+    /// `known` is a method of `owner` that returns a `bool`, and the thread is attached.
+    pub(crate) unsafe fn invokers_box(self, api: &Api, known: RawMethod, owner: RawClass) -> bool {
+        extern "C-unwind" fn invoker(
+            _: *const (),
+            record: RawMethod,
+            _: *mut c_void,
+            _: *mut *mut c_void,
+            _: std::mem::MaybeUninit<*mut c_void>,
+        ) -> *mut c_void {
+            record.0.as_ptr()
+        }
+        let record = self.encode(&Method::with_invoker(invoker, known), owner);
+        let record = RawMethod(NonNull::from(&record).cast());
+        // SAFETY: the invoker reads no argument, and the runtime does not keep the record.
+        let result = unsafe { (api.runtime_invoke)(record, None, std::ptr::null_mut(), &mut None) };
+        result == record.0.as_ptr()
     }
 }
 

@@ -1,23 +1,29 @@
-//! Attaching the mod's own threads to the runtime, and detaching them again.
+//! Attaching the mod's own threads to the runtime.
+//!
+//! A thread stays attached while anything holds a [share](super::share) in it. There are three
+//! kinds of holder: a [`Vm`], which is a library call in progress; an [`Attachment`], which is the
+//! author's guard; and the thread itself, until it ends, if a call attaches it before it has ever
+//! taken a guard.
 
 use std::cell::Cell;
+use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-use super::Runtime;
-use super::api::RawThread;
+use super::share::{Counter, Share};
+use super::{Runtime, os};
+use crate::error::bail;
 use crate::sync::{AtomicU64, Ordering};
 use crate::{Result, per_thread};
 
-/// One thread's standing with the runtime.
+/// What this mod knows about one thread.
 pub(crate) struct State {
-    /// The managed thread, while the library is what attached it.
-    attached: Cell<Option<RawThread>>,
-    /// How many [`Attachment`]s exist, and whether one has ever attached the thread.
-    guards: Cell<usize>,
+    /// The thread's own share.
+    share: Cell<Option<Share>>,
+    /// Set once the thread has taken a guard or is ending. A call then attaches it for that call alone.
     is_scoped: Cell<bool>,
-    /// How many calls into managed code are on the stack.
-    depth: Cell<usize>,
+    /// Whether [`end_thread`] is registered.
+    is_watched: Cell<bool>,
     id: Cell<u64>,
     at_exit: Cell<Option<fn(u64)>>,
 }
@@ -25,31 +31,12 @@ pub(crate) struct State {
 impl State {
     pub(crate) const fn new() -> Self {
         Self {
-            attached: Cell::new(None),
-            guards: Cell::new(0),
+            share: Cell::new(None),
             is_scoped: Cell::new(false),
-            depth: Cell::new(0),
+            is_watched: Cell::new(false),
             id: Cell::new(0),
             at_exit: Cell::new(None),
         }
-    }
-
-    /// Detaches the thread if the library attached it and no managed frame is on its stack.
-    fn detach(&self) {
-        if self.depth.get() == 0
-            && let Some(thread) = self.attached.take()
-        {
-            detach(thread);
-        }
-    }
-}
-
-impl Drop for State {
-    fn drop(&mut self) {
-        if let Some(hook) = self.at_exit.get().filter(|_| self.attached.get().is_some()) {
-            hook(self.id.get());
-        }
-        self.detach();
     }
 }
 
@@ -58,23 +45,40 @@ fn with_state<T>(use_state: impl FnOnce(&State) -> T) -> Option<T> {
     per_thread::with(|this| use_state(&this.attachment))
 }
 
+/// Gives the thread a share of its own, in a counter in which the caller holds one.
 #[cold]
-fn detach(thread: RawThread) {
-    let api = &Runtime::found().api;
-    // Another mod, or the runtime's own clean-up, may have been quicker.
-    if (api.thread_current)() == Some(thread) {
-        // SAFETY: it is the current thread, and the callers see that it runs no managed code.
-        unsafe { (api.thread_detach)(thread) }
-    }
+fn keep_until_thread_ends(runtime: &Runtime, counter: Counter) {
+    let mut share = Some(Share::new(runtime, counter));
+    with_state(|state| {
+        state.share.set(share.take());
+        if !state.is_watched.replace(true) {
+            os::at_thread_exit(end_thread);
+        }
+    });
+    // If the thread's state has gone, the runtime's own thread destructor detaches it.
+    std::mem::forget(share);
 }
 
-/// Detaches this thread now, if the library attached it. The caller is the thread's outermost frame.
+/// Runs before the runtime's own thread destructor, so the thread is still attached here.
+extern "C" fn end_thread(_: *mut std::ffi::c_void) {
+    with_state(|state| {
+        state.is_scoped.set(true);
+        let share = state.share.take();
+        if let Some(hook) = state.at_exit.get()
+            && share.as_ref().is_some_and(Share::is_current)
+        {
+            hook(state.id.get());
+        }
+    });
+}
+
+/// Gives up the thread's own share now, rather than when it ends.
 pub(crate) fn let_go() {
-    with_state(State::detach);
+    with_state(|state| state.share.set(None));
 }
 
-/// A number above zero that no other thread has, or ever had. An ending thread gets a new one at
-/// each call.
+/// A number above zero that no other thread has, or ever had. A thread whose state has gone gets a
+/// new one at each call.
 #[inline]
 pub(crate) fn id() -> u64 {
     static LAST: AtomicU64 = AtomicU64::new(0);
@@ -88,44 +92,34 @@ pub(crate) fn id() -> u64 {
     with_state(own).unwrap_or_else(fresh)
 }
 
-/// Runs `hook` with this thread's id when it ends, if the library has it attached then. That
-/// blocks `il2cpp_shutdown`; any other thread may end after it, when nothing can safely run.
+/// Runs `hook` with this thread's id when it ends, if it has a share of its own then. That share
+/// blocks `il2cpp_shutdown`; any other thread may end during it, when nothing can safely run.
 pub(crate) fn at_exit(hook: fn(u64)) {
     with_state(|state| state.at_exit.set(Some(hook)));
 }
 
-/// Keeps an [`Attachment`] from detaching the thread under a call into managed code.
-pub(super) struct ManagedFrame(());
-
-impl ManagedFrame {
-    pub(super) fn push() -> Self {
-        with_state(|state| state.depth.set(state.depth.get() + 1));
-        Self(())
-    }
-}
-
-impl Drop for ManagedFrame {
-    fn drop(&mut self) {
-        with_state(|state| state.depth.set(state.depth.get() - 1));
-    }
-}
-
 /// The runtime, on an attached thread: the collector scans this stack, and it is safe to allocate.
-pub(crate) struct Vm {
+pub struct Vm {
     runtime: &'static Runtime,
-    /// Set if the thread is already ending, and so is attached for this one operation.
-    temporary: Option<RawThread>,
-    _not_send: PhantomData<*const ()>,
+    /// The counter in which this holds a share, unless the game attached the thread.
+    counter: Option<Counter>,
 }
 
 impl Vm {
     /// Finds the runtime and attaches the thread, if either is needed.
     #[inline]
     pub(crate) fn enter() -> Result<Self> {
-        match Runtime::get() {
-            Some(runtime) => Ok(Self::attach(runtime)),
-            None => Runtime::find().map(Self::attach),
+        Runtime::get()
+            .map_or_else(Runtime::find, Ok)
+            .map(Self::attach)
+    }
+
+    /// Like [`Self::enter`], but it also fails once the runtime has shut down.
+    pub(super) fn enter_if_running() -> Result<Self> {
+        if Runtime::get().is_some_and(Runtime::has_shut_down) {
+            bail!(NotReady, "IL2CPP has shut down");
         }
+        Self::enter()
     }
 
     /// For code that has a managed object in hand, which shows that the runtime was found.
@@ -134,25 +128,35 @@ impl Vm {
         Self::attach(Runtime::found())
     }
 
-    #[inline]
-    fn attach(runtime: &'static Runtime) -> Self {
-        let temporary = match (runtime.api.thread_current)() {
-            Some(_) => None,
-            None => Self::attach_foreign(runtime),
-        };
-        Self {
-            runtime,
-            temporary,
-            _not_send: PhantomData,
-        }
+    /// For a destructor, which may run after the runtime has shut down.
+    pub(crate) fn resume_if_running() -> Option<Self> {
+        Runtime::running().map(Self::attach)
     }
 
-    /// Returns the managed thread if it is too late to detach it at the thread's end.
+    #[inline]
+    fn attach(runtime: &'static Runtime) -> Self {
+        let counter = match (runtime.api.thread_current)() {
+            Some(thread) => Counter::join(runtime, thread),
+            None => Some(Self::attach_foreign(runtime)),
+        };
+        Self { runtime, counter }
+    }
+
     #[cold]
-    fn attach_foreign(runtime: &Runtime) -> Option<RawThread> {
-        let thread = (runtime.api.thread_attach)((runtime.api.domain_get)());
-        let noted = with_state(|state| state.attached.set(thread));
-        thread.filter(|_| noted.is_none())
+    #[inline(never)]
+    fn attach_foreign(runtime: &Runtime) -> Counter {
+        let counter = Counter::attach(runtime);
+        if with_state(|state| state.is_scoped.get()) == Some(false) {
+            keep_until_thread_ends(runtime, counter);
+        }
+        counter
+    }
+
+    /// Sees to it that the thread is still attached after this is dropped.
+    pub(crate) fn stay_attached(&self) {
+        if let Some(counter) = self.counter.filter(|counter| counter.shares() == 1) {
+            keep_until_thread_ends(self, counter);
+        }
     }
 }
 
@@ -168,16 +172,16 @@ impl Deref for Vm {
 impl Drop for Vm {
     #[inline]
     fn drop(&mut self) {
-        if let Some(thread) = self.temporary {
-            detach(thread);
+        if let Some(counter) = self.counter {
+            counter.leave(self.runtime);
         }
     }
 }
 
 /// Keeps a thread attached to the runtime for a scope. See [`attach`].
-#[derive(Debug)]
 #[must_use = "the thread is detached when this is dropped"]
 pub struct Attachment {
+    _share: Option<Share>,
     _not_send: PhantomData<*const ()>,
 }
 
@@ -185,9 +189,14 @@ pub struct Attachment {
 ///
 /// This is never required: the library attaches a thread when it needs to, and detaches it when it
 /// ends. But an attached thread blocks the game's shutdown, so a worker that never ends should
-/// hold this guard while it works and drop it before it waits. Take the first guard before
-/// the thread's first other use of the library: on a thread that no guard has ever had to attach,
-/// guards do nothing. Make raw calls into the game only while you hold one.
+/// hold this guard while it works and drop it before it waits.
+///
+/// - Once a thread has taken a guard, a call that has none attaches it for that call alone. That
+///   takes microseconds, so hold a guard over any real work.
+/// - A thread is detached only when no guard and no call of this library is left on it, in this mod
+///   or another. The library cannot see a raw call into the game: hold a guard throughout one.
+/// - Take the first guard before the thread's first other use of the library. A thread that is
+///   attached already, by the game or by such a use, stays attached.
 ///
 /// ```
 /// # il2cpp_delegates_host::start();
@@ -203,26 +212,16 @@ pub struct Attachment {
 /// # Ok::<(), il2cpp_delegates::Error>(())
 /// ```
 pub fn attach() -> Result<Attachment> {
-    let runtime = Runtime::get().map_or_else(Runtime::find, Ok)?;
-    let attaches = (runtime.api.thread_current)().is_none();
-    drop(Vm::attach(runtime));
-    with_state(|state| {
-        state.guards.set(state.guards.get() + 1);
-        state.is_scoped.set(state.is_scoped.get() || attaches);
-    });
+    with_state(|state| state.is_scoped.set(true));
+    let vm = Vm::enter_if_running()?;
     Ok(Attachment {
+        _share: vm.counter.map(|counter| Share::new(&vm, counter)),
         _not_send: PhantomData,
     })
 }
 
-impl Drop for Attachment {
-    fn drop(&mut self) {
-        with_state(|state| {
-            state.guards.set(state.guards.get().saturating_sub(1));
-            // On any other thread, this may be a callback under a raw call that we cannot see.
-            if state.guards.get() == 0 && state.is_scoped.get() {
-                state.detach();
-            }
-        });
+impl fmt::Debug for Attachment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Attachment").finish_non_exhaustive()
     }
 }

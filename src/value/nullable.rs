@@ -10,7 +10,7 @@ use crate::classes::nullable_is_value_first;
 /// C#'s `Nullable<T>`. It converts to and from an `Option`, which is also its owned form: a
 /// callback returns one as `Some(value)` or `None`.
 ///
-/// The two fields changed places in Unity 2021. The library reorders them at the boundary.
+/// The two fields changed places in Unity 2021.2. The library reorders them at the boundary.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Nullable<T: Copy> {
@@ -21,7 +21,7 @@ pub struct Nullable<T: Copy> {
     value: MaybeUninit<T>,
 }
 
-/// The order up to Unity 2020, which has the same size and alignment.
+/// The order up to Unity 2021.1, which has the same size and alignment.
 #[repr(C)]
 struct ValueFirst<T> {
     value: MaybeUninit<T>,
@@ -69,7 +69,7 @@ impl<T: Copy + fmt::Debug> fmt::Debug for Nullable<T> {
     }
 }
 
-// SAFETY: the layout is the C# one from Unity 2021, and `convert` handles the older one. The
+// SAFETY: the layout is the C# one from Unity 2021.2, and `convert` handles the older one. The
 // first-use check refuses the cases in which the older one is passed in other registers.
 unsafe impl<T: Type + Copy> Type for Nullable<T> {
     type Arg<'call> = Nullable<T::Arg<'call>>;

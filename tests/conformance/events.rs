@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use game::{api, call, peek};
+use game::peek;
 
 use crate::support::*;
 
@@ -22,24 +22,6 @@ cases! {
     a_unity_event_without_remove_listener: Setup::Quirk("no-remove-listener"),
     a_unity_event_skips_destroyed_listeners,
     a_unity_event_is_checked,
-}
-
-/// `UnhandledException` has accessors in every game, and `ProcessExit` in none.
-fn publisher() -> SafePtr {
-    game::new("System.AppDomain")
-}
-
-/// Raises the event as its class would, and returns what the handlers wrote.
-fn raise(publisher: &SafePtr, event: &str) -> Vec<String> {
-    let delegate = peek(game::field(
-        game::class("System.AppDomain"),
-        word(publisher),
-        event,
-    ));
-    if delegate != 0 {
-        game::call_compiled(delegate, &[word(publisher), 0]);
-    }
-    journal()
 }
 
 fn through_accessors() -> Outcome {
@@ -243,51 +225,6 @@ fn a_closure_unsubscribes_itself() -> Outcome {
     Ok(())
 }
 
-/// A new `UnityEvent`, with the given generic arguments.
-fn unity_event(name: &str, arguments: &[&str]) -> SafePtr {
-    let mut class = game::class(&format!("UnityEngine.Events.{name}"));
-    if !arguments.is_empty() {
-        let types: Vec<_> = arguments
-            .iter()
-            .map(|name| game::type_object(game::class(name)))
-            .collect();
-        let types = game::array(game::class("System.Type"), &types);
-        class = api(
-            "class_from_system_type",
-            &[call(game::type_object(class), "MakeGenericType", &[types])],
-        );
-    }
-    let event: SafePtr = game::root(api("object_new", &[class]));
-    call(word(&event), ".ctor", &[]);
-    event
-}
-
-/// Raises the event, also where its `Invoke` was stripped, and returns what the listeners wrote.
-fn fire(event: &SafePtr, arguments: &[Word]) -> Vec<String> {
-    if game::method(peek(word(event)), "Invoke", arguments.len()) != 0 {
-        call(word(event), "Invoke", arguments);
-    } else {
-        for listener in listeners(event) {
-            game::call(
-                peek(game::field(peek(listener), listener, "Delegate")),
-                "Invoke",
-                arguments,
-            );
-        }
-    }
-    journal()
-}
-
-/// The calls in a real `UnityEvent`.
-fn listeners(event: &SafePtr) -> Vec<Word> {
-    let read = |object: Word, name| game::field(peek(object), object, name);
-    let list = peek(read(peek(read(word(event), "m_Calls")), "m_RuntimeCalls"));
-    let items: Word = peek(read(list, "_items"));
-    (0..peek::<i32>(read(list, "_size")) as Word)
-        .map(|index| peek(items + 32 + 8 * index))
-        .collect()
-}
-
 fn a_unity_event() -> Outcome {
     let event = unity_event("UnityEvent", &[]);
     let (one, twin) = (click()?.listen(&event)?, click()?.listen(&event)?);
@@ -302,10 +239,7 @@ fn a_unity_event() -> Outcome {
     let foreign = Click::new(|| note("foreign"))?.listen(&event)?;
     elsewhere(|| drop(foreign));
     assert_eq!(fire(&event, &[]), ["first"]);
-    // The other thread left its listener in the list.
-    if harness::is_real() {
-        assert_eq!(listeners(&event).len(), 2);
-    }
+    assert_eq!(listener_count(&event), 1);
     Ok(())
 }
 

@@ -1,5 +1,7 @@
 //! Finding the runtime, refusing one that cannot be trusted, and its start and end.
 
+use std::any::Any;
+use std::cell::RefCell;
 use std::ffi::c_void;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::thread;
@@ -13,6 +15,7 @@ cases! {
     calls_before_init_fail_and_can_be_retried: BeforeInit,
     a_thread_keeps_calling_during_init: BeforeInit,
     the_game_shuts_down_around_idle_threads: BeforeInit,
+    values_may_be_dropped_after_shutdown: BeforeInit,
     an_author_supplies_the_library,
     a_missing_export,
     a_getter_that_reads_elsewhere,
@@ -93,9 +96,47 @@ fn the_game_shuts_down_around_idle_threads() -> Outcome {
     unsafe { libc::_exit(0) }
 }
 
+/// The main thread's thread-locals are dropped as the process exits.
+fn values_may_be_dropped_after_shutdown() -> Outcome {
+    thread_local!(static KEPT: RefCell<Vec<Box<dyn Any>>> = const { RefCell::new(Vec::new()) });
+    harness::load();
+    il2cpp_init();
+    let (domain, event) = (publisher(), unity_event("UnityEvent", &[]));
+    let values = || -> Result<Vec<Box<dyn Any>>> {
+        Ok(vec![
+            Box::new(notify()?.subscribe(&domain, "ProcessExit")?),
+            Box::new(Unhandled::new(|_, _| ())?.subscribe(&domain, "UnhandledException")?),
+            Box::new(click()?.listen(&event)?),
+            Box::new(domain.downgrade()),
+            Box::new((0..1_000).map(|_| object()).collect::<Vec<_>>()),
+            Box::new(Action::new_local(Drops::default().closure())?),
+            Box::new(explode()?.invoke()),
+            Box::new(attach()?),
+            Box::new(Reclaimer::start(Duration::from_millis(1))?),
+        ])
+    };
+    KEPT.set(values()?);
+    let (held, weak, guard) = (values()?, domain.downgrade(), click()?.listen(&event)?);
+    game::api("shutdown", &[]);
+
+    thread::sleep(Duration::from_millis(20));
+    drop(held);
+    guard.unsubscribe()?;
+    assert!(weak.upgrade().is_none());
+    assert_eq!(reclaim(), 0);
+    assert_fails(init(), NotReady, &["shut down"]);
+    assert_fails(attach(), NotReady, &["shut down"]);
+    Ok(())
+}
+
 fn an_author_supplies_the_library() -> Outcome {
+    let libc_name = if cfg!(target_os = "android") {
+        c"libc.so"
+    } else {
+        c"libc.so.6"
+    };
     // SAFETY: this library is open, and has no `il2cpp_*` functions.
-    unsafe { use_library(libc::dlopen(c"libc.so.6".as_ptr(), libc::RTLD_LAZY)) };
+    unsafe { use_library(libc::dlopen(libc_name.as_ptr(), libc::RTLD_LAZY)) };
     assert_fails(init(), MissingExport, &["il2cpp_get_corlib"]);
     // SAFETY: it is the runtime's handle.
     unsafe { use_library(harness::handle()) };

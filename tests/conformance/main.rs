@@ -4,14 +4,20 @@
 //! in that era alone. Each case has a process to itself, so a crash fails one case, and a case can
 //! start before `il2cpp_init`.
 
+mod attachment;
 mod checks;
 mod closures;
 mod events;
 mod exceptions;
+mod exports;
+mod failures;
 mod handlers;
 mod lifecycle;
+mod one_shot;
 mod pointers;
+mod publishers;
 mod reflection;
+mod subscriptions;
 mod support;
 mod threads;
 mod values;
@@ -42,8 +48,13 @@ fn cases() -> impl Iterator<Item = &'static Case> {
         closures::CASES,
         pointers::CASES,
         events::CASES,
+        subscriptions::CASES,
+        one_shot::CASES,
         exceptions::CASES,
+        failures::CASES,
+        exports::CASES,
         threads::CASES,
+        attachment::CASES,
         lifecycle::CASES,
     ]
     .into_iter()
@@ -93,7 +104,11 @@ fn run_here(case: &Case) -> ExitCode {
 
 fn run_in_child(case: &Case, era: Option<String>) -> Result<Completion, Failed> {
     // Under an emulator, the child needs it too.
-    let runner = env::var("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER").unwrap_or_default();
+    let runner = env::var(match cfg!(target_os = "android") {
+        true => "CARGO_TARGET_AARCH64_LINUX_ANDROID_RUNNER",
+        false => "CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER",
+    })
+    .unwrap_or_default();
     let this = env::current_exe()?;
     let mut words = (runner
         .split_whitespace()

@@ -11,6 +11,8 @@ cases! {
     clones_share_a_root_until_the_last_goes,
     the_last_owner_may_be_on_either_thread,
     casts_are_checked,
+    an_array_casts_only_to_its_own_elements,
+    a_variant_delegate_casts_only_to_its_own_arrays,
     a_destroyed_unity_object_is_not_alive,
     a_static_is_filled_lazily,
     a_weak_pointer_does_not_root,
@@ -133,6 +135,56 @@ fn casts_are_checked() -> Outcome {
         ErrorKind::Null,
         &[],
     );
+    Ok(())
+}
+
+fn array_class(element: Word) -> Word {
+    game::api("array_class_get", &[element, 1])
+}
+
+fn an_array_casts_only_to_its_own_elements() -> Outcome {
+    fn fits<T: Class>(element: Word) -> bool {
+        let array: SafePtr = game::root(game::api("array_new", &[element, 2]));
+        let cast = array.cast::<T>();
+        cast.inspect_err(|error| assert_eq!(error.kind(), ErrorKind::InvalidCast))
+            .is_ok()
+    }
+    let (int, string) = (game::class("System.Int32"), game::class("System.String"));
+    let nullable = game::instantiate("System.Nullable`1", &[int]);
+    let pointer = game::call(game::type_object(int), "MakePointerType", &[]);
+    let pointer = game::api("class_from_system_type", &[pointer]);
+
+    assert!(fits::<Array<i32>>(int));
+    for other in [
+        nullable,
+        game::class("System.UInt32"),
+        game::class("UnityEngine.LogType"),
+    ] {
+        assert!(!fits::<Array<i32>>(other));
+        assert!(!fits::<Array<Array<i32>>>(array_class(other)));
+    }
+    assert!(fits::<Array<Object>>(string) && fits::<Array<Object>>(array_class(pointer)));
+    assert!(fits::<Array<Array<Object>>>(array_class(string)));
+    for other in [pointer, int] {
+        assert!(!fits::<Array<Object>>(other));
+        assert!(!fits::<Array<Array<Object>>>(array_class(other)));
+    }
+    assert!(!fits::<Array<Str>>(game::class("System.Object")));
+    assert!(!fits::<Array<i32, 2>>(int));
+    Ok(())
+}
+
+fn a_variant_delegate_casts_only_to_its_own_arrays() -> Outcome {
+    need::<Numbers>()?;
+    need::<Objects>()?;
+    let returning_array_of = |element| -> SafePtr {
+        let class = game::instantiate("System.Func`1", &[array_class(element)]);
+        game::root(game::api("object_new", &[class]))
+    };
+    Objects::from_object(returning_array_of(game::class("System.String")))?;
+    let nullable = game::instantiate("System.Nullable`1", &[game::class("System.Int32")]);
+    let cast = Numbers::from_object(returning_array_of(nullable));
+    assert_fails(cast, ErrorKind::InvalidCast, &["Nullable"]);
     Ok(())
 }
 

@@ -8,9 +8,12 @@ use std::time::{Duration, Instant};
 use il2cpp_delegates::__private::{Declaration, Named, class_of};
 pub use il2cpp_delegates::*;
 pub use il2cpp_delegates_fixtures::delegates::*;
+pub use il2cpp_delegates_fixtures::finalizer;
 pub use il2cpp_delegates_fixtures::game::{self, Word, churn, elsewhere, word};
 pub use il2cpp_delegates_fixtures::handlers::{journal, note, text};
 pub use il2cpp_delegates_host::{collect, harness};
+
+pub use crate::publishers::*;
 
 pub struct Case {
     pub path: &'static str,
@@ -88,6 +91,11 @@ pub fn assert_fails<T: Debug>(result: Result<T>, kind: ErrorKind, words: &[&str]
     }
 }
 
+/// What a callback returns when it fails.
+pub fn no<T>() -> Result<T> {
+    Err(Error::new("no"))
+}
+
 pub fn string(text: &str) -> SafePtr {
     Str::new(text).unwrap().upcast()
 }
@@ -113,6 +121,16 @@ fn native_half(object: &SafePtr<UnityEngine_Object>) -> Word {
         word(object),
         "m_CachedPtr",
     )
+}
+
+pub fn is_attached() -> bool {
+    game::api("thread_current", &[]) != 0
+}
+
+/// Runs `work` on a thread that the runtime has never seen.
+pub fn on_fresh_thread(work: impl FnOnce() -> Result<()> + Send + 'static) -> Outcome {
+    init()?;
+    Ok(std::thread::spawn(work).join().unwrap()?)
 }
 
 /// Counts the drops of the tokens that it hands out.

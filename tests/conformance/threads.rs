@@ -10,19 +10,7 @@ cases! {
     threads_race_to_the_first_use,
     a_fresh_thread_allocates_through_collections,
     a_callback_raises_on_a_fresh_thread,
-    a_guard_attaches_for_its_scope,
-    a_guard_does_not_detach_under_a_call,
     the_library_works_while_a_thread_ends,
-}
-
-fn is_attached() -> bool {
-    game::api("thread_current", &[]) != 0
-}
-
-/// Runs `work` on a thread that the runtime has never seen.
-fn on_fresh_thread(work: impl FnOnce() -> Result<()> + Send + 'static) -> Outcome {
-    init()?;
-    Ok(thread::spawn(work).join().unwrap()?)
 }
 
 fn threads_race_to_the_first_use() -> Outcome {
@@ -75,42 +63,6 @@ fn a_callback_raises_on_a_fresh_thread() -> Outcome {
         );
         Ok(())
     })
-}
-
-fn a_guard_attaches_for_its_scope() -> Outcome {
-    drop(attach()?);
-    assert!(is_attached(), "the game's own thread was detached");
-    on_fresh_thread(|| {
-        let mut kept = Vec::new();
-        for _ in 0..3 {
-            assert!(!is_attached());
-            let _outer = attach()?;
-            drop(attach()?);
-            assert!(is_attached());
-            kept.push(Action::new(|| note("kept"))?);
-        }
-        // A call with no guard attaches the thread, until the next guard ends.
-        kept.iter().try_for_each(Action::invoke)?;
-        assert!(is_attached());
-        drop(attach()?);
-        assert!(!is_attached());
-        Ok(())
-    })?;
-    assert_eq!(journal().len(), 3);
-    Ok(())
-}
-
-fn a_guard_does_not_detach_under_a_call() -> Outcome {
-    on_fresh_thread(|| {
-        let guard = RefCell::new(Some(attach()?));
-        Action::new_local(move || {
-            guard.take();
-            note(is_attached());
-        })?
-        .invoke()
-    })?;
-    assert_eq!(journal(), ["true"]);
-    Ok(())
 }
 
 /// One destructor runs before the library's own, and one after.

@@ -4,21 +4,24 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use super::sweep;
 use crate::error::bail;
 use crate::runtime::{self, Runtime};
-use crate::{Result, roots};
+use crate::{Result, closure, event, roots};
 
 /// Destroys the closures whose delegates have been collected, and returns their number.
 ///
-/// It starts no collection. Destructors run on this thread; a panic in one is reported by the
-/// panic hook and goes no further. Closures made by `new_local` on other threads are left to
-/// those. Inside a closure's destructor it does nothing.
+/// It starts no collection. Destructors run on this thread; a panic in one goes to the
+/// [error handler](crate::set_error_handler) and no further. Closures made by `new_local` on other
+/// threads are left to those. Inside a closure's destructor it destroys none.
+///
+/// It also removes the `UnityEvent` listeners that this thread added, and whose guards were dropped
+/// on another. After the game has shut down it does nothing.
 pub fn reclaim() -> usize {
-    if Runtime::get().is_none() {
+    if Runtime::running().is_none() {
         return 0;
     }
-    let destroyed = sweep::sweep_all();
+    event::remove_own_leftovers();
+    let destroyed = closure::sweep_all();
     roots::shrink();
     destroyed
 }
@@ -26,8 +29,8 @@ pub fn reclaim() -> usize {
 /// A thread that calls [`reclaim`] periodically, until this guard is dropped.
 ///
 /// The thread attaches to the runtime only if a destructor needs that, and detaches before it
-/// sleeps, so it does not block the game's shutdown. But it cannot tell that the runtime is going,
-/// and a destructor that then uses it crashes: always drop the guard first, for instance in a
+/// sleeps, so it does not block the game's shutdown. But it cannot tell that a shutdown has begun,
+/// and a destructor that then uses the runtime crashes: always drop the guard first, for instance in a
 /// handler of `Application.quitting`.
 #[derive(Debug)]
 #[must_use = "the thread stops when this is dropped"]
@@ -44,7 +47,7 @@ impl Reclaimer {
         let work = move || {
             while stopped.recv_timeout(period) == Err(RecvTimeoutError::Timeout) {
                 // Attaching during the game's shutdown aborts, so only a destructor's need does it.
-                if sweep::count() > 0 {
+                if closure::count() > 0 {
                     reclaim();
                     runtime::thread::let_go();
                 }

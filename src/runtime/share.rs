@@ -1,0 +1,133 @@
+//! Counting the users of a thread's attachment, across all mods.
+//!
+//! Several mods may be at work on one thread, each with its own copy of this library. Whichever
+//! attaches the thread gives it a counter. Every guard and every library call in progress, in any
+//! mod, holds one *share* of it, and the last share to go detaches the thread. A thread that the
+//! game attached has no counter, and is never detached.
+//!
+//! The counter hangs from the managed `Thread`, where every copy finds it and where it ends with
+//! the attachment. It takes the field for a thread's start argument, which a thread that C# did not
+//! start has no use for. Copies of other versions read it too, so its form must not change.
+
+use std::ffi::c_void;
+
+use super::api::{RawObject, RawThread};
+use super::{Handle, Runtime};
+use crate::sync::{AtomicPtr, Ordering};
+
+/// Tells a counter from a `ulong[]` that the game passed to a thread of its own.
+const TAG: u64 = u64::from_le_bytes(*b"il2cppRS");
+
+/// A `ulong[]` of [`TAG`] and the number of shares. Only its own thread uses it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Counter(RawObject);
+
+impl Counter {
+    /// Attaches this thread, which is not attached, and gives the caller the only share.
+    #[cold]
+    pub(super) fn attach(runtime: &Runtime) -> Self {
+        let thread = (runtime.api.thread_attach)((runtime.api.domain_get)());
+        let counter = runtime.new_words(2);
+        // SAFETY: the array has two elements, the field is an `object`, and the thread is attached.
+        unsafe {
+            counter.elements::<[u64; 2]>().write([TAG, 1]);
+            runtime.store(runtime.start_argument_of(thread), counter.as_ptr());
+        }
+        Self(counter)
+    }
+
+    /// Takes a share in this thread's counter, if it has one. `thread` is this thread.
+    #[inline]
+    pub(super) fn join(runtime: &Runtime, thread: RawThread) -> Option<Self> {
+        #[inline(never)]
+        fn join(runtime: &Runtime, argument: RawObject) -> Option<Counter> {
+            Counter::recognise(runtime, argument).inspect(|counter| counter.add_share())
+        }
+        join(runtime, runtime.start_argument(thread)?)
+    }
+
+    fn recognise(runtime: &Runtime, argument: RawObject) -> Option<Self> {
+        // SAFETY: the class is checked before the length, and the length before the element.
+        let is_counter = argument.class() == runtime.words_class
+            && unsafe { argument.len() == 2 && *argument.elements::<u64>() == TAG };
+        is_counter.then_some(Self(argument))
+    }
+
+    /// Whether the attachment that this counts for still lasts. Other code may have ended it, as
+    /// the runtime does when the thread ends.
+    fn is_current(self, runtime: &Runtime) -> bool {
+        (runtime.api.thread_current)().and_then(|thread| runtime.start_argument(thread))
+            == Some(self.0)
+    }
+
+    pub(super) fn shares(self) -> u64 {
+        // SAFETY: the counter is alive, and belongs to this thread.
+        unsafe { *self.0.elements::<u64>().add(1) }
+    }
+
+    fn set_shares(self, shares: u64) {
+        // SAFETY: as in `shares`.
+        unsafe { *self.0.elements::<u64>().add(1) = shares };
+    }
+
+    fn add_share(self) {
+        self.set_shares(self.shares() + 1);
+    }
+
+    /// Gives up the caller's share, and detaches the thread if it was the last.
+    #[inline(never)]
+    pub(super) fn leave(self, runtime: &Runtime) {
+        if !self.is_current(runtime) {
+            return;
+        }
+        self.set_shares(self.shares() - 1);
+        if self.shares() == 0
+            && let Some(thread) = (runtime.api.thread_current)()
+        {
+            // SAFETY: it is the current thread, and no mod has a call in progress on it.
+            unsafe { (runtime.api.thread_detach)(thread) }
+        }
+    }
+}
+
+impl Runtime {
+    #[inline]
+    fn start_argument_of(&self, thread: RawThread) -> *mut *mut c_void {
+        RawObject(thread.0).at(self.start_argument_offset)
+    }
+
+    #[inline]
+    fn start_argument(&self, thread: RawThread) -> Option<RawObject> {
+        // SAFETY: an attached thread's object is alive, and has a reference at that offset.
+        let field = unsafe { AtomicPtr::from_ptr(self.start_argument_of(thread)) };
+        RawObject::from_ptr(field.load(Ordering::Relaxed))
+    }
+}
+
+/// A share that may be stored anywhere on its thread, and may outlive the attachment.
+pub(super) struct Share {
+    counter: Counter,
+    /// Keeps a later attachment's counter from getting the same address.
+    _root: Handle,
+}
+
+impl Share {
+    /// One more share in `counter`, in which the caller holds one.
+    pub(super) fn new(runtime: &Runtime, counter: Counter) -> Self {
+        counter.add_share();
+        Self {
+            counter,
+            _root: Handle::strong(runtime, counter.0),
+        }
+    }
+
+    pub(super) fn is_current(&self) -> bool {
+        self.counter.is_current(Runtime::found())
+    }
+}
+
+impl Drop for Share {
+    fn drop(&mut self) {
+        self.counter.leave(Runtime::found());
+    }
+}

@@ -1,0 +1,125 @@
+//! An exception that one of the runtime's exports throws comes back as an error.
+
+use std::ffi::CString;
+use std::sync::{Mutex, OnceLock};
+
+use game::{Function, apply};
+
+use crate::support::*;
+
+cases! {
+    a_static_constructor_throws_while_a_value_is_boxed,
+    any_export_that_loads_a_class_may_throw,
+}
+
+fn a_static_constructor_throws_while_a_value_is_boxed() -> Outcome {
+    let boxed = render(ScriptableRenderContext::default());
+    assert_fails(
+        boxed,
+        ErrorKind::Exception,
+        &["TypeInitializationException"],
+    );
+    Ok(())
+}
+
+/// The exports that the library calls and that can throw. All of them load classes or run managed
+/// code, but for `string_new_utf16`, which checks its length.
+const THROWING: [&str; 18] = [
+    "array_class_get",
+    "class_from_name",
+    "class_from_system_type",
+    "class_from_type",
+    "class_get_field_from_name",
+    "class_get_fields",
+    "class_get_method_from_name",
+    "class_get_methods",
+    "class_get_nested_types",
+    "class_is_assignable_from",
+    "class_value_size",
+    "exception_from_name_msg",
+    "object_get_virtual_method",
+    "runtime_class_init",
+    "string_new_utf16",
+    "type_get_name",
+    "type_get_object",
+    "value_box",
+];
+
+static ORIGINALS: OnceLock<[Function; THROWING.len()]> = OnceLock::new();
+static EXCEPTION: OnceLock<(Function, SafePtr)> = OnceLock::new();
+/// How many calls of each export have thrown, in all.
+static THROWN: Mutex<Counts> = Mutex::new([0; _]);
+/// How many calls of each export succeed before one throws, until one has.
+static FUSES: Mutex<Option<Counts>> = Mutex::new(None);
+
+type Counts = [usize; THROWING.len()];
+
+extern "C-unwind" fn fused<const EXPORT: usize>(a: Word, b: Word, c: Word, d: Word) -> Word {
+    let burns_down = |fuses: &mut Counts| {
+        fuses[EXPORT] = fuses[EXPORT].wrapping_sub(1);
+        fuses[EXPORT] == usize::MAX
+    };
+    let throws = FUSES.lock().unwrap().take_if(burns_down).is_some();
+    if throws {
+        THROWN.lock().unwrap()[EXPORT] += 1;
+        let (raise, exception) = EXCEPTION.get().unwrap();
+        apply(*raise, &[word(exception)]);
+    }
+    apply(ORIGINALS.get().unwrap()[EXPORT], &[a, b, c, d])
+}
+
+/// Repeats `work` until nothing throws. Each export throws at its first call in one run, at its
+/// second in a later run, and so on. An exception that escaped from the library would abort the
+/// process.
+fn with_each_call_throwing<T>(work: impl Fn() -> Result<T>) -> Result<T> {
+    let before = *THROWN.lock().unwrap();
+    loop {
+        let thrown = *THROWN.lock().unwrap();
+        *FUSES.lock().unwrap() = Some(std::array::from_fn(|at| thrown[at] - before[at]));
+        let result = std::panic::catch_unwind(std::panic::AssertUnwindSafe(&work)).unwrap();
+        if FUSES.lock().unwrap().take().is_some() {
+            return result;
+        }
+    }
+}
+
+fn any_export_that_loads_a_class_may_throw() -> Outcome {
+    macro_rules! fused {
+        ($($index:literal)*) => { [$(fused::<$index> as *mut std::ffi::c_void),*] };
+    }
+    let names = THROWING.map(|name| CString::new(format!("il2cpp_{name}")).unwrap());
+    ORIGINALS.get_or_init(|| THROWING.map(|name| game::export(name).unwrap()));
+    let resolve = move |name: &_| match names.iter().position(|it| **it == *name) {
+        Some(index) => fused!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17)[index],
+        None => harness::symbol(name),
+    };
+    // SAFETY: each replacement passes its arguments on to the export of that name.
+    unsafe { use_resolver(resolve) };
+    let raise = game::export("raise_exception").unwrap();
+    EXCEPTION.get_or_init(|| (raise, game::new("System.ArgumentException")));
+
+    let (domain, event) = (publisher(), unity_event("UnityEvent", &[]));
+    let strings: SafePtr = game::root(game::array(game::class("System.String"), &[]));
+    let unity_object = game_object();
+    with_each_call_throwing(|| Test::new(|_| true))?;
+    with_each_call_throwing(|| step(Vector3::default())?.invoke())?;
+    with_each_call_throwing(|| Str::new("text"))?;
+    with_each_call_throwing(|| strings.cast::<Array<Object>>())?;
+    with_each_call_throwing(|| Ok(unity_object.alive().is_some()))?;
+    with_each_call_throwing(|| notify()?.subscribe(&domain, "ProcessExit").map(drop))?;
+    with_each_call_throwing(|| {
+        low_memory()?
+            .subscribe_static::<Application>("lowMemory")
+            .map(drop)
+    })?;
+    with_each_call_throwing(|| click()?.listen(&event).map(drop))?;
+    with_each_call_throwing(|| Ok(first()? == second()?))?;
+    with_each_call_throwing(|| observe(&domain)?.invoke(None, None))?;
+    let raised = with_each_call_throwing(|| explode()?.invoke());
+    assert_fails(raised, ErrorKind::Exception, &["boom 42"]);
+
+    let thrown = *THROWN.lock().unwrap();
+    let spared = THROWING.iter().zip(thrown).filter(|&(_, count)| count == 0);
+    assert_eq!(spared.collect::<Vec<_>>(), []);
+    Ok(())
+}

@@ -1,0 +1,158 @@
+//! How subscriptions end, also where the game's event does not cooperate.
+
+use std::sync::{Mutex, OnceLock};
+
+use game::{Function, apply};
+
+use crate::support::*;
+
+cases! {
+    a_forwarded_subscription_ends,
+    a_handler_stops_though_the_accessor_keeps_it,
+    a_handler_stops_though_the_game_has_a_copy,
+    a_handler_stops_though_a_finalizer_raises_the_event,
+    subscribing_runs_no_destructors,
+    the_next_listen_removes_what_another_thread_left,
+    the_next_raise_removes_what_another_thread_left,
+    reclaim_removes_what_another_thread_left,
+}
+
+const EVENT: &str = "UnhandledException";
+
+fn noting(line: &'static str) -> Result<Unhandled> {
+    Unhandled::new(move |_, _| note(line))
+}
+
+/// `add => inner.Event += value`, on a facade that the mod does not keep.
+fn a_forwarded_subscription_ends() -> Outcome {
+    static INNER: OnceLock<(SafePtr, [Function; 2])> = OnceLock::new();
+    extern "C-unwind" fn forward<const ACCESSOR: usize>(_: Word, value: Word, method: Word) {
+        let (inner, originals) = INNER.get().unwrap();
+        apply(originals[ACCESSOR], &[word(inner), value, method]);
+    }
+    let originals = [
+        patch_accessor("add", forward::<0>),
+        patch_accessor("remove", forward::<1>),
+    ];
+    let (inner, _) = INNER.get_or_init(|| (publisher(), originals));
+
+    let subscribe = |_| noting("")?.subscribe(publisher(), EVENT);
+    let guards = elsewhere(|| (0..100).map(subscribe).collect::<Result<Vec<_>>>())?;
+    churn();
+    assert_eq!(raise(inner, EVENT).len(), 100);
+    guards.into_iter().try_for_each(Subscription::unsubscribe)?;
+    assert_eq!(subscribers(inner, EVENT), 0);
+    Ok(())
+}
+
+fn a_handler_stops_though_the_accessor_keeps_it() -> Outcome {
+    extern "C-unwind" fn ignore(_: Word, _: Word, _: Word) {}
+    extern "C-unwind" fn throw(_: Word, _: Word, _: Word) {
+        game::throw("System.ArgumentException");
+    }
+    let (domain, drops) = (publisher(), Drops::default());
+    let subscribe = |_| {
+        let token = drops.token();
+        Unhandled::new(move |_, _| (token.touch(), note("")).0)?.subscribe(&domain, EVENT)
+    };
+    let mut guards = elsewhere(|| (0..100).map(subscribe).collect::<Result<Vec<_>>>())?;
+    patch_accessor("remove", throw);
+    let failure = guards.pop().unwrap().unsubscribe();
+    assert_fails(failure, ErrorKind::Exception, &["ArgumentException"]);
+    patch_accessor("remove", ignore);
+    elsewhere(|| drop(guards));
+    assert!(raise(&domain, EVENT).is_empty());
+    collect();
+    assert!(reclaim() >= 95);
+    Ok(())
+}
+
+/// The copy may be the one that a raise in progress is working through.
+fn a_handler_stops_though_the_game_has_a_copy() -> Outcome {
+    let domain = publisher();
+    let guard = noting("dropped")?.subscribe(&domain, EVENT)?;
+    let _kept = noting("kept")?.subscribe(&domain, EVENT)?;
+    let copy: SafePtr = game::root(subscribers(&domain, EVENT));
+    drop(guard);
+    game::call_compiled(word(&copy), &[0, 0]);
+    assert_eq!(journal(), ["kept"]);
+    Ok(())
+}
+
+/// Weak handles to everything that only the finalizer can reach have cleared by then.
+fn a_handler_stops_though_a_finalizer_raises_the_event() -> Outcome {
+    static REVIVED: Mutex<Vec<SafePtr>> = Mutex::new(Vec::new());
+    finalizer::install(|domain| REVIVED.lock().unwrap().push(game::root(domain)));
+    let subscribe = |_| {
+        let domain = publisher();
+        finalizer::abandon(&domain);
+        noting("")?.subscribe(&domain, EVENT)
+    };
+    let guards = elsewhere(|| (0..100).map(subscribe).collect::<Result<Vec<_>>>())?;
+    wait_until(|| (collect(), REVIVED.lock().unwrap().len() >= 90).1);
+    let revived = std::mem::take(&mut *REVIVED.lock().unwrap());
+    let calls = || revived.iter().flat_map(|it| raise(it, EVENT)).count();
+    assert_eq!(calls(), revived.len());
+    drop(guards);
+    assert_eq!(calls(), 0);
+    Ok(())
+}
+
+/// The caller may hold a lock that such a destructor takes.
+fn subscribing_runs_no_destructors() -> Outcome {
+    let (event, domain, drops) = (
+        unity_event("UnityEvent", &[]),
+        publisher(),
+        Drops::default(),
+    );
+    let (click, notify) = (click()?, notify()?);
+    set_automatic_sweep(false);
+    elsewhere(|| (0..100).try_for_each(|_| Action::new(drops.closure()).map(drop)))?;
+    set_automatic_sweep(true);
+    collect();
+    for _ in 0..200 {
+        drop((
+            click.listen(&event)?,
+            notify.subscribe(&domain, "ProcessExit")?,
+        ));
+    }
+    assert_eq!(drops.count(), 0);
+    assert!(reclaim() >= 90);
+    Ok(())
+}
+
+/// An event with a hundred listeners whose guards were dropped on another thread.
+fn event_with_leftovers() -> Result<SafePtr> {
+    let event = unity_event("UnityEvent", &[]);
+    let guards: Result<Vec<_>> = (0..100).map(|_| click()?.listen(&event)).collect();
+    elsewhere(|| guards.map(drop))?;
+    churn();
+    assert_eq!(listener_count(&event), 100);
+    Ok(event)
+}
+
+fn the_next_listen_removes_what_another_thread_left() -> Outcome {
+    let (event, other) = (event_with_leftovers()?, event_with_leftovers()?);
+    let _guard = elsewhere(|| click()?.listen(&event))?;
+    assert_eq!((listener_count(&event), listener_count(&other)), (1, 100));
+    Ok(())
+}
+
+fn the_next_raise_removes_what_another_thread_left() -> Outcome {
+    let event = event_with_leftovers()?;
+    let _guard = click()?.listen(&event)?;
+    let left = click()?.listen(&event)?;
+    elsewhere(|| drop(left));
+    assert_eq!(elsewhere(|| fire(&event, &[])), ["first"]);
+    assert_eq!(listener_count(&event), 1);
+    Ok(())
+}
+
+fn reclaim_removes_what_another_thread_left() -> Outcome {
+    let event = event_with_leftovers()?;
+    elsewhere(reclaim);
+    assert_eq!(listener_count(&event), 100);
+    reclaim();
+    assert_eq!(listener_count(&event), 0);
+    Ok(())
+}

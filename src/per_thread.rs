@@ -5,7 +5,7 @@
 
 use std::cell::Cell;
 
-use crate::{SafePtr, closure, roots, runtime};
+use crate::{SafePtr, closure, record, roots, runtime};
 
 /// The fields are dropped in this order when the thread ends.
 pub(crate) struct PerThread {
@@ -14,6 +14,8 @@ pub(crate) struct PerThread {
     pub(crate) exception: Cell<SafePtr>,
     /// Whether the error handler is running.
     pub(crate) is_reporting: Cell<bool>,
+    /// The call that a probe is to report to, or null.
+    pub(crate) trial: Cell<*const record::Trial>,
     pub(crate) stock: roots::Stock,
     pub(crate) sweeper: closure::Sweeper,
 }
@@ -24,6 +26,7 @@ thread_local! {
             attachment: runtime::thread::State::new(),
             exception: Cell::new(SafePtr::empty()),
             is_reporting: Cell::new(false),
+            trial: Cell::new(std::ptr::null()),
             stock: roots::Stock::new(),
             sweeper: closure::Sweeper::new(),
         }

@@ -53,12 +53,14 @@ pub unsafe trait Signature: Sized + 'static {
 ///
 /// # Safety
 ///
-/// `DESCRIPTION` describes `Signature`, and `records` gives a static that nothing else uses.
+/// The constants describe `Signature`, and `records` gives a static that nothing else uses.
 pub unsafe trait Declaration: 'static {
     /// The delegate's `Invoke`, as a function pointer type.
     type Signature: Signature;
     /// What is checked against the game at first use.
     const DESCRIPTION: &'static CStr;
+    /// Whether a struct that holds floats is passed by value, and is small enough for registers.
+    const PASSES_FLOAT_STRUCTS: bool = false;
 
     /// This type's own statics.
     fn records() -> &'static Records;

@@ -66,6 +66,19 @@ impl Model {
         text + &self.parts(self.value_types(delegate.types(), true), &strict)
     }
 
+    /// Whether a `Size` attribute that the game has or lacks could move a value to other registers.
+    pub fn passes_float_structs(&self, delegate: &Delegate) -> bool {
+        let modes = delegate.signature.parameters.iter().map(|p| p.mode);
+        let mut values = delegate
+            .types()
+            .zip(std::iter::once(Mode::Value).chain(modes));
+        values.any(|(ty, mode)| {
+            let Layout { size, holds, .. } = self.layout(ty);
+            let is_struct = !matches!(ty, Ty::Primitive(_));
+            mode == Mode::Value && is_struct && holds.floats && size <= REGISTER_STRUCT
+        })
+    }
+
     /// Each struct, enum and `Nullable` in `roots`, once: also behind arrays and pointers if
     /// `indirect`.
     pub fn value_types<'a>(

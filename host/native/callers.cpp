@@ -16,6 +16,10 @@ struct Delegate;
 using Code = void (*)();
 using Ref = void *;
 
+struct Vector3 {
+    float x, y, z;
+};
+
 struct DelegateArray {
     void *klass, *monitor, *bounds;
     size_t length;
@@ -97,6 +101,8 @@ const Compiled COMPILED[] = {
     compile<uint8_t, Ref>("bp"),
     compile<Ref, Ref>("pp"),
     compile<int32_t, int32_t, int32_t>("iii"),
+    compile<Vector3>("V"),
+    compile<void, Vector3>("vV"),
 };
 
 } // namespace

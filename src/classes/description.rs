@@ -41,6 +41,14 @@ impl Description {
         self.text().skip(1).map(|part| Words::new(part, b'|'))
     }
 
+    /// The structs whose layout decides which registers carry them.
+    pub(crate) fn float_structs(self) -> impl Iterator<Item = &'static str> {
+        self.parts().filter_map(|mut part| {
+            let kind = part.word();
+            (kind.ends_with('!') && kind != "nullable!").then(|| part.word())
+        })
+    }
+
     /// Whether a part declares `name` as a value type.
     pub(super) fn has_layout_of(self, name: &str) -> bool {
         self.parts()

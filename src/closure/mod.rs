@@ -24,7 +24,7 @@ use self::target::{Blueprint, Remote};
 use self::wrapper::Wrapper;
 use crate::Result;
 use crate::record::trampoline::{self, Arguments, Outcome};
-use crate::record::{DelegateType, Entry, Filled, Record};
+use crate::record::{DelegateType, Entry, Filled, Record, check_registers};
 use crate::roots::Root;
 use crate::runtime::{Invoker, RawObject, Vm, thread};
 use crate::signature::{Body, Declaration, ShimFn, Signature};
@@ -93,6 +93,7 @@ fn record<D: Declaration>(is_bound: bool) -> Result<Filled> {
     if let Some(filled) = record.filled() {
         return Ok(filled);
     }
+    check_registers::<D>()?;
     let trampoline = D::Signature::closure_trampoline::<D>(is_bound);
     // SAFETY: the trampoline and the invoker have the declaration's signature.
     unsafe {

@@ -7,7 +7,7 @@ use super::Delegate;
 use crate::classes::{self, Description};
 use crate::error::bail;
 use crate::object::required;
-use crate::record::{DelegateType, Entry, Filled, Record};
+use crate::record::{DelegateType, Entry, Filled, Record, check_registers};
 use crate::roots::{PermanentRoot, Root};
 use crate::runtime::{Invoker, OBJECT_HEADER, RawObject, Vm};
 use crate::signature::{Declaration, Signature};
@@ -79,6 +79,7 @@ impl<D: Declaration> Delegate<D> {
             trampoline: *const (),
             name: *const c_char,
         ) -> Result<Root> {
+            check_registers::<D>()?;
             let invoker = D::Signature::STATIC_INVOKER;
             // SAFETY: the contract of `__handler`.
             unsafe { static_delegate(record, trampoline, name, Delegate::<D>::ty(), invoker) }
@@ -107,6 +108,7 @@ impl<D: Declaration> Delegate<D> {
             class: Description,
             instance: Option<RawObject>,
         ) -> Result<Root> {
+            check_registers::<D>()?;
             let (ty, invoker) = (Delegate::<D>::ty(), D::Signature::INSTANCE_INVOKER);
             // SAFETY: the contract of `__method`.
             unsafe { instance_delegate(record, trampoline, name, class, instance, ty, invoker) }
@@ -128,6 +130,7 @@ impl<D: Declaration> Delegate<D> {
         instance: T::Arg<'_>,
     ) -> Result<Self> {
         closure::tick();
+        check_registers::<D>()?;
         let vm = Vm::enter()?;
         let handler = Handler {
             record,

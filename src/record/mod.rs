@@ -3,6 +3,8 @@
 mod convention;
 mod delegate_class;
 pub(crate) mod exception;
+mod probe;
+mod registers;
 pub(crate) mod trampoline;
 
 use std::cell::UnsafeCell;
@@ -10,6 +12,8 @@ use std::ffi::{c_char, c_void};
 use std::ptr::NonNull;
 
 pub(crate) use delegate_class::{DelegateClass, DelegateType};
+pub(crate) use probe::Trial;
+pub(crate) use registers::check_registers;
 
 use crate::Result;
 use crate::roots::PermanentRoot;
@@ -183,6 +187,8 @@ impl Filled {
 /// The statics of one delegate type. The linker drops them with the last use of the type.
 pub struct Records {
     class: Once<DelegateClass>,
+    /// Set once [`check_registers`] has passed.
+    registers_agree: Once<()>,
     /// Shared by the closures whose target is their cell.
     closure: Record,
     /// Shared by the closures that have traced captures.
@@ -200,6 +206,7 @@ impl Records {
     pub const fn new() -> Self {
         Self {
             class: Once::new(),
+            registers_agree: Once::new(),
             closure: Record::new(),
             bound: Record::new(),
         }

@@ -3,7 +3,7 @@
 use std::ffi::CStr;
 
 use il2cpp_delegates::__private::ClassCache;
-use il2cpp_delegates_fixtures::wrong;
+use il2cpp_delegates_fixtures::{sized, wrong};
 
 use crate::support::ErrorKind::{Mismatch, NotFound};
 use crate::support::*;
@@ -14,6 +14,8 @@ cases! {
     a_wrong_signature,
     a_wrong_layout,
     a_wrong_kind_of_type,
+    a_result_with_a_size_that_the_game_does_not_give_it,
+    a_parameter_with_a_size_that_the_game_does_not_give_it,
 }
 
 fn a_missing_type() -> Outcome {
@@ -146,5 +148,46 @@ fn a_wrong_kind_of_type() -> Outcome {
         Mismatch,
         &["Quaternion"],
     );
+    Ok(())
+}
+
+const SIZE_ERROR: [&str; 3] = ["registers", "`UnityEngine.Vector3`", "`size`"];
+
+/// Skips the case if the game passes the arguments of `T` in memory, where any `size` is harmless.
+fn need_compiled<T: Declared + Class>(parameters: usize) -> Outcome {
+    need::<T>()?;
+    let invoke = game::method(game::class_of::<T>(), "Invoke", parameters);
+    // This bit of a `MethodInfo` marks a fully shared method.
+    let is_shared = harness::era() >= 2022 && game::peek::<u8>(invoke + 83) & 0x08 != 0;
+    match harness::is_real() && is_shared {
+        true => skip("the game has not compiled this delegate type"),
+        false => Ok(()),
+    }
+}
+
+fn a_result_with_a_size_that_the_game_does_not_give_it() -> Outcome {
+    need_compiled::<Locate>(0)?;
+    let position = Vector3 {
+        x: 1.0,
+        y: 2.0,
+        z: 3.0,
+    };
+    assert_eq!(Locate::new(move || position)?.invoke()?, position);
+    let made = sized::Locate::new(sized::Vector3::default);
+    assert_fails(made, Mismatch, &SIZE_ERROR);
+    assert_fails(sized::nowhere(), Mismatch, &SIZE_ERROR);
+    Ok(())
+}
+
+fn a_parameter_with_a_size_that_the_game_does_not_give_it() -> Outcome {
+    need_compiled::<Move>(1)?;
+    let right = Move::new(|position| note(position.z))?;
+    right.invoke(Vector3 {
+        x: 1.0,
+        y: 2.0,
+        z: 3.0,
+    })?;
+    assert_eq!(journal(), ["3"]);
+    assert_fails(sized::Move::new(|_| ()), Mismatch, &SIZE_ERROR);
     Ok(())
 }

@@ -49,12 +49,18 @@ impl Emitter<'_> {
             .then(|| self.marker(&delegate.result))
             .into_iter();
         let description = c_string(self.model.describe_delegate(delegate));
+        let floats = (self.model.passes_float_structs(delegate)).then(|| {
+            quote!(
+                const PASSES_FLOAT_STRUCTS: bool = true;
+            )
+        });
         quote! {
             #doc
             pub type #name = rt::Delegate<__declarations::#name>;
             unsafe impl rt::Declaration for __declarations::#name {
                 type Signature = #safety fn(#(#parameters),*) #(-> #result)*;
                 const DESCRIPTION: &'static rt::CStr = #description;
+                #floats
                 fn records() -> &'static rt::Records {
                     static RECORDS: rt::Records = rt::Records::new();
                     &RECORDS

@@ -42,6 +42,7 @@ fn compiled(result: Type, parameters: &[Type]) -> Option<&'static Compiled> {
             code::BOOLEAN => b'b',
             code::I4 => b'i',
             code::R4 => b'f',
+            _ if kind.class() == known!("UnityEngine.Vector3") => b'V',
             _ => b'?',
         }
     };
@@ -108,9 +109,16 @@ pub fn method_of(class: Cls) -> Method {
 
 /// A delegate of `class` that does nothing, and returns zero or null.
 pub fn idle_delegate(class: Cls) -> &'static Delegate {
-    /// Every compiled signature returns an integer, a reference or nothing.
+    /// Every other compiled signature returns an integer, a reference or nothing.
     extern "C" fn direct() -> usize {
         0
+    }
+
+    #[repr(C)]
+    struct Vector3([f32; 3]);
+
+    extern "C" fn direct_vector() -> Vector3 {
+        Vector3([0.0; 3])
     }
 
     unsafe extern "C-unwind" fn invoker(
@@ -133,7 +141,10 @@ pub fn idle_delegate(class: Cls) -> &'static Delegate {
         let parameters = Vec::from_iter(invoke.parameters());
         owner.add_method(Declaration {
             flags: STATIC,
-            code: direct as Code,
+            code: match invoke.return_type().class() == known!("UnityEngine.Vector3") {
+                true => direct_vector as Code,
+                false => direct as Code,
+            },
             ..Declaration::shared(invoke.return_type(), &name, &parameters, invoker)
         })
     });

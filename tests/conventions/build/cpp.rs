@@ -4,10 +4,14 @@ use std::fmt::{Error, Write};
 
 use crate::model::{Field, Mode, Model, Role, Struct};
 
-pub fn write(model: &Model) -> Result<String, Error> {
+/// With `other_sizes`, every second struct has a `Size` attribute if its declaration has none, and
+/// the reverse, wherever that leaves its layout as it is.
+pub fn write(model: &Model, other_sizes: bool) -> Result<String, Error> {
     let mut out = String::from("#include \"game.h\"\nnamespace {\n");
-    for structure in &model.structs {
-        write_struct(&mut out, structure)?;
+    for (index, structure) in model.structs.iter().enumerate() {
+        let differs = other_sizes && index % 2 == 0 && structure.has_natural_size();
+        let has_size = structure.attribute.size.is_some() != differs;
+        write_struct(&mut out, structure, has_size)?;
     }
     out += "}\nextern \"C\" const Case CASES[] = {\n";
     for signature in &model.signatures {
@@ -26,7 +30,7 @@ pub fn write(model: &Model) -> Result<String, Error> {
     Ok(out + "};\n")
 }
 
-fn write_struct(out: &mut String, structure: &Struct) -> Result<(), Error> {
+fn write_struct(out: &mut String, structure: &Struct, has_size: bool) -> Result<(), Error> {
     let Struct { ty, attribute, .. } = structure;
     let (name, size, align) = (&ty.cpp, ty.size, ty.align);
     let mut body = String::new();
@@ -39,7 +43,7 @@ fn write_struct(out: &mut String, structure: &Struct) -> Result<(), Error> {
     if attribute.explicit {
         body = format!("union {{\n{body}}};\n");
     }
-    if attribute.size.is_some() || structure.fields.is_empty() {
+    if has_size || structure.fields.is_empty() {
         body = format!("union {{ struct {{\n{body}}}; uint8_t padding[{size}]; }};\n");
     }
     let definition = format!("struct {name} {{\n{body}}};\n");

@@ -30,19 +30,23 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::write(out.join("descriptions.txt"), descriptions.join("\n"))?;
     fs::write(out.join("cases.rs"), rust::write(&model, seed)?)?;
 
-    let game = out.join("game.cpp");
-    fs::write(&game, cpp::write(&model)?)?;
-    for era in ["2019", "6000"] {
+    for (name, era, other_sizes) in [
+        ("2019", "2019", false),
+        ("6000", "6000", false),
+        ("other_sizes", "6000", true),
+    ] {
+        let game = out.join(format!("game_{name}.cpp"));
+        fs::write(&game, cpp::write(&model, other_sizes)?)?;
         cc::Build::new()
             .cpp(true)
             .std("c++17")
             .debug(false)
             .include("native")
             .define("ERA", era)
-            .define("CASES", format!("conventions_cases_{era}").as_str())
+            .define("CASES", format!("conventions_cases_{name}").as_str())
             .file(&game)
-            .out_dir(out.join(era))
-            .compile(&format!("game_{era}"));
+            .out_dir(out.join(name))
+            .compile(&format!("game_{name}"));
     }
     Ok(())
 }

@@ -140,6 +140,12 @@ impl Struct {
         }
     }
 
+    /// Whether its fields alone give it its size.
+    pub fn has_natural_size(&self) -> bool {
+        let end = self.fields.iter().map(Field::end).max();
+        end.is_some_and(|end| end.next_multiple_of(self.ty.align) == self.ty.size)
+    }
+
     /// The fields that carry values, each with its index.
     pub fn values(&self) -> impl Iterator<Item = (usize, &Field)> {
         let fields = self.fields.iter().enumerate();

@@ -31,6 +31,7 @@ pub fn write(model: &Model, seed: u64) -> Result<String, Error> {
             "Case {{
                 signature: {:?},
                 depends_on_nullable_order: {},
+                class: class_of::<D{n}>,
                 function: || delegates::function{n}().map(SafePtr::new),
                 method: |target| delegates::method{n}(target).map(SafePtr::new),
                 closure: |word| D{n}::new(move |{names}| {{ tape::see(word); function{n}({names}) }}).map(SafePtr::new),

@@ -30,6 +30,14 @@ struct Case {
     void (*call_directly)(const MethodInfo *, Object *target);
     void (*call_invoker)(const MethodInfo *, Object *target);
     void (*implement)(MethodInfo *);
+    void (*compile_invoke)(MethodInfo *);
+};
+
+// The start of a managed delegate.
+struct Delegate {
+    void *unused[4];
+    Object *target;
+    const MethodInfo *method;
 };
 
 extern "C" {
@@ -220,41 +228,51 @@ template <class R, class... P> struct Signature {
             return made<R>();
     }
 
-    template <size_t... I>
-    static R spread(Code code, const MethodInfo *method, [[maybe_unused]] void **args, std::index_sequence<I...>) {
-        return reinterpret_cast<Static>(code)(P::unpack(args[I])..., method);
+    // Calls `method` itself or, if it is a delegate type's Invoke, the method of the delegate `self`.
+    template <bool IS_INVOKE, size_t... I>
+    static R spread(const MethodInfo *method, Object *self, [[maybe_unused]] void **args, std::index_sequence<I...>) {
+        if constexpr (IS_INVOKE) {
+            const auto *delegate = reinterpret_cast<const Delegate *>(self);
+            method = delegate->method;
+            if (delegate->target)
+                return reinterpret_cast<Instance>(method->code)(delegate->target, P::unpack(args[I])..., method);
+        }
+        return reinterpret_cast<Static>(method->code)(P::unpack(args[I])..., method);
     }
 
 #if ERA == 2019
-    static void *invoker(Code code, const MethodInfo *method, Object *, void **args) {
+    template <bool IS_INVOKE> static void *invoker(Code, const MethodInfo *method, Object *self, void **args) {
         if constexpr (IS_VOID) {
-            spread(code, method, args, Indices());
+            spread<IS_INVOKE>(method, self, args, Indices());
             return nullptr;
         } else if constexpr (std::is_pointer_v<R>) {
-            return spread(code, method, args, Indices());
+            return spread<IS_INVOKE>(method, self, args, Indices());
         } else {
-            R result = spread(code, method, args, Indices());
+            R result = spread<IS_INVOKE>(method, self, args, Indices());
             return conventions_box_result(method, &result);
         }
     }
 #else
-    static void invoker(Code code, const MethodInfo *method, Object *, void **args, [[maybe_unused]] void *result) {
+    template <bool IS_INVOKE>
+    static void invoker(Code, const MethodInfo *method, Object *self, void **args, [[maybe_unused]] void *result) {
         if constexpr (IS_VOID)
-            spread(code, method, args, Indices());
+            spread<IS_INVOKE>(method, self, args, Indices());
         else
-            *static_cast<R *>(result) = spread(code, method, args, Indices());
+            *static_cast<R *>(result) = spread<IS_INVOKE>(method, self, args, Indices());
     }
 #endif
 
     static void implement(MethodInfo *method) {
         method->code = reinterpret_cast<Code>(callee);
-        method->invoker = invoker;
+        method->invoker = invoker<false>;
 #if ERA != 2019
         method->virtual_code = method->code;
 #endif
     }
 
-    static constexpr Case entries() { return {call_directly, call_invoker, implement}; }
+    static void compile_invoke(MethodInfo *invoke) { invoke->invoker = invoker<true>; }
+
+    static constexpr Case entries() { return {call_directly, call_invoker, implement, compile_invoke}; }
 };
 
 } // namespace

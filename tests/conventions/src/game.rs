@@ -16,11 +16,24 @@ pub struct Native {
     call_directly: Call,
     call_invoker: Call,
     implement: unsafe extern "C" fn(method: Pointer),
+    compile_invoke: unsafe extern "C" fn(invoke: Pointer),
+}
+
+/// A build of the C++.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Game {
+    /// Its invokers box their result.
+    Unity2019,
+    /// Its invokers write their result through a pointer.
+    Unity6,
+    /// Unity 6, where half of the structs differ from their declarations in having a `Size`.
+    OtherSizes,
 }
 
 unsafe extern "C" {
     safe static conventions_cases_2019: [Native; crate::cases::CASES.len()];
     safe static conventions_cases_6000: [Native; crate::cases::CASES.len()];
+    safe static conventions_cases_other_sizes: [Native; crate::cases::CASES.len()];
 }
 
 /// The start of a managed delegate.
@@ -51,10 +64,22 @@ unsafe fn export<F>(name: &CStr) -> F {
 
 /// In each function, `delegate` must be a single delegate with the signature of this case.
 impl Native {
-    pub fn all() -> &'static [Self] {
-        match harness::era() {
-            2019 => &conventions_cases_2019,
-            _ => &conventions_cases_6000,
+    pub fn all(game: Game) -> &'static [Self] {
+        match game {
+            Game::Unity2019 => &conventions_cases_2019,
+            Game::Unity6 => &conventions_cases_6000,
+            Game::OtherSizes => &conventions_cases_other_sizes,
+        }
+    }
+
+    /// Makes the `Invoke` of `class`, this case's delegate type, call as compiled code does.
+    pub unsafe fn compile_invoke(&self, class: Pointer) {
+        // SAFETY: the caller's contract, and this is the export's signature.
+        unsafe {
+            (self.compile_invoke)(call!(
+                c"il2cpp_class_get_method_from_name",
+                class => Pointer, c"Invoke".as_ptr() => *const c_char, -1 => i32
+            ));
         }
     }
 

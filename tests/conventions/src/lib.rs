@@ -19,6 +19,8 @@ mod delegates {
 mod cases {
     use il2cpp_delegates::{In, Local, Nullable, Object, Ref, Result, SafePtr, Str, Trusted};
 
+    use il2cpp_delegates::__private::class_of;
+
     use crate::delegates::{self, *};
     use crate::sample::{Arg, Owned, Sample};
     use crate::{Case, tape};
@@ -27,10 +29,12 @@ mod cases {
 }
 
 use std::env;
+use std::ffi::c_void;
 
 use il2cpp_delegates::{Error, ErrorKind, Result, SafePtr, Str};
 use il2cpp_delegates_host::harness;
 
+pub use game::Game;
 use game::Native;
 use tape::Tape;
 
@@ -41,6 +45,7 @@ const ROUNDS: usize = 4;
 struct Case {
     signature: &'static str,
     depends_on_nullable_order: bool,
+    class: fn() -> Result<*mut c_void>,
     function: fn() -> Result<SafePtr>,
     /// The handler reports its target before its arguments.
     method: fn(&SafePtr) -> Result<SafePtr>,
@@ -67,12 +72,13 @@ struct Tally {
     failures: usize,
 }
 
-/// Runs every case on the stand-in runtime of `era`, 2019 or 6000.
+/// Runs every case against `game`, on the stand-in runtime of its era.
 ///
 /// # Safety
 ///
 /// This sets environment variables, so no other thread may be using them.
-pub unsafe fn run(era: u32) {
+pub unsafe fn run(game: Game) {
+    let era = if game == Game::Unity2019 { 2019 } else { 6000 };
     // SAFETY: the caller's contract.
     unsafe {
         env::remove_var("IL2CPP_LIBRARY");
@@ -83,12 +89,16 @@ pub unsafe fn run(era: u32) {
     assert_eq!(harness::era(), era);
 
     let mut tally = Tally::default();
-    for (index, (case, native)) in cases::CASES.iter().zip(Native::all()).enumerate() {
+    for (index, (case, native)) in cases::CASES.iter().zip(Native::all(game)).enumerate() {
         let is_unservable =
             case.depends_on_nullable_order && era == 2019 && cfg!(target_arch = "x86_64");
         let problem = match (tally.exercise(case, native), is_unservable) {
             (Ok(()), false) => continue,
             (Err(error), true) if error.kind() == ErrorKind::Unsupported => {
+                tally.refused += 1;
+                continue;
+            }
+            (Err(error), _) if game == Game::OtherSizes && error.kind() == ErrorKind::Mismatch => {
                 tally.refused += 1;
                 continue;
             }
@@ -100,19 +110,25 @@ pub unsafe fn run(era: u32) {
     }
     let (seed, count) = (cases::SEED, cases::CASES.len());
     println!(
-        "era {era}, seed {seed}: {count} signatures, {} refused as they must be, {} calls, {} values",
+        "{game:?}, seed {seed}: {count} signatures, {} refused, {} calls, {} values",
         tally.refused, tally.calls, tally.values
     );
     let out = env!("OUT_DIR");
     assert_eq!(tally.failures, 0, "signatures failed; see {out}");
+    assert!(
+        game != Game::OtherSizes || tally.refused > 0,
+        "no `Size` made a difference"
+    );
 }
 
 impl Tally {
     fn exercise(&mut self, case: &Case, native: &Native) -> Result<()> {
         let (target, word) = (Str::new("target")?.upcast(), 0xC105_0000_C105);
         let address = tape::address(target.get());
-        let function = (case.function)()?;
         // SAFETY: `case` and `native` were written from one signature.
+        unsafe { native.compile_invoke((case.class)()?) };
+        let function = (case.function)()?;
+        // SAFETY: as above.
         let game_method = unsafe { native.delegate_like(&function) }?;
         let callees = [
             ("a C++ method", game_method, None),

@@ -33,6 +33,7 @@ mod model;
 mod names;
 mod primitive;
 mod rust;
+mod shape;
 mod source;
 mod syntax;
 mod table;

@@ -112,6 +112,9 @@ pub(crate) struct Holds {
     pub converted: bool,
     /// One of the author's own types, which need implement no trait but `Copy`.
     pub foreign: bool,
+    /// A pointer inside one of the author's own types, which keeps safe code from setting it.
+    pub guarded_pointers: bool,
+    pub nullables: bool,
 }
 
 impl Holds {
@@ -123,6 +126,8 @@ impl Holds {
             packed: self.packed || other.packed,
             converted: self.converted || other.converted,
             foreign: self.foreign || other.foreign,
+            guarded_pointers: self.guarded_pointers || other.guarded_pointers,
+            nullables: self.nullables || other.nullables,
         }
     }
 
@@ -136,6 +141,15 @@ impl Struct {
     /// Whether `repr(C)` fields cannot express the struct, so that it has accessors.
     pub fn is_overlay(&self) -> bool {
         self.explicit || self.sized || self.pack.is_some()
+    }
+
+    /// The first element, if this is the struct behind a `fixed` buffer.
+    pub fn buffer_element(&self) -> Option<&Field> {
+        let [element] = &self.fields[..] else {
+            return None;
+        };
+        let is_buffer = self.sized && element.name == FIXED_ELEMENT && element.offset == 0;
+        (is_buffer && !self.layout.holds.references).then_some(element)
     }
 }
 
@@ -211,6 +225,7 @@ impl Model {
                     align,
                     holds: Holds {
                         converted: true,
+                        nullables: true,
                         ..holds
                     },
                 }
@@ -225,9 +240,11 @@ impl Model {
                 };
                 if item.rust.is_some() {
                     layout.holds = Holds {
-                        floats: layout.holds.floats,
                         foreign: true,
-                        ..Holds::default()
+                        guarded_pointers: layout.holds.guarded_pointers || layout.holds.pointers,
+                        pointers: false,
+                        converted: false,
+                        ..layout.holds
                     };
                 }
                 layout

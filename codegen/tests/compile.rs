@@ -13,7 +13,11 @@ struct Consumer {
 
 impl Consumer {
     fn new(edition: u16) -> Self {
-        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("consumer {edition} é"));
+        Self::named("consumer", edition)
+    }
+
+    fn named(name: &str, edition: u16) -> Self {
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name} {edition} é"));
         fs::create_dir_all(folder.join("src")).unwrap();
         let copy = |from: &str, file: &str| {
             fs::write(
@@ -22,7 +26,14 @@ impl Consumer {
             )
             .unwrap();
         };
-        for file in ["build.rs", "unfit.toml", "src/lib.rs", "src/tests.rs"] {
+        for file in [
+            "build.rs",
+            "unfit.toml",
+            "aliases.toml",
+            "targets.toml",
+            "src/lib.rs",
+            "src/tests.rs",
+        ] {
             copy("tests/consumer", file);
         }
         for file in ["wide.toml", "dumped.toml", "dump.cs"] {
@@ -30,10 +41,10 @@ impl Consumer {
         }
         copy("..", "Cargo.lock");
         let manifest = format!(
-            "[package]\nname = 'consumer{edition}'\nedition = '{edition}'\n\
+            "[package]\nname = '{name}{edition}'\nedition = '{edition}'\n\
              [dependencies]\nil2cpp-delegates.path = '{HERE}/..'\n\
              [build-dependencies]\nil2cpp-delegates-build.path = '{HERE}'\n\
-             [features]\nunfit = []\n[profile.dev]\ndebug = false\n[workspace]\n"
+             [features]\nunfit = []\naliases = []\n[profile.dev]\ndebug = false\n[workspace]\n"
         );
         fs::write(folder.join("Cargo.toml"), manifest).unwrap();
         fs::write(folder.join("empty.toml"), "").unwrap();
@@ -94,6 +105,28 @@ fn edition_2024_is_free_of_warnings_and_behaves() {
         errors.contains("`crate::own::Point` must have the layout of `Narrow`: 16 bytes"),
         "{errors}"
     );
+}
+
+/// The lines of `aliases.toml` say what becomes of them.
+#[test]
+fn an_alias_must_have_the_shape_of_its_entry() {
+    let consumer = Consumer::named("aliases", 2024);
+    let errors = consumer.fails("check --features aliases");
+    let errors: Vec<_> = errors
+        .lines()
+        .filter(|it| it.starts_with("error["))
+        .collect();
+
+    let entries = fs::read_to_string(consumer.folder.join("aliases.toml")).unwrap();
+    let refused: Vec<_> = (entries.lines())
+        .filter_map(|line| Some((line.split_once(" =")?.0, line.split_once("# refused: ")?.1)))
+        .collect();
+    for (entry, cause) in &refused {
+        let is_about =
+            |error: &&str| error.contains(&format!("`{entry}`")) && error.contains(cause);
+        assert!(errors.iter().any(is_about), "{entry}: {errors:#?}");
+    }
+    assert_eq!(errors.len(), refused.len(), "{errors:#?}");
 }
 
 #[test]

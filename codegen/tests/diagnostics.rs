@@ -91,6 +91,26 @@ fn structs_have_limits() {
 }
 
 #[test]
+fn a_pointer_in_an_own_type_cannot_be_overlapped() {
+    let types = "[types]\nHandle = { struct = ['void* at'], rust = 'crate::Handle' }\n\
+                 Holder = { struct = ['Handle handle'] }\n";
+    let union = |fields: &str| format!("{types}Union = {{ struct = [{fields}] }}");
+    builder(&union("'Handle a @ 0', 'Handle b @ 0', 'long c @ 8'"))
+        .generate()
+        .unwrap();
+    for fields in [
+        "'Handle a @ 0', 'long b @ 0'",
+        "'long b @ 4', 'Holder a @ 8'",
+        "'Holder a @ 0', 'byte b @ 7'",
+    ] {
+        assert_refused(
+            &union(fields),
+            "`a` holds a pointer in a `rust` type, and overlaps `b`",
+        );
+    }
+}
+
+#[test]
 fn files_have_limits() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("large");

@@ -130,6 +130,16 @@ fn only_floats_in_registers_make_a_layout_strict() {
 }
 
 #[test]
+fn an_own_type_changes_no_description() {
+    let declare = |rust: &str| {
+        let types = format!("[types]\nWire = {{ struct = ['byte a', 'int b'], pack = 1{rust} }}");
+        descriptions(&(signature("void (Wire? wire)") + &types))
+    };
+    assert!(declare("")[0].contains(";nullable!|"));
+    assert_eq!(declare(", rust = 'crate::Wire'"), declare(""));
+}
+
+#[test]
 fn many_declarations_keep_their_order() {
     let keys: Vec<_> = (0..300).map(|n| format!("D{n}")).collect();
     let entries: Vec<_> = keys.iter().map(|key| format!("{key} = 'Action'")).collect();

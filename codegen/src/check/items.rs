@@ -270,19 +270,13 @@ impl Checker<'_> {
 
     /// Checks that the author's own type can stand in for this one.
     fn replaceable(&self, name: &Name, kind: Kind) -> Parsed<Kind> {
-        let has_nullable = |fields: &[Field]| {
-            let mut types = self
-                .model
-                .value_types(fields.iter().map(|field| &field.ty), false);
-            types.any(|ty| matches!(ty, Ty::Nullable(_)))
-        };
         let reason = match &kind {
             Kind::Class => "it is a class",
             Kind::Opaque(_) => "its layout is not known",
             Kind::Struct(found) if found.layout.holds.references => {
                 "it holds references, which need a lifetime"
             }
-            Kind::Struct(found) if has_nullable(&found.fields) => {
+            Kind::Struct(found) if found.layout.holds.nullables => {
                 "it holds a `Nullable`, whose layout varies"
             }
             Kind::Struct(_) | Kind::Enum { .. } | Kind::Invalid => return Ok(kind),

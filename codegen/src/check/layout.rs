@@ -130,6 +130,15 @@ pub(super) fn arrange(
     if explicit && let Some((index, message)) = misplaced_reference(&fields, &layouts) {
         return Err(fail(index, message).note(TRUSTED));
     }
+    if explicit && let Some((index, other)) = overlap(&fields, &layouts, |it| it.guarded_pointers) {
+        let message = format!(
+            "`{}` holds a pointer in a `rust` type, and overlaps `{}`",
+            fields[index].name, fields[other].name
+        );
+        return Err(fail(index, message)
+            .note("safe code could set the pointer to any address through the other field")
+            .help("remove `rust` from the struct that holds the pointer"));
+    }
     Ok(Struct {
         fields,
         explicit,
@@ -155,28 +164,56 @@ fn implied_pack(written: &[syntax::Field], layouts: &[Layout]) -> Option<usize> 
 
 /// The first field whose references are misaligned, or could be overwritten with something else.
 fn misplaced_reference(fields: &[Field], layouts: &[Layout]) -> Option<(usize, String)> {
-    let placed = || fields.iter().zip(layouts);
-    placed()
-        .enumerate()
-        .filter(|(_, (_, layout))| layout.holds.references)
-        .find_map(|(index, (field, layout))| {
-            let Field {
-                name, offset, ty, ..
-            } = field;
-            if !offset.is_multiple_of(layout.align) {
-                return Some((
-                    index,
-                    format!("`{name}` holds a reference, so its offset must be a multiple of 8"),
-                ));
+    let is_misaligned = |(field, layout): (&Field, &Layout)| {
+        layout.holds.references && !field.offset.is_multiple_of(layout.align)
+    };
+    let misaligned = fields
+        .iter()
+        .zip(layouts)
+        .position(is_misaligned)
+        .map(|index| (index, "so its offset must be a multiple of 8".to_owned()));
+    let overlapping = overlap(fields, layouts, |holds| holds.references)
+        .map(|(index, other)| (index, format!("and overlaps `{}`", fields[other].name)));
+    let (index, fault) = misaligned
+        .into_iter()
+        .chain(overlapping)
+        .min_by_key(|found| found.0)?;
+    Some((
+        index,
+        format!("`{}` holds a reference, {fault}", fields[index].name),
+    ))
+}
+
+/// A field that `is_protected`, and another that shares bytes with it without being the same type
+/// at the same offset.
+fn overlap(
+    fields: &[Field],
+    layouts: &[Layout],
+    is_protected: fn(Holds) -> bool,
+) -> Option<(usize, usize)> {
+    let mut order: Vec<_> = (0..fields.len()).collect();
+    order.sort_by_key(|&index| fields[index].offset);
+    let end = |index: usize| fields[index].offset + layouts[index].size;
+    // Of the fields so far, the one that ends last, and the protected one that does.
+    let (mut last, mut last_protected) = (None, None);
+    for index in order {
+        let field = &fields[index];
+        let clashes = |other: &usize| {
+            let is_same = fields[*other].offset == field.offset && fields[*other].ty == field.ty;
+            field.offset < end(*other) && !is_same
+        };
+        if let Some(protected) = last_protected.filter(clashes) {
+            return Some((protected, index));
+        }
+        if is_protected(layouts[index].holds) {
+            if let Some(other) = last.filter(clashes) {
+                return Some((index, other));
             }
-            let (other, _) = placed().find(|(other, its)| {
-                let overlaps =
-                    other.offset < offset + layout.size && *offset < other.offset + its.size;
-                overlaps && (other.offset != *offset || other.ty != *ty)
-            })?;
-            Some((
-                index,
-                format!("`{name}` holds a reference, and overlaps `{}`", other.name),
-            ))
-        })
+            last_protected = Some(index);
+        }
+        if last.is_none_or(|last| end(last) < end(index)) {
+            last = Some(index);
+        }
+    }
+    None
 }

@@ -1,12 +1,12 @@
-//! Classes, opaque structs, enums and the author's own types.
+//! Classes, opaque structs and enums.
 
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
-use super::{Emitter, c_string, doc, number};
+use super::{Emitter, c_string, doc};
 use crate::model::{ItemId, Kind, Ty};
 use crate::primitive::Primitive;
-use crate::rust::{self, RustPath, Scope};
+use crate::rust::{self, Scope};
 use crate::syntax::Constant;
 
 impl Emitter<'_> {
@@ -14,7 +14,7 @@ impl Emitter<'_> {
         let item = &self.model.items[id];
         let (name, csharp) = (self.names.item(id), item.name.csharp());
         if let Some(path) = &item.rust {
-            return self.foreign(id, path);
+            return self.alias(id, path);
         }
         let description = c_string(self.model.describe_type(&Ty::Item(id)));
         match &item.kind {
@@ -33,7 +33,8 @@ impl Emitter<'_> {
                 constants,
             } => {
                 let definition = self.enumeration(id, underlying, constants);
-                quote!(#definition unsafe impl rt::Plain for #name {} rt::named!(#name, #description);)
+                let plain = self.plain(id);
+                quote!(#definition #plain rt::named!(#name, #description);)
             }
             Kind::Struct(structure) => {
                 let definition = self.structure(id, structure);
@@ -69,31 +70,6 @@ impl Emitter<'_> {
             #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
             pub struct #name(pub #underlying);
             #constants
-        }
-    }
-
-    /// An alias of the author's type, which must fit.
-    fn foreign(&self, id: ItemId, path: &RustPath) -> TokenStream {
-        let (name, csharp) = (self.names.item(id), self.model.items[id].name.csharp());
-        let layout = self.model.layout(&Ty::Item(id));
-        let doc = doc(&format!("The Rust type for `{csharp}`."));
-        let (size, align) = (number(layout.size), number(layout.align));
-        let message = format!(
-            "`{}` must have the layout of `{csharp}`: {size} bytes, aligned to {align}",
-            path.segments.join("::")
-        );
-        quote! {
-            #doc
-            pub type #name = #path;
-            const _: fn() = || {
-                fn is_plain<T: rt::Plain>() {}
-                is_plain::<#name>();
-            };
-            #[cfg(target_pointer_width = "64")]
-            const _: () = {
-                let value = ::core::alloc::Layout::new::<#name>();
-                assert!(value.size() == #size && value.align() == #align, #message);
-            };
         }
     }
 }

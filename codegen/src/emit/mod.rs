@@ -1,5 +1,6 @@
 //! From the model to tokens, and from tokens to text.
 
+mod aliases;
 mod delegates;
 mod items;
 mod overlay;
@@ -16,6 +17,7 @@ use quote::{ToTokens, quote};
 use crate::model::Model;
 use crate::names::Names;
 use crate::rust::{self, RustPath};
+use crate::shape::Shapes;
 
 /// Everything stands in a private module, so that what the author does not use, and names that
 /// follow C#'s conventions, cause no warning.
@@ -37,6 +39,7 @@ mod __generated {
 struct Emitter<'a> {
     model: &'a Model,
     names: Names,
+    shapes: Shapes,
 }
 
 /// Fewer declarations than this are not worth a thread.
@@ -47,11 +50,13 @@ pub(crate) fn emit(model: &Model) -> String {
     let emitter = Emitter {
         model,
         names: Names::new(model, &items),
+        shapes: Shapes::new(model, &items),
     };
     let sections = [
         print_each(&model.delegates, |delegate| emitter.delegate(delegate)),
         print_each(&model.handlers, |handler| emitter.handler(handler)),
         print_each(&items, |&id| emitter.item(id)),
+        print(emitter.distinct_aliases(&items)),
         print(emitter.declarations()),
     ];
     format!("{PROLOGUE}{}}}\n", sections.concat())

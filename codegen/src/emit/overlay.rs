@@ -8,7 +8,7 @@ use quote::{format_ident, quote};
 
 use super::structs::{Form, field_doc, field_names};
 use super::{Emitter, doc, number};
-use crate::model::{FIXED_ELEMENT, Field, ItemId, Layout, Struct};
+use crate::model::{Field, ItemId, Layout, Struct};
 use crate::rust::{self, Scope};
 
 impl Emitter<'_> {
@@ -20,19 +20,12 @@ impl Emitter<'_> {
 
         let mut scope = Scope::default();
         let names = field_names(structure, &mut scope);
-        let (getters, accessors): (Vec<_>, TokenStream) = match &structure.fields[..] {
-            [element]
-                if structure.sized
-                    && element.name == FIXED_ELEMENT
-                    && element.offset == 0
-                    && !holds.references =>
-            {
-                (
-                    vec![rust::ident("elements")],
-                    self.buffer_accessors(element, structure.layout.size),
-                )
-            }
-            fields => (fields.iter().zip(&names))
+        let (getters, accessors): (Vec<_>, TokenStream) = match structure.buffer_element() {
+            Some(element) => (
+                vec![rust::ident("elements")],
+                self.buffer_accessors(element, structure.layout.size),
+            ),
+            None => (structure.fields.iter().zip(&names))
                 .map(|(field, name)| {
                     let (getter, setter) = (
                         rust::ident(name),

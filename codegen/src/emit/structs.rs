@@ -39,7 +39,7 @@ fn derives(holds: Holds, copy: bool) -> TokenStream {
 
 impl Emitter<'_> {
     pub(super) fn structure(&self, id: ItemId, structure: &Struct) -> TokenStream {
-        let (name, holds) = (self.names.item(id), structure.layout.holds);
+        let holds = structure.layout.holds;
         let Form {
             definition,
             ownership,
@@ -50,7 +50,8 @@ impl Emitter<'_> {
             self.sequential(id, structure)
         };
         if holds.is_plain() {
-            return quote!(#definition unsafe impl rt::Plain for #name {});
+            let plain = self.plain(id);
+            return quote!(#definition #plain);
         }
         let ty = Ty::Item(id);
         let (marker, owned) = (self.marker(&ty), self.owned(&ty));

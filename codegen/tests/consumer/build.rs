@@ -5,4 +5,6 @@ fn main() {
     il2cpp_delegates_build::generate("dumped.toml");
     il2cpp_delegates_build::generate("empty.toml");
     il2cpp_delegates_build::generate("unfit.toml");
+    il2cpp_delegates_build::generate("aliases.toml");
+    il2cpp_delegates_build::generate("targets.toml");
 }

@@ -25,6 +25,15 @@ mod unfit {
     include!(concat!(env!("OUT_DIR"), "/unfit.rs"));
 }
 
+#[cfg(feature = "aliases")]
+mod aliases {
+    include!(concat!(env!("OUT_DIR"), "/aliases.rs"));
+}
+
+mod targets {
+    include!(concat!(env!("OUT_DIR"), "/targets.rs"));
+}
+
 /// The author's own types, with no trait but those required.
 pub mod own {
     /// Two floats.
@@ -37,6 +46,13 @@ pub mod own {
     #[repr(transparent)]
     pub struct Mode(pub u16);
 
+    /// A pointer that safe code cannot set.
+    #[derive(Clone, Copy)]
+    #[repr(C)]
+    pub struct Handle(usize);
+
+    // SAFETY: one pointer, as `Handle` declares, in a private field.
+    unsafe impl il2cpp_delegates::Plain for Handle {}
     // SAFETY: two floats, as declared.
     unsafe impl il2cpp_delegates::Plain for Point {}
     // SAFETY: a `ushort`, as declared.

@@ -1,0 +1,126 @@
+//! The entries with `rust = "path"`, and the assertions that keep such a type honest.
+
+use std::collections::BTreeMap;
+
+use proc_macro2::{Literal, TokenStream};
+use quote::quote;
+
+use super::{Emitter, doc, number};
+use crate::model::{ItemId, Ty};
+use crate::rust::{self, RustPath};
+
+/// How many earlier entries one alias is compared with, which keeps the output linear.
+const MOST_RIVALS: usize = 32;
+
+impl Emitter<'_> {
+    /// The `Plain` impl of a generated type, with the shape that an alias of it is checked by.
+    pub(super) fn plain(&self, id: ItemId) -> TokenStream {
+        let (name, shape) = (self.names.item(id), self.shapes.get(id));
+        let fingerprint = Literal::u64_unsuffixed(shape.fingerprint());
+        let passing = Literal::u16_unsuffixed(shape.passing());
+        quote! {
+            unsafe impl rt::Plain for #name {
+                const __SHAPE: ::core::option::Option<(u64, u16)> =
+                    ::core::option::Option::Some((#fingerprint, #passing));
+            }
+        }
+    }
+
+    /// An alias of the type at `path`, which must fit the entry.
+    pub(super) fn alias(&self, id: ItemId, path: &RustPath) -> TokenStream {
+        let (name, csharp) = (self.names.item(id), self.model.items[id].name.csharp());
+        let (layout, shape) = (self.model.layout(&Ty::Item(id)), self.shapes.get(id));
+        let doc = doc(&format!("The Rust type for `{csharp}`."));
+        let (size, align) = (number(layout.size), number(layout.align));
+        let written = path.segments.join("::");
+        let other_layout = format!(
+            "`{written}` must have the layout of `{csharp}`: {size} bytes, aligned to {align}"
+        );
+        let refusal = |cause: &str| format!("`{written}` cannot stand for `{csharp}`: {cause}");
+        let other_scalars = refusal(if shape.has_pointers {
+            "the entry holds a pointer, which safe code could then set to any address"
+        } else if shape.has_bools {
+            "the entry holds a `bool`, and the two must have the same fields at the same offsets"
+        } else {
+            "the two do not have integers and floats of the same sizes at the same offsets"
+        });
+        let other_passing = refusal(if layout.size < 4 {
+            "they are passed differently, since a small integer is extended by its sign and a \
+             struct is not extended"
+        } else {
+            "they are passed in different registers, because of explicit offsets, a `size` or a \
+             `fixed` buffer"
+        });
+        let fingerprint = Literal::u64_unsuffixed(shape.fingerprint());
+        let passing = Literal::u16_unsuffixed(shape.passing());
+        // A struct may stand for a small enum: it does not rely on the extension.
+        let unextended = (shape.passing() != shape.registers()).then(|| quote!(|| value.1 == 0));
+        quote! {
+            #doc
+            pub type #name = #path;
+            const _: fn() = || {
+                fn is_plain<T: rt::Plain>() {}
+                is_plain::<#name>();
+            };
+            #[cfg(target_pointer_width = "64")]
+            const _: () = {
+                let value = ::core::alloc::Layout::new::<#name>();
+                ::core::assert!(value.size() == #size && value.align() == #align, #other_layout);
+                if let ::core::option::Option::Some(value) = <#name as rt::Plain>::__SHAPE {
+                    ::core::assert!(value.0 == #fingerprint, #other_scalars);
+                    ::core::assert!(value.1 == #passing #unextended, #other_passing);
+                }
+            };
+        }
+    }
+
+    /// Asserts that no Rust type stands for two entries that it cannot both fit. This catches what
+    /// can be known of an author's own type, whose fields the generator does not see.
+    pub(super) fn distinct_aliases(&self, items: &[ItemId]) -> TokenStream {
+        let pair = rust::ident(&self.names.local("Pair"));
+        let fallback = rust::ident(&self.names.local("Differs"));
+        let mut earlier = BTreeMap::<_, BTreeMap<_, Vec<ItemId>>>::new();
+        let mut assertions = TokenStream::new();
+        for &id in items {
+            let Some(path) = &self.model.items[id].rust else {
+                continue;
+            };
+            let (layout, shape) = (self.model.layout(&Ty::Item(id)), self.shapes.get(id));
+            let kind = (shape.registers(), shape.has_pointers);
+            let kinds = earlier.entry((layout.size, layout.align)).or_default();
+            let rivals = kinds.iter().filter(|(other, _)| **other != kind);
+            for &rival in rivals.flat_map(|(_, ids)| ids).take(MOST_RIVALS) {
+                let cause = if self.shapes.get(rival).has_pointers == shape.has_pointers {
+                    "they are passed in different registers"
+                } else {
+                    "only one of them holds a pointer"
+                };
+                let message = format!(
+                    "`{}` cannot stand for both `{}` and `{}`: {cause}",
+                    path.segments.join("::"),
+                    self.model.items[rival].name.csharp(),
+                    self.model.items[id].name.csharp(),
+                );
+                let (a, b) = (self.names.item(rival), self.names.item(id));
+                assertions.extend(quote!(
+                    const _: () = ::core::assert!(!#pair::<#a, #b>::CLASHES, #message);
+                ));
+            }
+            kinds.entry(kind).or_default().push(id);
+        }
+        if assertions.is_empty() {
+            return assertions;
+        }
+        // An inherent constant hides the trait's, and only a pair of equal types has one. A type
+        // that states its shape is judged by that instead.
+        quote! {
+            const _: () = {
+                struct #pair<A, B>(A, B);
+                impl<T: rt::Plain> #pair<T, T> { const CLASHES: bool = T::__SHAPE.is_none(); }
+                trait #fallback { const CLASHES: bool = false; }
+                impl<A, B> #fallback for #pair<A, B> {}
+                #assertions
+            };
+        }
+    }
+}

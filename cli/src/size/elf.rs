@@ -1,12 +1,12 @@
 //! What a report needs of an ELF file, whatever its word size and byte order.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use anyhow::{Context, Result, bail, ensure};
 use object::read::elf::{ElfFile, FileHeader, ProgramHeader, SectionHeader};
 use object::{Architecture, Endianness, Object, ObjectKind, ObjectSymbol, SymbolKind, elf};
 
+use super::names::Names;
 use super::relocations::{self, Relocation};
 
 pub struct Library<'data> {
@@ -25,17 +25,21 @@ pub struct Library<'data> {
 }
 
 pub struct Section<'data> {
-    pub name: Cow<'data, str>,
+    pub name: String,
     pub ty: elf::SectionType,
     pub flags: elf::SectionFlags,
     pub address: u64,
+    offset: u64,
     pub memory_bytes: u64,
     /// Empty for a section of zeros, such as `.bss`.
     pub data: &'data [u8],
 }
 
 pub struct Symbol<'data> {
-    pub name: Cow<'data, str>,
+    /// Demangled.
+    pub name: String,
+    /// Whether the name had Rust's legacy mangling, which omits generic arguments.
+    pub is_legacy: bool,
     pub addresses: Range<u64>,
     pub is_code: bool,
     /// Empty in a section of zeros.
@@ -74,14 +78,23 @@ impl<'data> Library<'data> {
     fn of<Elf: FileHeader<Endian = Endianness>>(file: &ElfFile<'data, Elf>) -> Result<Self> {
         let (endian, data) = (file.endian(), file.data());
         let (mut loaded_bytes, mut memory_bytes) = (0, 0);
-        for segment in file.elf_program_headers() {
+        for (index, segment) in file.elf_program_headers().iter().enumerate() {
             if segment.p_type(endian) == elf::PT_LOAD {
                 let bytes = segment.data(endian, data).ok();
-                loaded_bytes += bytes.context("a segment lies outside the file")?.len() as u64;
-                memory_bytes += plausible(segment.p_memsz(endian).into())?;
+                let bytes = bytes.with_context(|| format!("segment {index} lies outside the file"));
+                loaded_bytes += bytes?.len() as u64;
+                ensure!(
+                    loaded_bytes <= data.len() as u64,
+                    "with segment {index}, the segments load more bytes than the file has"
+                );
+                memory_bytes = plausible(segment.p_memsz(endian).into())
+                    .and_then(|bytes| plausible(memory_bytes + bytes))
+                    .with_context(|| format!("cannot read segment {index}"))?;
             }
         }
-        let sections = sections(file)?;
+        let mut names = Names::new(data.len());
+        let sections = sections(file, &mut names)?;
+        check_disjoint(&sections)?;
         Ok(Self {
             architecture: file.architecture(),
             machine: file.elf_header().e_machine(endian),
@@ -90,8 +103,8 @@ impl<'data> Library<'data> {
             file_bytes: data.len() as u64,
             loaded_bytes,
             memory_bytes,
-            symbols: symbols(file, &sections)?,
-            relocations: relocations::read::<Elf>(endian, &sections)?,
+            symbols: symbols(file, &sections, &mut names)?,
+            relocations: relocations::read::<Elf>(endian, &sections, data.len())?,
             sections,
         })
     }
@@ -122,16 +135,20 @@ fn plausible(value: u64) -> Result<u64> {
 }
 
 /// One for each section header, the null one included.
-fn sections<'data, Elf: FileHeader>(file: &ElfFile<'data, Elf>) -> Result<Vec<Section<'data>>> {
+fn sections<'data, Elf: FileHeader>(
+    file: &ElfFile<'data, Elf>,
+    names: &mut Names,
+) -> Result<Vec<Section<'data>>> {
     let (endian, table) = (file.endian(), file.elf_section_table());
-    let read = |header: &'data Elf::SectionHeader| {
+    let mut read = |header: &'data Elf::SectionHeader| {
         let flags = header.sh_flags(endian);
         let size = plausible(header.sh_size(endian).into())?;
-        Ok(Section {
-            name: String::from_utf8_lossy(table.section_name(endian, header)?),
+        anyhow::Ok(Section {
+            name: names.read(table.section_name(endian, header)?)?,
             ty: header.sh_type(endian),
             flags,
             address: plausible(header.sh_addr(endian).into())?,
+            offset: header.sh_offset(endian).into(),
             memory_bytes: if flags.contains(elf::SHF_ALLOC) {
                 size
             } else {
@@ -140,12 +157,31 @@ fn sections<'data, Elf: FileHeader>(file: &ElfFile<'data, Elf>) -> Result<Vec<Se
             data: header.data(endian, file.data())?,
         })
     };
-    table.iter().map(read).collect()
+    (table.iter().enumerate())
+        .map(|(index, header)| read(header).with_context(|| format!("cannot read section {index}")))
+        .collect()
+}
+
+/// ELF puts no byte in two sections, so reading every section reads the file at most once.
+fn check_disjoint(sections: &[Section<'_>]) -> Result<()> {
+    let mut filled: Vec<_> = sections.iter().filter(|it| !it.data.is_empty()).collect();
+    filled.sort_by_key(|section| section.offset);
+    for (first, second) in filled.iter().zip(filled.iter().skip(1)) {
+        ensure!(
+            first.offset + first.data.len() as u64 <= second.offset,
+            "the sections `{}` and `{}` overlap at offset {:#x}",
+            first.name.escape_debug(),
+            second.name.escape_debug(),
+            second.offset
+        );
+    }
+    Ok(())
 }
 
 fn symbols<'data, Elf: FileHeader>(
     file: &ElfFile<'data, Elf>,
     sections: &[Section<'data>],
+    names: &mut Names,
 ) -> Result<Vec<Symbol<'data>>> {
     let mut symbols = Vec::new();
     for symbol in file.symbols() {
@@ -157,18 +193,27 @@ fn symbols<'data, Elf: FileHeader>(
         if symbol.size() == 0 || !(is_code || symbol.kind() == SymbolKind::Data) {
             continue;
         }
-        let mut address = plausible(symbol.address())?;
+        let place = || format!("cannot read symbol {}", symbol.index().0);
+        let mut address = plausible(symbol.address()).with_context(place)?;
         if is_code && file.architecture() == Architecture::Arm {
             // The lowest bit marks Thumb code.
             address &= !1;
         }
-        let size = plausible(symbol.size())?;
+        let size = symbol.size();
+        ensure!(
+            size <= section.memory_bytes,
+            "{}: it claims {size} bytes of a section that has {}",
+            place(),
+            section.memory_bytes
+        );
         let data = address.checked_sub(section.address).and_then(|offset| {
             let rest = section.data.get(usize::try_from(offset).ok()?..)?;
             rest.get(..usize::try_from(size).ok()?)
         });
+        let mangled = symbol.name_bytes().with_context(place)?;
         symbols.push(Symbol {
-            name: String::from_utf8_lossy(symbol.name_bytes()?),
+            name: names.read(mangled).with_context(place)?,
+            is_legacy: mangled.starts_with(b"_ZN"),
             addresses: address..address + size,
             is_code: section.is_code(),
             data: data.unwrap_or_default(),

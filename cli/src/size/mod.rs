@@ -1,6 +1,7 @@
 //! `size LIBRARY`.
 
 mod elf;
+mod names;
 mod owner;
 mod references;
 mod relocations;

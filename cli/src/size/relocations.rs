@@ -14,8 +14,7 @@ pub struct Relocation {
     pub file_bytes: u64,
 }
 
-/// Stops a damaged count from filling the memory.
-const MAX_PACKED: i64 = 1 << 26;
+const TOO_MANY: &str = "more relocations than the file has words to patch";
 
 pub fn is_table(section: &Section<'_>) -> bool {
     section.is_loaded()
@@ -30,13 +29,17 @@ pub fn is_table(section: &Section<'_>) -> bool {
         )
 }
 
+/// A packed table can list any number of relocations in a few bytes. But each one patches a word of
+/// the file or has an entry of its own there, so all tables together hold at most one for each word.
 pub fn read<Elf: FileHeader>(
     endian: Elf::Endian,
     sections: &[Section<'_>],
+    file_bytes: usize,
 ) -> Result<Vec<Relocation>> {
+    let words = file_bytes / size_of::<Elf::Word>();
     let mut relocations = Vec::new();
     for table in sections.iter().filter(|section| is_table(section)) {
-        let addresses = addresses::<Elf>(endian, table)
+        let addresses = addresses::<Elf>(endian, table, words - relocations.len())
             .with_context(|| format!("cannot read {}", table.name.escape_debug()))?;
         let file_bytes = (table.data.len() / addresses.len().max(1)) as u64;
         relocations.extend(addresses.into_iter().map(|address| Relocation {
@@ -47,11 +50,16 @@ pub fn read<Elf: FileHeader>(
     Ok(relocations)
 }
 
-fn addresses<Elf: FileHeader>(endian: Elf::Endian, table: &Section<'_>) -> Result<Vec<u64>> {
+/// The addresses in a table that has `room` for no more than so many.
+fn addresses<Elf: FileHeader>(
+    endian: Elf::Endian,
+    table: &Section<'_>,
+    room: usize,
+) -> Result<Vec<u64>> {
     fn entries<T: Pod>(data: &[u8]) -> Result<&[T]> {
         slice_from_all_bytes(data).map_err(|()| anyhow!("it ends within an entry"))
     }
-    Ok(match table.ty {
+    let addresses: Vec<_> = match table.ty {
         elf::SHT_REL => (entries::<Elf::Rel>(table.data)?.iter())
             .map(|entry| entry.r_offset(endian).into())
             .collect(),
@@ -60,15 +68,18 @@ fn addresses<Elf: FileHeader>(endian: Elf::Endian, table: &Section<'_>) -> Resul
             .collect(),
         elf::SHT_RELR | elf::SHT_ANDROID_RELR => {
             RelrIterator::<Elf>::new(endian, entries(table.data)?)
+                .take(room + 1)
                 .map(Into::into)
                 .collect()
         }
-        _ => unpack_android(table.data)?,
-    })
+        _ => unpack_android(table.data, room)?,
+    };
+    ensure!(addresses.len() <= room, "it lists {TOO_MANY}");
+    Ok(addresses)
 }
 
 /// Android's APS2 format: signed LEB128 numbers, in groups whose members may share a field.
-fn unpack_android(data: &[u8]) -> Result<Vec<u64>> {
+fn unpack_android(data: &[u8], room: usize) -> Result<Vec<u64>> {
     const SHARES_INFO: i64 = 1;
     const SHARES_STEP: i64 = 2;
     const SHARES_ADDEND: i64 = 4;
@@ -78,7 +89,11 @@ fn unpack_android(data: &[u8]) -> Result<Vec<u64>> {
     let mut reader = EndianSlice::new(data, LittleEndian);
     let mut next = || reader.read_sleb128();
     let (mut left, mut address) = (next()?, next()?);
-    ensure!(left <= MAX_PACKED, "it claims {left} entries");
+    ensure!(left >= 0, "it claims {left} entries");
+    ensure!(
+        left <= room as i64,
+        "it claims {left} entries, which makes {TOO_MANY}"
+    );
     let mut addresses = Vec::new();
     while left > 0 {
         let (count, flags) = (next()?, next()?);
@@ -112,13 +127,13 @@ mod tests {
             // Two with their own step and info.
             &[2, 0, 24, 7, 0x78, 7],
         ];
-        let addresses = unpack_android(&table.concat()).unwrap();
+        let addresses = unpack_android(&table.concat(), 5).unwrap();
         assert_eq!(addresses, [24, 32, 40, 64, 56]);
     }
 
     #[test]
     fn a_group_cannot_outgrow_its_table() {
-        let error = unpack_android(b"APS2\x01\x00\x3f\x03\x08\x03").unwrap_err();
+        let error = unpack_android(b"APS2\x01\x00\x3f\x03\x08\x03", 100).unwrap_err();
         assert_eq!(error.to_string(), "a group has 63 entries");
     }
 }

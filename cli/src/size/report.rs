@@ -167,7 +167,7 @@ impl Totals {
 impl Section {
     fn new(section: &elf::Section<'_>) -> Option<Self> {
         (!section.data.is_empty() || section.memory_bytes > 0).then(|| Self {
-            name: section.name.to_string(),
+            name: section.name.clone(),
             file_bytes: section.data.len() as u64,
             memory_bytes: section.memory_bytes,
         })

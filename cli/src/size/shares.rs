@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
+use std::{iter, mem};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use memchr::{memchr, memmem};
 
 use super::elf::{Library, Section, Symbol};
@@ -15,6 +16,8 @@ use super::{references, unwind};
 const DESCRIPTION_MARK: &str = ";invoke|";
 /// The runtime describes this type for its own use.
 const TRIAL_TYPE: &str = "System.Action";
+/// Each description can become a row of the report, which takes far more memory than its text.
+const MOST_DESCRIPTIONS: usize = 100_000;
 
 /// A function, a static or a description.
 struct Piece<'data> {
@@ -29,10 +32,7 @@ struct Pieces<'data>(Vec<Piece<'data>>);
 
 /// The cost of every owner but [`Kind::Unattributed`].
 pub fn divide(library: &Library<'_>) -> Result<BTreeMap<Owner, Cost>> {
-    let mut pieces = Pieces::of(library);
-    pieces.adopt_for_sole_delegate();
-    pieces.adopt_by_references(library);
-
+    let pieces = Pieces::of(library)?;
     let mut costs = vec![Cost::default(); pieces.0.len()];
     for (piece, cost) in pieces.0.iter().zip(&mut costs) {
         let bytes = piece.data.len() as u64;
@@ -54,9 +54,17 @@ pub fn divide(library: &Library<'_>) -> Result<BTreeMap<Owner, Cost>> {
         }
     }
 
+    let adoptions = pieces.adoptions(library);
+    for (&orphan, &delegate) in &adoptions {
+        let cost = mem::take(&mut costs[orphan]);
+        costs[delegate] += cost;
+    }
+
     let mut shares = BTreeMap::<_, Cost>::new();
-    for (piece, cost) in pieces.0.into_iter().zip(costs) {
-        *shares.entry(piece.owner).or_default() += cost;
+    for (index, (piece, cost)) in pieces.0.into_iter().zip(costs).enumerate() {
+        if !adoptions.contains_key(&index) {
+            *shares.entry(piece.owner).or_default() += cost;
+        }
     }
     Ok(shares)
 }
@@ -64,9 +72,8 @@ pub fn divide(library: &Library<'_>) -> Result<BTreeMap<Owner, Cost>> {
 /// Says what [`divide`] could not attribute in this library, and what would help.
 pub fn caveats(library: &Library<'_>, shares: &BTreeMap<Owner, Cost>) -> Vec<String> {
     let has = |kind| shares.keys().any(|owner| owner.kind == kind);
-    let is_legacy = |symbol: &Symbol<'_>| {
-        symbol.name.starts_with("_ZN") && symbol.name.contains("il2cpp_delegates")
-    };
+    let is_legacy =
+        |symbol: &Symbol<'_>| symbol.is_legacy && symbol.name.contains("il2cpp_delegates");
     let caveat = if library.sections.is_empty() {
         "The library has no section headers, so only its file, loaded and memory bytes are known."
     } else if library.symbols.is_empty() {
@@ -96,19 +103,28 @@ impl Piece<'_> {
 }
 
 impl<'data> Pieces<'data> {
-    fn of(library: &Library<'data>) -> Self {
+    fn of(library: &Library<'data>) -> Result<Self> {
         let symbols = library.symbols.iter().map(|symbol| Piece {
-            owner: Owner::of(&format!("{:#}", rustc_demangle::demangle(&symbol.name))),
+            owner: Owner::of(&symbol.name),
             addresses: symbol.addresses.clone(),
             is_code: symbol.is_code,
             data: symbol.data,
         });
-        let constants = library.sections.iter().filter(|it| it.is_constant());
-        let mut pieces: Vec<_> = symbols.chain(constants.flat_map(descriptions)).collect();
+        let mut pieces = Vec::new();
+        for section in library.sections.iter().filter(|it| it.is_constant()) {
+            pieces.extend(descriptions(section).take(MOST_DESCRIPTIONS + 1));
+            ensure!(
+                pieces.len() <= MOST_DESCRIPTIONS,
+                "with `{}`, it has more descriptions of delegate types than the limit of \
+                 {MOST_DESCRIPTIONS}",
+                section.name.escape_debug()
+            );
+        }
+        pieces.extend(symbols);
         // Functions that were folded into one have one address. It goes to the first owner.
         pieces.sort_by(|a, b| (a.addresses.start, &a.owner).cmp(&(b.addresses.start, &b.owner)));
         pieces.dedup_by(|next, kept| next.addresses.start < kept.addresses.end);
-        Self(pieces)
+        Ok(Self(pieces))
     }
 
     fn at(&self, address: u64) -> Option<usize> {
@@ -117,54 +133,46 @@ impl<'data> Pieces<'data> {
         piece.addresses.contains(&address).then_some(index)
     }
 
-    /// If a library has one delegate type, the optimiser moves its references into the runtime.
-    fn adopt_for_sole_delegate(&mut self) {
-        let owners = self.0.iter().map(|piece| piece.owner.clone());
-        let delegates = owners.filter(|owner| owner.kind == Kind::Delegate);
-        if let Some(delegate) = sole(delegates.collect()) {
-            for piece in self.0.iter_mut().filter(|piece| piece.is_orphan()) {
-                piece.owner = delegate.clone();
-            }
-        }
-    }
-
-    /// Gives each orphan to the delegate type that alone refers to it.
-    fn adopt_by_references(&mut self, library: &Library<'_>) {
-        let mut users = BTreeMap::<usize, BTreeSet<Owner>>::new();
-        for user in &self.0 {
-            if !user.is_code || user.owner.kind != Kind::Delegate {
+    /// Pairs each orphan with the delegate type that alone refers to it. A type is known by the
+    /// index of its first piece, so that its name is not copied or compared for every orphan.
+    fn adoptions(&self, library: &Library<'_>) -> BTreeMap<usize, usize> {
+        let mut delegates = BTreeMap::new();
+        let mut users = BTreeMap::<usize, BTreeSet<usize>>::new();
+        for (index, user) in self.0.iter().enumerate() {
+            if user.owner.kind != Kind::Delegate {
                 continue;
             }
-            let taken = references::taken_by(library.architecture, user.addresses.start, user.data);
+            let delegate = *delegates.entry(&user.owner).or_insert(index);
+            let code = if user.is_code { user.data } else { &[] };
+            let taken = references::taken_by(library.architecture, user.addresses.start, code);
             for used in taken.into_iter().filter_map(|address| self.at(address)) {
-                if self.0[used].is_orphan() {
-                    users.entry(used).or_default().insert(user.owner.clone());
-                }
+                users.entry(used).or_default().insert(delegate);
             }
         }
-        for (used, owners) in users {
-            if let Some(owner) = sole(owners) {
-                self.0[used].owner = owner;
-            }
-        }
+        // If a library has one delegate type, the optimiser moves its references into the runtime.
+        let only = sole(delegates.into_values().collect());
+        (0..self.0.len())
+            .filter(|&index| self.0[index].is_orphan())
+            .filter_map(|orphan| Some((orphan, only.or_else(|| sole(users.remove(&orphan)?))?)))
+            .collect()
     }
 }
 
-fn sole(mut owners: BTreeSet<Owner>) -> Option<Owner> {
-    owners.pop_first().filter(|_| owners.is_empty())
+fn sole(mut delegates: BTreeSet<usize>) -> Option<usize> {
+    delegates.pop_first().filter(|_| delegates.is_empty())
 }
 
 /// Descriptions have no symbol. They are the C strings that hold the mark.
-fn descriptions<'data>(section: &Section<'data>) -> Vec<Piece<'data>> {
-    let (data, mut pieces, mut from) = (section.data, Vec::new(), 0);
-    while let Some(mark) = memmem::find(&data[from..], DESCRIPTION_MARK.as_bytes()) {
-        let mark = from + mark;
-        let Some(end) = memchr(0, &data[mark..]).map(|zero| mark + zero + 1) else {
-            break;
-        };
+fn descriptions<'data>(section: &Section<'data>) -> impl Iterator<Item = Piece<'data>> {
+    let (data, mut from) = (section.data, 0);
+    let finder = memmem::Finder::new(DESCRIPTION_MARK);
+    iter::from_fn(move || {
+        let mark = from + finder.find(&data[from..])?;
+        let end = mark + memchr(0, &data[mark..])? + 1;
         let before = data[from..mark].iter().rposition(u8::is_ascii_control);
         let start = from + before.map_or(0, |at| at + 1);
-        pieces.push(Piece {
+        from = end;
+        Some(Piece {
             owner: match &*String::from_utf8_lossy(&data[start..mark]) {
                 TRIAL_TYPE => Owner::new(Kind::Runtime, ""),
                 name => Owner::new(Kind::Description, name),
@@ -172,8 +180,6 @@ fn descriptions<'data>(section: &Section<'data>) -> Vec<Piece<'data>> {
             addresses: section.address + start as u64..section.address + end as u64,
             is_code: false,
             data: &data[start..end],
-        });
-        from = end;
-    }
-    pieces
+        })
+    })
 }

@@ -38,9 +38,15 @@ pub fn by_function(library: &Library<'_>) -> Result<Vec<(u64, u64)>> {
         lists.extend(entry.landing_pads.map(|list| (list, entry.function)));
     }
     // A list of landing pads does not state its size: it runs up to the next one.
-    for table in library.sections.iter().filter(|section| is_table(section)) {
+    for table in library
+        .sections
+        .iter()
+        .filter(|it| is_table(it) && !it.data.is_empty())
+    {
         let mut end = table.addresses().end;
-        for (&start, &function) in lists.range(table.addresses()).rev() {
+        // Each list is taken out, because several tables may claim its address.
+        while let Some((&start, &function)) = lists.range(table.addresses()).next_back() {
+            lists.remove(&start);
             shares.push((function, end - start));
             end = start;
         }
@@ -48,7 +54,7 @@ pub fn by_function(library: &Library<'_>) -> Result<Vec<(u64, u64)>> {
     Ok(shares)
 }
 
-fn dwarf_entries(library: &Library<'_>) -> gimli::Result<Vec<Entry>> {
+fn dwarf_entries(library: &Library<'_>) -> Result<Vec<Entry>> {
     let Some(section) = library.section(".eh_frame") else {
         return Ok(Vec::new());
     };
@@ -62,15 +68,25 @@ fn dwarf_entries(library: &Library<'_>) -> gimli::Result<Vec<Entry>> {
     let index_row = library.section(".eh_frame_hdr").map_or(0, |_| INDEX_ROW);
 
     let (mut records, mut entries) = (table.entries(&bases), Vec::new());
+    // Many functions share one common entry (CIE), which may be long. It is read only once.
+    let mut common = BTreeMap::new();
     while let Some(record) = records.next()? {
-        if let CieOrFde::Fde(record) = record {
-            let record = record.parse(EhFrame::cie_from_offset)?;
-            entries.push(Entry {
-                function: record.initial_address(),
-                // The length does not count its own field.
-                bytes: size_of::<u32>() + record.entry_len() + index_row,
-                landing_pads: record.lsda().map(Pointer::pointer),
-            });
+        match record {
+            CieOrFde::Cie(record) => {
+                common.insert(record.offset(), record);
+            }
+            CieOrFde::Fde(record) => {
+                let place = || format!("the entry at offset {:#x}", record.offset());
+                let shared = (common.get(&record.cie_offset().0))
+                    .with_context(|| format!("{} points at no CIE", place()))?;
+                let record = (record.parse(|_, _, _| Ok(shared.clone()))).with_context(place)?;
+                entries.push(Entry {
+                    function: record.initial_address(),
+                    // The length does not count its own field.
+                    bytes: size_of::<u32>() + record.entry_len() + index_row,
+                    landing_pads: record.lsda().map(Pointer::pointer),
+                });
+            }
         }
     }
     Ok(entries)

@@ -1,6 +1,8 @@
 //! `size`, run as an author would.
 #![cfg(target_os = "linux")]
 
+mod claims;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;

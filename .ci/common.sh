@@ -8,9 +8,11 @@ cache=${XDG_CACHE_HOME:-$HOME/.cache}/il2cpp-delegates
 # The oldest Rust that we support. The cross builds use it too.
 oldest_rust=1.93.1
 
-# need COMMAND PACKAGE...: installs Debian packages unless COMMAND is there.
+# need COMMAND_OR_FILE PACKAGE...: installs Debian packages unless that is there.
 need() {
-    command -v "$1" >/dev/null && return
+    if [[ $1 == /* && -e $1 ]] || command -v "$1" >/dev/null; then
+        return
+    fi
     local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
     ((EUID == 0)) || apt=(sudo "${apt[@]}")
     "${apt[@]}" update

@@ -15,7 +15,6 @@ mod handlers;
 mod lifecycle;
 mod one_shot;
 mod pointers;
-mod publishers;
 mod reflection;
 mod subscriptions;
 mod support;

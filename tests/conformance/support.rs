@@ -11,9 +11,8 @@ pub use il2cpp_delegates_fixtures::delegates::*;
 pub use il2cpp_delegates_fixtures::finalizer;
 pub use il2cpp_delegates_fixtures::game::{self, Word, churn, elsewhere, word};
 pub use il2cpp_delegates_fixtures::handlers::{journal, note, text};
+pub use il2cpp_delegates_fixtures::publishers::*;
 pub use il2cpp_delegates_host::{collect, harness};
-
-pub use crate::publishers::*;
 
 pub struct Case {
     pub path: &'static str,

@@ -1,15 +1,11 @@
-//! Raises Unity's events, on the stand-in or on a real runtime.
-
-use std::ffi::{CStr, c_char, c_void};
-use std::mem::transmute_copy;
+//! Unity's events, on the stand-in or on a real runtime.
 
 use il2cpp_delegates::Result;
 use il2cpp_delegates::common::Action;
+use il2cpp_delegates_fixtures::game::{self, Word, word};
 use il2cpp_delegates_host::{self as host, harness};
 
 use crate::delegates::{Application, LoadSceneMode, Scene, SceneLoaded, SceneManager};
-
-type Pointer = *mut c_void;
 
 pub fn boot() {
     host::start();
@@ -20,58 +16,31 @@ pub fn boot() {
     }
 }
 
+/// The subscribers of `Application.quitting`.
+pub fn quitting() -> Action {
+    let delegate = subscribers(game::class_of::<Application>(), "quitting");
+    Action::from_object(game::root::<Action>(delegate)).unwrap()
+}
+
+/// The subscribers of `SceneManager.sceneLoaded`, if it has any.
+fn scene_loaded() -> Option<SceneLoaded> {
+    let delegate = subscribers(game::class_of::<SceneManager>(), "sceneLoaded");
+    SceneLoaded::from_object(game::root::<SceneLoaded>(delegate)).ok()
+}
+
+/// Raises `sceneLoaded`, and catches what its subscribers throw.
 pub fn load_scene(handle: i32) -> Result<()> {
-    let subscribers = if harness::is_real() {
-        let field = real_event(
-            c"UnityEngine.SceneManagement",
-            c"SceneManager",
-            c"sceneLoaded",
-        );
-        // SAFETY: the field keeps its delegate alive.
-        unsafe { SceneLoaded::from_raw(field) }?
-    } else {
-        host::static_event::<SceneManager, _>("sceneLoaded")
-    };
-    subscribers.invoke(Scene { handle }, LoadSceneMode::Single)
+    scene_loaded().map_or(Ok(()), |all| {
+        all.invoke(Scene { handle }, LoadSceneMode::Single)
+    })
 }
 
-pub fn quit() -> Result<()> {
-    let subscribers = if harness::is_real() {
-        // SAFETY: the field keeps its delegate alive.
-        unsafe { Action::from_raw(real_event(c"UnityEngine", c"Application", c"quitting")) }?
-    } else {
-        host::static_event::<Application, _>("quitting")
-    };
-    subscribers.invoke()
+/// Raises `sceneLoaded` as the game's compiled code does, and catches nothing.
+pub extern "C-unwind" fn load_scene_unguarded(handle: i32) {
+    game::call_compiled(word(scene_loaded().unwrap()), &[handle as Word, 0]);
 }
 
-/// The delegate in the field of a static event.
-fn real_event(namespace: &CStr, class: &CStr, event: &CStr) -> Pointer {
-    type Name = *const c_char;
-    // SAFETY: these are the exports' signatures, and every Unity has both classes and their fields.
-    unsafe {
-        let domain: extern "C" fn() -> Pointer = export(c"il2cpp_domain_get");
-        let open: extern "C" fn(Pointer, Name) -> Pointer = export(c"il2cpp_domain_assembly_open");
-        let image: extern "C" fn(Pointer) -> Pointer = export(c"il2cpp_assembly_get_image");
-        let find: extern "C" fn(Pointer, Name, Name) -> Pointer = export(c"il2cpp_class_from_name");
-        let field: extern "C" fn(Pointer, Name) -> Pointer =
-            export(c"il2cpp_class_get_field_from_name");
-        let read: extern "C" fn(Pointer, &mut Pointer) = export(c"il2cpp_field_static_get_value");
-
-        let core = image(open(domain(), c"UnityEngine.CoreModule".as_ptr()));
-        let class = find(core, namespace.as_ptr(), class.as_ptr());
-        let mut delegate = std::ptr::null_mut();
-        read(field(class, event.as_ptr()), &mut delegate);
-        delegate
-    }
-}
-
-/// # Safety
-///
-/// `F` is the export's signature.
-unsafe fn export<F>(name: &CStr) -> F {
-    let address = harness::symbol(name);
-    assert!(!address.is_null(), "the runtime does not export {name:?}");
-    // SAFETY: the caller's contract.
-    unsafe { transmute_copy(&address) }
+/// The delegate in the field of a static event, or 0.
+fn subscribers(class: Word, event: &str) -> Word {
+    game::peek(game::field(class, 0, event))
 }

@@ -41,9 +41,9 @@ impl Library {
         library
     }
 
-    /// Calls `load`, `late_load` or `unload`.
+    /// Calls a function that takes and returns nothing, such as `load`.
     pub fn call(&self, entry: &CStr) {
-        // SAFETY: that is their signature.
+        // SAFETY: the callers name only such functions.
         unsafe { self.symbol::<extern "C" fn()>(entry)() }
     }
 

@@ -1,6 +1,9 @@
-//! Boots a runtime and loads starter mods into it. It narrates on standard error, where the mods
-//! log too, and `run` compares the whole with `expected.txt`.
+//! Boots a runtime and loads starter mods into it.
+//!
+//! With no argument it narrates on standard error, where the mods log too, and `run` compares the
+//! whole with `expected.txt`. With the argument `failures` it has their callbacks fail in every way.
 
+mod failures;
 mod game;
 mod library;
 
@@ -24,6 +27,11 @@ fn main() -> Result<()> {
         unsafe { *loader.symbol::<*mut _>(c"modloader_libil2cpp_handle") = handle };
     };
     game::boot();
+    if std::env::args().nth(1).as_deref() == Some("failures") {
+        give_mods(harness::handle());
+        failures::run();
+        return Ok(());
+    }
 
     eprintln!("# a mod takes IL2CPP from the loader's handle, and survives a wrong one");
     give_mods(loader.handle());
@@ -77,26 +85,49 @@ fn share_and_unload() -> Result<()> {
 
     eprintln!("# the second does when the game quits, and `unload` may follow");
     for (library, scene) in [(&first, 10), (&second, 20)] {
-        // SAFETY: probe.rs has this function.
+        // SAFETY: the probe has this function.
         unsafe { library.symbol::<extern "C" fn(i32)>(c"fail_from")(scene) };
     }
-    game::quit()?;
+    game::quitting().invoke()?;
     second.call(c"unload");
     load_scene(3);
 
-    eprintln!("# each raises its errors and its panics");
+    eprintln!("# each logs its errors and its panics, and throws nothing");
+    [10, 11, 20, 21].into_iter().for_each(load_scene);
+
+    eprintln!("# so a hook that holds a lock survives them, whichever mod fails");
+    [10, 11, 20]
+        .into_iter()
+        .for_each(|scene| hook(&first, scene));
+
+    eprintln!("# each can raise them instead");
+    for library in [&first, &second] {
+        // SAFETY: the probe has this function.
+        unsafe { library.symbol::<extern "C" fn(bool)>(c"count_failures")(true) };
+    }
     [10, 11, 20, 21].into_iter().for_each(load_scene);
     first.close();
     second.close();
     Ok(())
 }
 
+/// Loads a scene from under the mod's hook.
+fn hook(library: &Library, scene: i32) {
+    type Hook = extern "C" fn(extern "C-unwind" fn(i32), i32);
+    // SAFETY: the probe has these functions.
+    let is_unlocked = unsafe {
+        library.symbol::<Hook>(c"hook")(game::load_scene_unguarded, scene);
+        library.symbol::<extern "C" fn() -> bool>(c"is_unlocked")()
+    };
+    eprintln!("scene {scene} loaded, and the lock is free: {is_unlocked}");
+}
+
 fn abort_on_panic() -> Result<()> {
-    eprintln!("# with panic = \"abort\", an error is printed and the caller gets the default");
+    eprintln!("# with panic = \"abort\", an error is logged and the caller gets the default");
     let library = Library::set_up("aborting");
     library.call(c"load");
     for succeeds in [true, false] {
-        // SAFETY: probe.rs has this function, which never lets go of the delegate.
+        // SAFETY: the probe has this function, which never lets go of the delegate.
         let question = unsafe {
             let make = library.symbol::<extern "C" fn(bool) -> *mut c_void>(c"question");
             FuncBool::from_raw(make(succeeds))

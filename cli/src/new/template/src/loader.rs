@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use std::{mem, panic};
 
 use il2cpp_delegates::common::Action;
-use il2cpp_delegates::{Result, Subscription};
+use il2cpp_delegates::{Recovery, Result, Subscription};
 
 use crate::delegates::Application;
 use crate::log::log;
@@ -26,6 +26,16 @@ pub extern "C" fn setup(info: &mut ModInfo) {
     info.id = concat!(env!("CARGO_PKG_NAME"), "\0").as_ptr().cast();
     info.version = concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast();
     panic::set_hook(Box::new(|panic| log(panic)));
+    log_failures();
+}
+
+/// Logs each failure of a callback, and throws nothing into the game. An exception would skip the
+/// event's other subscribers, and end the game if the event was raised under a hook.
+pub fn log_failures() {
+    il2cpp_delegates::set_error_handler(|error| {
+        log(format!("a callback failed: {error}"));
+        Recovery::ReturnDefault
+    });
 }
 
 /// Called right after `il2cpp_init`, but only in `early_mods`.
@@ -39,7 +49,7 @@ pub extern "C" fn load() {
 pub extern "C" fn late_load() {
     guard("late_load", || {
         connect()?;
-        // Unsubscribing needs IL2CPP, which may be gone by the time the loader calls `unload`.
+        // The loader may call `unload` only after IL2CPP is gone, so the mod stops at `quitting`.
         let quit = Action::new(|| unload())?;
         let quitting = quit.subscribe_static::<Application>("quitting")?;
         let mut subscriptions = crate::start()?;

@@ -1,7 +1,7 @@
 //! Plays the game's part, on a stand-in for IL2CPP.
 
-use il2cpp_delegates::Result;
 use il2cpp_delegates::common::Action;
+use il2cpp_delegates::{Error, Result};
 use il2cpp_delegates_host as host;
 
 use crate::delegates::{Application, LoadSceneMode, Scene, SceneLoaded, SceneManager};
@@ -28,5 +28,15 @@ fn logs_scenes_until_the_game_quits() -> Result<()> {
     host::static_event::<Application, Action>("quitting").invoke()?;
     load_scene(9, LoadSceneMode::Single)?;
     assert!(log::take().is_empty());
+    Ok(())
+}
+
+#[test]
+fn logs_a_failure_and_throws_nothing() -> Result<()> {
+    host::start();
+    loader::log_failures();
+
+    Action::new(|| Err(Error::new("no save file")))?.invoke()?;
+    assert_eq!(log::take(), ["a callback failed: no save file"]);
     Ok(())
 }

@@ -1,0 +1,275 @@
+//! Calls a mod's callback for each way to fail, by each route that a game has to it.
+//!
+//! An exception or a panic that met the wrong unwinder would end the process.
+
+use std::ffi::{CStr, c_char};
+use std::sync::Mutex;
+use std::thread;
+use std::time::Duration;
+
+use il2cpp_delegates::common::{Action, UnityAction};
+use il2cpp_delegates::{Error, Object, SafePtr, WeakPtr};
+use il2cpp_delegates_fixtures::game::{self, Function, Word, peek, word};
+use il2cpp_delegates_fixtures::{finalizer, publishers};
+use il2cpp_delegates_host::{self as host, harness};
+
+use crate::delegates::Locate;
+use crate::game::quitting;
+use crate::library::Library;
+
+const NO: &str = "System.InvalidOperationException: no";
+const PANIC: &str = "System.Exception: a Rust callback panicked: boom";
+const STRANGER: &str = "System.ArgumentException: the Rust callback";
+
+/// The probe's `Action`s, each with some words of the exception that stands for its failure.
+const ACTIONS: [(&CStr, &str); 11] = [
+    (c"handler", NO),
+    (c"instance handler", NO),
+    (c"inline closure", NO),
+    (c"heap closure", NO),
+    (c"bound closure", NO),
+    (c"local closure", NO),
+    (c"spent once", "`once`"),
+    (c"local closure of another thread", "`new_local`"),
+    (c"invoke", "the game refuses"),
+    (c"static constructor", "System.TypeInitializationException"),
+    (c"accessor", "System.ArgumentException"),
+];
+
+/// Those that would end the game under `panic = "abort"`.
+const UNWINDING_ACTIONS: [(&CStr, &str); 6] = [
+    (c"panicking handler", PANIC),
+    (c"panicking instance handler", PANIC),
+    (c"panicking inline closure", PANIC),
+    (c"panicking heap closure", PANIC),
+    (c"panic under catch", PANIC),
+    (c"catch", "System.ArgumentException"),
+];
+
+/// Delegates that a finalizer has brought back.
+static REVIVED: Mutex<Vec<SafePtr>> = Mutex::new(Vec::new());
+
+/// What the game lends to the callbacks. `probe/failures.rs` describes the fields.
+#[repr(C)]
+struct Props {
+    raise: Function,
+    exception: Word,
+    thrower: Word,
+    publisher: Word,
+}
+
+/// A callback that fails whenever it is called.
+struct Case {
+    name: String,
+    delegate: SafePtr,
+    words: &'static str,
+    arguments: &'static [Word],
+    /// The bytes of its result. Only an `Action` has none.
+    result_size: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Route {
+    Invoke,
+    /// The record's invoker, which reflection and fully shared generic code call.
+    Invoker,
+    CSharpEvent,
+    UnityEvent,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Handler {
+    None,
+    Raise,
+    ReturnDefault,
+}
+
+pub fn run() {
+    extern "C-unwind" fn throw(_: Word, _: Word, _: Word) {
+        game::throw("System.ArgumentException");
+    }
+    let exception: SafePtr = game::new("System.ArgumentException");
+    let thrower = Action::new(|| Err(Error::new("the game refuses"))).unwrap();
+    let publisher = publishers::publisher();
+    publishers::patch_accessor("remove", throw);
+    finalizer::install(|delegate| REVIVED.lock().unwrap().push(game::root(delegate)));
+    let props = Props {
+        raise: game::export("raise_exception").unwrap(),
+        exception: word(&exception),
+        thrower: word(&thrower),
+        publisher: word(&publisher),
+    };
+
+    // The mods are not set up, so they start with no error handler.
+    let [first, second, aborting] = ["first", "second", "aborting"].map(|name| {
+        let library = Library::open(name);
+        library.call(c"load");
+        library
+    });
+    let calls = check(&first, &first, true, &props)
+        + check(&second, &first, true, &props)
+        + check(&aborting, &aborting, false, &props);
+    println!("{calls} failing calls");
+}
+
+/// Calls each of `owner`'s callbacks in every way, and returns how many calls that made. It is
+/// `subscriber` that puts them in events.
+fn check(owner: &Library, subscriber: &Library, unwinds: bool, props: &Props) -> usize {
+    // SAFETY: the probe has these functions.
+    let (count_failures, take_failures): (extern "C" fn(bool), extern "C" fn() -> usize) = unsafe {
+        (
+            owner.symbol(c"count_failures"),
+            owner.symbol(c"take_failures"),
+        )
+    };
+    let (cases, mut calls) = (cases(owner, unwinds, props), 0);
+    for handler in [Handler::None, Handler::Raise, Handler::ReturnDefault] {
+        if handler != Handler::None {
+            count_failures(handler == Handler::Raise);
+        }
+        for case in &cases {
+            for &route in case.routes() {
+                let place = format!("{}, by {route:?}, with the handler {handler:?}", case.name);
+                eprintln!("# {place}");
+                let outcome = case.call(route, subscriber).map_err(game::describe);
+                if unwinds && handler != Handler::ReturnDefault {
+                    let thrown = outcome.expect_err(&place);
+                    assert!(thrown.contains(case.words), "{place}: {thrown}");
+                } else {
+                    assert_eq!(outcome, Ok(vec![0; case.result_size]), "{place}");
+                }
+                let heard = usize::from(handler != Handler::None);
+                assert_eq!(take_failures(), heard, "{place}");
+                calls += 1;
+            }
+        }
+    }
+    calls
+}
+
+fn cases(owner: &Library, unwinds: bool, props: &Props) -> Vec<Case> {
+    // SAFETY: the probe has this function.
+    let failing: extern "C" fn(*const c_char, &Props) -> Word = unsafe { owner.symbol(c"failing") };
+    let make = |&(name, words): &(&CStr, _)| {
+        Case::action(name.to_str().unwrap(), failing(name.as_ptr(), props), words)
+    };
+    let unwinding = UNWINDING_ACTIONS.iter().filter(|_| unwinds);
+    let mut cases: Vec<_> = ACTIONS.iter().chain(unwinding).map(make).collect();
+
+    for name in [c"instance handler", c"heap closure", c"bound closure"] {
+        let case = make(&(name, NO));
+        let stranger: SafePtr = game::new("System.Object");
+        let misaimed = game::construct(game::class_of::<Action>(), word(&stranger), case.record());
+        let name = format!("{} on another target", case.name);
+        cases.push(Case::action(&name, misaimed, STRANGER));
+    }
+    let disposed = "System.ObjectDisposedException";
+    cases.push(Case::action(
+        "destroyed closure",
+        destroyed(owner),
+        disposed,
+    ));
+
+    for name in [c"handler of a bool", c"closure of a bool"] {
+        cases.push(Case {
+            arguments: &[0],
+            result_size: 1,
+            ..make(&(name, NO))
+        });
+    }
+    // A game before Unity 2022 has only the generic instances that it compiled.
+    if harness::is_real() && il2cpp_delegates::__private::class_of::<Locate>().is_err() {
+        println!("SKIPPED: the game has no `Func<Vector3>`, so no struct is returned");
+    } else {
+        cases.push(Case {
+            result_size: 12,
+            ..make(&(c"closure of a struct", NO))
+        });
+    }
+    cases
+}
+
+/// A delegate that a finalizer has revived after its closure was destroyed.
+fn destroyed(owner: &Library) -> Word {
+    // SAFETY: the probe has this function.
+    let short_lived: extern "C" fn() -> Word = unsafe { owner.symbol(c"short_lived") };
+    let target = |delegate: &SafePtr| game::root::<Object>(delegate_field(delegate, "m_target"));
+    let abandon = |_| {
+        let delegate = game::root(short_lived());
+        finalizer::abandon(&delegate);
+        target(&delegate).downgrade()
+    };
+    REVIVED.lock().unwrap().clear();
+    let targets: Vec<_> = game::elsewhere(|| (0..100).map(abandon).collect());
+    while REVIVED.lock().unwrap().len() < 50 {
+        host::collect();
+        thread::sleep(Duration::from_millis(10));
+    }
+    owner.call(c"reclaim");
+
+    // The collector is conservative, so a few targets were never given up.
+    let lingering: Vec<_> = targets.iter().filter_map(WeakPtr::upgrade).collect();
+    let revived = REVIVED.lock().unwrap();
+    let is_destroyed = |delegate: &&SafePtr| !lingering.contains(&target(delegate));
+    word(revived.iter().rfind(is_destroyed).unwrap())
+}
+
+fn delegate_field(delegate: &SafePtr, name: &str) -> Word {
+    peek(game::field(
+        game::class("System.Delegate"),
+        word(delegate),
+        name,
+    ))
+}
+
+impl Case {
+    fn action(name: &str, delegate: Word, words: &'static str) -> Self {
+        Self {
+            name: name.to_owned(),
+            delegate: game::root(delegate),
+            words,
+            arguments: &[],
+            result_size: 0,
+        }
+    }
+
+    fn record(&self) -> Word {
+        delegate_field(&self.delegate, "method")
+    }
+
+    fn routes(&self) -> &'static [Route] {
+        use Route::*;
+        match self.result_size {
+            0 => &[Invoke, Invoker, CSharpEvent, UnityEvent],
+            _ => &[Invoke, Invoker],
+        }
+    }
+
+    /// Returns the bytes of the result, or the exception.
+    fn call(&self, route: Route, subscriber: &Library) -> Result<Vec<u8>, Word> {
+        let (delegate, target) = (
+            word(&self.delegate),
+            delegate_field(&self.delegate, "m_target"),
+        );
+        let boxed = match route {
+            Route::Invoke => game::try_call(delegate, "Invoke", self.arguments)?,
+            Route::Invoker => game::invoke(self.record(), target, self.arguments)?,
+            Route::CSharpEvent => {
+                // SAFETY: the probe has this function.
+                unsafe { subscriber.symbol::<extern "C" fn(Word)>(c"subscribe")(delegate) };
+                game::try_call(word(quitting()), "Invoke", &[])?
+            }
+            Route::UnityEvent => {
+                let event = publishers::unity_event("UnityEvent", &[]);
+                let class = game::class_of::<UnityAction>();
+                let action = game::construct(class, target, self.record());
+                // SAFETY: the probe has this function.
+                let listen: extern "C" fn(Word, Word) = unsafe { subscriber.symbol(c"listen") };
+                listen(action, word(&event));
+                publishers::try_fire(&event, &[]).map(|()| 0)?
+            }
+        };
+        let value = |index| peek(game::api("object_unbox", &[boxed]) + index);
+        Ok((0..self.result_size).map(value).collect())
+    }
+}

@@ -111,6 +111,11 @@ impl Model {
         })
     }
 
+    /// The bytes that one of the [`Self::value_types`] adds to each description that reaches it.
+    pub fn described_len(&self, ty: &Ty) -> usize {
+        self.part(ty, &HashMap::new()).len()
+    }
+
     fn parts<'a>(
         &self,
         types: impl Iterator<Item = &'a Ty>,

@@ -26,6 +26,7 @@ mod describe;
 mod diagnostics;
 mod dump;
 mod emit;
+mod expansion;
 mod import;
 mod limits;
 mod manifest;

@@ -22,5 +22,7 @@ pub const FIELDS: usize = 4096;
 pub const STRUCT_SIZE: usize = 1 << 20;
 /// Structs and enums that one declaration reaches.
 pub const REACHED_TYPES: usize = 512;
+/// Mebibytes that a whole file expands to, as the `expansion` module counts them.
+pub const EXPANDED_MIB: usize = 24;
 /// Errors and warnings printed in one run.
 pub const PROBLEMS_SHOWN: usize = 100;

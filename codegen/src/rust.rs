@@ -1,6 +1,6 @@
 //! Rust's identifiers and paths: the only way in which an author's text becomes code.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use proc_macro2::{Ident, Span};
 use unicode_ident::is_xid_start;
@@ -91,28 +91,31 @@ pub(crate) fn check_key(Text { value, span }: Text<'_>) -> Parsed<()> {
     Err(Problem::new(span, message).help(format!("this key names a Rust item: try `{better}`")))
 }
 
-/// The names that are taken in one Rust scope.
+/// The names that are taken in one Rust scope, each with the last number that was tried after it.
 #[derive(Default)]
-pub(crate) struct Scope(HashSet<String>);
+pub(crate) struct Scope(HashMap<String, usize>);
 
 impl Scope {
     pub fn contains(&self, name: &str) -> bool {
-        self.0.contains(name)
+        self.0.contains_key(name)
     }
 
     /// Takes `name`, or if that is taken the first free one of `name_2`, `name_3` and so on.
     pub fn claim(&mut self, name: &str) -> String {
-        let numbered = (2..).map(|number| format!("{name}_{number}"));
-        let mut names = std::iter::once(name.to_owned()).chain(numbered);
-        names
-            .find(|name| self.0.insert(name.clone()))
-            .expect("the numbers do not end")
+        let mut free = name.to_owned();
+        while self.contains(&free) {
+            let number = self.0.get_mut(name).expect("the first try was taken");
+            *number += 1;
+            free = format!("{name}_{number}");
+        }
+        self.0.insert(free.clone(), 1);
+        free
     }
 }
 
 impl<'a> FromIterator<&'a str> for Scope {
     fn from_iter<I: IntoIterator<Item = &'a str>>(names: I) -> Self {
-        Self(names.into_iter().map(str::to_owned).collect())
+        Self(names.into_iter().map(|name| (name.to_owned(), 1)).collect())
     }
 }
 

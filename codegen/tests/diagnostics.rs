@@ -90,6 +90,36 @@ fn structs_have_limits() {
     );
 }
 
+/// Each of these is small and keeps to the limits on one declaration, but would give a hundred
+/// megabytes or more of Rust.
+#[test]
+fn expansion_has_a_limit() {
+    fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
+        (0..count).map(|n| line(n) + "\n").collect()
+    }
+    let long = "x".repeat(30_000);
+    let ring = |suffix: &str| {
+        let fields =
+            |n: usize| format!("'S{}{suffix} next', 'int {}'", (n + 1) % 500, &long[..400]);
+        lines(500, |n| format!("S{n} = {{ struct = [{}] }}", fields(n)))
+    };
+    let wide = format!("[types]\nWide = {{ struct = ['int {long}'] }}\n");
+    let short = format!("[types]\n'{long}.Short' = {{ class = true }}\n");
+    let handler = |n| format!("h{n} = {{ delegate = 'D', function = 'f' }}");
+    for text in [
+        format!("[types]\n{}", ring("[]")),
+        format!("[types]\n{}", ring("*")),
+        format!("[types]\n{}", ring("?[]")),
+        wide + "[delegates]\n" + &lines(4000, |n| format!("D{n} = 'Action<Wide[], C{n}>'")),
+        short + &lines(4000, |n| format!("S{n} = {{ struct = ['Short a'] }}")),
+        format!("[delegates]\nD = 'Action<{long}>'\n[handlers]\n") + &lines(4000, handler),
+    ] {
+        let errors = errors(&text);
+        assert!(errors.contains("expands to more than the limit of 24 MiB"));
+        assert_eq!(errors.matches("error: ").count(), 1);
+    }
+}
+
 #[test]
 fn a_pointer_in_an_own_type_cannot_be_overlapped() {
     let types = "[types]\nHandle = { struct = ['void* at'], rust = 'crate::Handle' }\n\

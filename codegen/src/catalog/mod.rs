@@ -8,6 +8,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use crate::diagnostics::Problem;
 use crate::dump::{Body, Dump};
+use crate::expansion::Expansion;
 use crate::limits;
 use crate::syntax::{Name, Parsed, Shape, last_segment};
 
@@ -94,6 +95,8 @@ pub(crate) struct Catalog<'a> {
     mentions: HashMap<String, BTreeSet<(String, usize)>>,
     /// How many more times all names may be searched for a suggestion. No more would be shown.
     searches_left: Cell<usize>,
+    /// Resolving a name adds to it, and so does the checker.
+    pub expansion: Expansion,
 }
 
 impl<'a> Catalog<'a> {
@@ -106,6 +109,7 @@ impl<'a> Catalog<'a> {
             by_last_segment: HashMap::new(),
             mentions: HashMap::new(),
             searches_left: Cell::new(limits::PROBLEMS_SHOWN),
+            expansion: Expansion::default(),
         };
         for definition in dumped.into_iter().flatten() {
             catalog.add(definition);

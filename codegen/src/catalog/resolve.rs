@@ -52,7 +52,9 @@ impl Catalog<'_> {
             Type::Pointer(target) => Type::Pointer(Box::new(part(target)?)),
             Type::Optional(value) => self.optional(part(value)?)?,
             Type::Named(name) => {
+                self.expansion.check(name.span)?;
                 if let Some(argument) = self.type_argument(name, context) {
+                    self.expansion.add_type(argument);
                     return Ok(argument.clone());
                 }
                 let (definition, span) = match context {
@@ -93,7 +95,7 @@ impl Catalog<'_> {
             ),
             None => (name.path.clone(), name.assembly.clone()),
         };
-        Name {
+        let full = Name {
             path,
             arguments,
             rooted: true,
@@ -101,7 +103,9 @@ impl Catalog<'_> {
             assembly_hint: None,
             definition,
             span,
-        }
+        };
+        self.expansion.add_name(&full);
+        full
     }
 
     /// What `name` stands for, if it is one of the context's type parameters.

@@ -244,6 +244,9 @@ impl Checker<'_> {
             )
             .help("use `byte`, `sbyte`, `short`, `ushort`, `int`, `uint`, `long` or `ulong`"));
         };
+        for constant in constants {
+            self.catalog.expansion.add_text(&constant.name);
+        }
         let (constants, unfit): (Vec<_>, Vec<_>) = constants
             .iter()
             .cloned()

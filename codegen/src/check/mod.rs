@@ -5,7 +5,7 @@ mod items;
 mod layout;
 mod structs;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::catalog::{Catalog, Context, Origin};
 use crate::diagnostics::{Problem, Span};
@@ -38,31 +38,8 @@ pub(crate) fn check(
         budget: 0,
         defined: 0,
     };
-    let mut names = Vec::new();
-    for (entry, definition) in manifest.types.iter().zip(definitions) {
-        let name = definition.and_then(|definition| checker.list(entry, definition));
-        names.extend(checker.keep(name).flatten());
-    }
-    for name in names {
-        let span = name.span;
-        if let Some(Ty::Item(id)) = checker.root(&Type::Named(name)) {
-            checker.warn_if_opaque(&Ty::Item(id), span);
-            checker.model.listed.push(id);
-        }
-    }
-    // A delegate with an error has a key but no index, so that its handlers add no more errors.
-    let mut delegates = HashMap::new();
-    for entry in &manifest.delegates {
-        let delegate = checker.delegate(entry);
-        delegates.insert(
-            entry.key.name.as_str(),
-            delegate.as_ref().map(|_| checker.model.delegates.len()),
-        );
-        checker.model.delegates.extend(delegate);
-    }
-    for entry in &manifest.handlers {
-        let handler = checker.handler(entry, &delegates, manifest);
-        checker.model.handlers.extend(handler);
+    if let Err(problem) = checker.entries(manifest, definitions) {
+        checker.problems.push(problem);
     }
     checker.model
 }
@@ -83,6 +60,57 @@ struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
+    /// Checks every entry, and fails only if the file expands too far to go on.
+    fn entries(&mut self, manifest: &'a Manifest, definitions: Vec<Parsed<usize>>) -> Parsed<()> {
+        let mut names = Vec::new();
+        for (entry, definition) in manifest.types.iter().zip(definitions) {
+            names.extend(self.entry(entry.name.span, |this| {
+                let name = definition.and_then(|definition| this.list(entry, definition));
+                this.keep(name).flatten()
+            })?);
+        }
+        for name in names {
+            let span = name.span;
+            if let Some(Ty::Item(id)) = self.entry(span, |this| this.root(&Type::Named(name)))? {
+                self.warn_if_opaque(&Ty::Item(id), span);
+                self.model.listed.push(id);
+            }
+        }
+        // A delegate with an error has a key but no index, so that its handlers add no more errors.
+        let mut delegates = HashMap::new();
+        for entry in &manifest.delegates {
+            let delegate = self.entry(entry.key.span, |this| this.delegate(entry))?;
+            let index = delegate.as_ref().map(|_| self.model.delegates.len());
+            delegates.insert(entry.key.name.as_str(), index);
+            self.model.delegates.extend(delegate);
+        }
+        for entry in &manifest.handlers {
+            let check = |this: &mut Self| this.handler(entry, &delegates, manifest);
+            let handler = self.entry(entry.key.span, check)?;
+            self.model.handlers.extend(handler);
+        }
+        // A type that is only reached gets a description too.
+        let listed: HashSet<_> = self.model.listed.iter().collect();
+        for id in self.model.generated() {
+            if !listed.contains(&id) {
+                let expansion = &self.catalog.expansion;
+                expansion.add(self.model.describe_type(&Ty::Item(id)).len());
+                expansion.check(self.model.items[id].name.span)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Checks the entry at `span`. If that passes the limit on expansion, the entry's other problems
+    /// are dropped, because they may only be results of that one.
+    fn entry<T>(&mut self, span: Span, check: impl FnOnce(&mut Self) -> T) -> Parsed<T> {
+        let earlier = self.problems.len();
+        let checked = check(self);
+        let within_limit = self.catalog.expansion.check(span);
+        within_limit.inspect_err(|_| self.problems.truncate(earlier))?;
+        Ok(checked)
+    }
+
     fn keep<T>(&mut self, result: Parsed<T>) -> Option<T> {
         result.map_err(|problem| self.problems.push(problem)).ok()
     }
@@ -168,6 +196,7 @@ impl<'a> Checker<'a> {
                 if count == limits::REACHED_TYPES {
                     return Some(items::too_many_types(span));
                 }
+                self.catalog.expansion.add(model.described_len(ty));
                 let (_, reason) = model.opaque(ty).filter(|_| matches!(ty, Ty::Nullable(_)))?;
                 let message = format!("`{}` needs the layout of its value", model.canonical(ty));
                 Some(Problem::new(span, message).because(reason))
@@ -221,6 +250,7 @@ impl<'a> Checker<'a> {
             (None, None) => return self.fail(self.no_signature(&name)),
         };
         self.warn_if_not_in_dump(&name);
+        self.catalog.expansion.add_signature(&signature);
 
         let result = self.by_value(&signature.result, "returned by value");
         let parameters: Vec<_> = signature
@@ -333,6 +363,8 @@ impl<'a> Checker<'a> {
             Some(checked) => Some(checked?),
             None => None,
         };
+        let signature = &self.model.delegates[index?].signature;
+        self.catalog.expansion.add_signature(signature);
         Some(Handler {
             key: key.name.clone(),
             delegate: index?,

@@ -65,6 +65,7 @@ impl Checker<'_> {
         depth: usize,
     ) -> Parsed<Field> {
         let written = self.catalog.resolve(&field.ty, context)?;
+        self.catalog.expansion.add(field.name.len());
         let ty = not_void(self.lower(&written)?, written.span(), "a field")?;
         if let Some(id) = ty.inline_item() {
             self.define(id, depth + 1);
@@ -113,6 +114,9 @@ impl Checker<'_> {
             span,
             ..owner.clone()
         };
+        self.catalog
+            .expansion
+            .add_type(&Type::Named(buffer.clone()));
         let name = element.name.clone();
         let element = Field {
             name: FIXED_ELEMENT.to_owned(),

@@ -9,8 +9,9 @@ use super::{Emitter, doc, number};
 use crate::model::{ItemId, Ty};
 use crate::rust::{self, RustPath};
 
-/// How many earlier entries one alias is compared with, which keeps the output linear.
-const MOST_RIVALS: usize = 32;
+/// The bytes of messages after which no more pairs of aliases are compared. There are quadratically
+/// many pairs, and this allows for more than a thousand.
+const RIVALS_TEXT: usize = 256 << 10;
 
 impl Emitter<'_> {
     /// The `Plain` impl of a generated type, with the shape that an alias of it is checked by.
@@ -80,8 +81,8 @@ impl Emitter<'_> {
         let pair = rust::ident(&self.names.local("Pair"));
         let fallback = rust::ident(&self.names.local("Differs"));
         let mut earlier = BTreeMap::<_, BTreeMap<_, Vec<ItemId>>>::new();
-        let mut assertions = TokenStream::new();
-        for &id in items {
+        let (mut assertions, mut text) = (TokenStream::new(), 0);
+        'entries: for &id in items {
             let Some(path) = &self.model.items[id].rust else {
                 continue;
             };
@@ -89,7 +90,7 @@ impl Emitter<'_> {
             let kind = (shape.registers(), shape.has_pointers);
             let kinds = earlier.entry((layout.size, layout.align)).or_default();
             let rivals = kinds.iter().filter(|(other, _)| **other != kind);
-            for &rival in rivals.flat_map(|(_, ids)| ids).take(MOST_RIVALS) {
+            for &rival in rivals.flat_map(|(_, ids)| ids) {
                 let cause = if self.shapes.get(rival).has_pointers == shape.has_pointers {
                     "they are passed in different registers"
                 } else {
@@ -101,6 +102,10 @@ impl Emitter<'_> {
                     self.model.items[rival].name.csharp(),
                     self.model.items[id].name.csharp(),
                 );
+                text += message.len();
+                if text > RIVALS_TEXT {
+                    break 'entries;
+                }
                 let (a, b) = (self.names.item(rival), self.names.item(id));
                 assertions.extend(quote!(
                     const _: () = ::core::assert!(!#pair::<#a, #b>::CLASHES, #message);

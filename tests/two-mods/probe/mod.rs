@@ -7,12 +7,12 @@ use std::mem::ManuallyDrop;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
-use il2cpp_delegates::common::FuncBool;
+use il2cpp_delegates::common::{Action, FuncBool};
 use il2cpp_delegates::{Error, Recovery, Result};
 
 pub use self::failures::handlers;
 
-use crate::delegates::{SceneLoaded, SceneManager};
+use crate::delegates::{Application, SceneLoaded, SceneManager};
 
 const NAME: &str = env!("CARGO_PKG_NAME");
 
@@ -34,6 +34,18 @@ pub extern "C" fn fail_from(first: i32) {
     subscription.unwrap().detach();
 }
 
+/// Subscribes for good a closure that returns an error when the game quits, and one that panics.
+#[unsafe(no_mangle)]
+pub extern "C" fn fail_at_quit() {
+    for closure in [
+        Action::new(handlers::err),
+        Action::new(|| panic!("{NAME} gives up")),
+    ] {
+        let subscription = closure.unwrap().subscribe_static::<Application>("quitting");
+        subscription.unwrap().detach();
+    }
+}
+
 /// A `Func<bool>` that returns true, or else an error.
 #[unsafe(no_mangle)]
 pub extern "C" fn question(succeeds: bool) -> *mut c_void {
@@ -49,9 +61,9 @@ pub extern "C" fn question(succeeds: bool) -> *mut c_void {
 /// Calls the game as a hooking library would have it: from an `extern "C"` frame, which here holds
 /// a lock.
 #[unsafe(no_mangle)]
-pub extern "C" fn hook(original: extern "C" fn(i32), argument: i32) {
+pub extern "C" fn hook(original: extern "C" fn()) {
     let _state = HOOK_STATE.lock().unwrap();
-    original(argument);
+    original();
 }
 
 /// Whether the hook's lock is neither held nor poisoned.

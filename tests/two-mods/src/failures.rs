@@ -89,7 +89,7 @@ pub fn run() {
         game::throw("System.ArgumentException");
     }
     let exception: SafePtr = game::new("System.ArgumentException");
-    let thrower = Action::new(|| Err(Error::new("the game refuses"))).unwrap();
+    let thrower = Action::new(|| Err::<(), _>(Error::new("the game refuses"))).unwrap();
     let publisher = publishers::publisher();
     publishers::patch_accessor("remove", throw);
     finalizer::install(|delegate| REVIVED.lock().unwrap().push(game::root(delegate)));

@@ -35,9 +35,9 @@ pub fn load_scene(handle: i32) -> Result<()> {
     })
 }
 
-/// Raises `sceneLoaded` as the game's compiled code does, and catches nothing.
-pub extern "C-unwind" fn load_scene_unguarded(handle: i32) {
-    game::call_compiled(word(scene_loaded().unwrap()), &[handle as Word, 0]);
+/// Raises `quitting` as the game's compiled code does, and catches nothing.
+pub extern "C-unwind" fn quit() {
+    game::call_compiled(word(quitting()), &[]);
 }
 
 /// The delegate in the field of a static event, or 0.

@@ -88,7 +88,7 @@ fn share_and_unload() -> Result<()> {
         // SAFETY: the probe has this function.
         unsafe { library.symbol::<extern "C" fn(i32)>(c"fail_from")(scene) };
     }
-    game::quitting().invoke()?;
+    game::quit();
     second.call(c"unload");
     load_scene(3);
 
@@ -96,9 +96,9 @@ fn share_and_unload() -> Result<()> {
     [10, 11, 20, 21].into_iter().for_each(load_scene);
 
     eprintln!("# so a hook that holds a lock survives them, whichever mod fails");
-    [10, 11, 20]
-        .into_iter()
-        .for_each(|scene| hook(&first, scene));
+    first.call(c"fail_at_quit");
+    second.call(c"fail_at_quit");
+    quit_under_a_hook(&first);
 
     eprintln!("# each can raise them instead");
     for library in [&first, &second] {
@@ -111,15 +111,13 @@ fn share_and_unload() -> Result<()> {
     Ok(())
 }
 
-/// Loads a scene from under the mod's hook.
-fn hook(library: &Library, scene: i32) {
-    type Hook = extern "C" fn(extern "C-unwind" fn(i32), i32);
+fn quit_under_a_hook(library: &Library) {
     // SAFETY: the probe has these functions.
     let is_unlocked = unsafe {
-        library.symbol::<Hook>(c"hook")(game::load_scene_unguarded, scene);
+        library.symbol::<extern "C" fn(extern "C-unwind" fn())>(c"hook")(game::quit);
         library.symbol::<extern "C" fn() -> bool>(c"is_unlocked")()
     };
-    eprintln!("scene {scene} loaded, and the lock is free: {is_unlocked}");
+    eprintln!("the hook returned, and its lock is free: {is_unlocked}");
 }
 
 fn abort_on_panic() -> Result<()> {

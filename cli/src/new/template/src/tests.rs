@@ -36,7 +36,7 @@ fn logs_a_failure_and_throws_nothing() -> Result<()> {
     host::start();
     loader::log_failures();
 
-    Action::new(|| Err(Error::new("no save file")))?.invoke()?;
+    Action::new(|| Err::<(), _>(Error::new("no save file")))?.invoke()?;
     assert_eq!(log::take(), ["a callback failed: no save file"]);
     Ok(())
 }

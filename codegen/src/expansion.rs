@@ -1,0 +1,64 @@
+//! The running total that bounds what a file expands to.
+//!
+//! The other limits each bound one declaration, but declarations multiply. A short name stands for
+//! a long one, a description repeats every struct that it reaches, and a handler repeats its
+//! delegate's signature. Each such copy is counted before the next is made, so the generator's time
+//! and memory follow the size of its input and this total.
+
+use std::cell::Cell;
+
+use crate::diagnostics::{Problem, Span};
+use crate::limits;
+use crate::syntax::{Name, Parsed, Signature, Type};
+
+/// What a name counts for besides its text. It takes memory however short it is.
+const OVERHEAD: usize = 32;
+
+/// The bytes that have been counted so far.
+#[derive(Default)]
+pub(crate) struct Expansion(Cell<usize>);
+
+impl Expansion {
+    pub fn add(&self, bytes: usize) {
+        self.0.set(self.0.get().saturating_add(bytes));
+    }
+
+    pub fn add_text(&self, text: &str) {
+        self.add(OVERHEAD + text.len());
+    }
+
+    /// Counts a name without its type arguments.
+    pub fn add_name(&self, name: &Name) {
+        self.add_text(&name.path);
+        self.add(name.assembly.as_ref().map_or(0, String::len));
+    }
+
+    pub fn add_type(&self, ty: &Type) {
+        ty.walk(&mut |part| match part {
+            Type::Named(name) => self.add_name(name),
+            _ => self.add(OVERHEAD),
+        });
+    }
+
+    pub fn add_signature(&self, signature: &Signature) {
+        signature.types().for_each(|ty| self.add_type(ty));
+        let names = signature.parameters.iter().flat_map(|it| &it.name);
+        self.add(names.map(String::len).sum());
+    }
+
+    /// Fails, with an error at `span`, once the total has passed the limit.
+    pub fn check(&self, span: Span) -> Parsed<()> {
+        let limit = limits::EXPANDED_MIB;
+        if self.0.get() <= limit << 20 {
+            return Ok(());
+        }
+        let message =
+            format!("with this entry, the file expands to more than the limit of {limit} MiB");
+        Err(Problem::new(span, message)
+            .note("each use of a type repeats its full name and every struct that it reaches")
+            .help(
+                "declare structs that are not passed by value as `{ opaque = true }`, or split the \
+                 declarations over several files",
+            ))
+    }
+}

@@ -6,6 +6,7 @@ use std::{fs, io};
 use crate::catalog::Catalog;
 use crate::diagnostics::{Diagnostics, Problem};
 use crate::dump::Dump;
+use crate::expansion::Expansion;
 use crate::manifest::Manifest;
 use crate::model::Model;
 use crate::source::Source;
@@ -130,7 +131,8 @@ impl Builder {
         }
         let manifest = Manifest::read(&source.text, problems)?;
         let Some((dump, span)) = &manifest.dump else {
-            return Some(check::check(&manifest, &mut Catalog::new(None), problems));
+            let mut catalog = Catalog::new(None, Expansion::new(&source.text, ""));
+            return Some(check::check(&manifest, &mut catalog, problems));
         };
         let path = self.path.parent().unwrap_or(Path::new("")).join(dump);
         let mut report = |problem: Problem| problems.push(problem.at(*span));
@@ -139,11 +141,8 @@ impl Builder {
             .ok()?;
         let index = Dump::index(&dump.origin, &dump.text).map_err(report).ok()?;
         inputs.push(path);
-        Some(check::check(
-            &manifest,
-            &mut Catalog::new(Some(index)),
-            problems,
-        ))
+        let mut catalog = Catalog::new(Some(index), Expansion::new(&source.text, &dump.text));
+        Some(check::check(&manifest, &mut catalog, problems))
     }
 }
 

@@ -14,13 +14,21 @@ use crate::syntax::{Name, Parsed, Signature, Type};
 /// What a name counts for besides its text. It takes memory however short it is.
 const OVERHEAD: usize = 32;
 
-/// The bytes that have been counted so far.
-#[derive(Default)]
-pub(crate) struct Expansion(Cell<usize>);
+pub(crate) struct Expansion {
+    total: Cell<usize>,
+    limit: usize,
+}
 
 impl Expansion {
+    pub fn new(file: &str, dump: &str) -> Self {
+        Self {
+            total: Cell::new(0),
+            limit: limits::expansion(file.len(), dump.len()),
+        }
+    }
+
     pub fn add(&self, bytes: usize) {
-        self.0.set(self.0.get().saturating_add(bytes));
+        self.total.set(self.total.get().saturating_add(bytes));
     }
 
     pub fn add_text(&self, text: &str) {
@@ -48,12 +56,12 @@ impl Expansion {
 
     /// Fails, with an error at `span`, once the total has passed the limit.
     pub fn check(&self, span: Span) -> Parsed<()> {
-        let limit = limits::EXPANDED_MIB;
-        if self.0.get() <= limit << 20 {
+        if self.total.get() <= self.limit {
             return Ok(());
         }
+        let limit = self.limit >> 20;
         let message =
-            format!("with this entry, the file expands to more than the limit of {limit} MiB");
+            format!("with this entry, the file expands to more than its limit of {limit} MiB");
         Err(Problem::new(span, message)
             .note("each use of a type repeats its full name and every struct that it reaches")
             .help(

@@ -5,6 +5,7 @@ use std::path::Path;
 use crate::catalog::Catalog;
 use crate::diagnostics::{Diagnostics, Problem};
 use crate::dump::Dump;
+use crate::expansion::Expansion;
 use crate::manifest::{self, Key, Listed, Manifest};
 use crate::model::{Item, Kind, Model, Struct};
 use crate::rust::{self, Scope};
@@ -19,7 +20,7 @@ const LINE: usize = 100;
 pub(crate) fn import(dump: &Path, types: &[String]) -> Result<(String, Diagnostics), Diagnostics> {
     let source = Source::read(dump, limits::DUMP_MIB).map_err(Diagnostics::alone)?;
     let index = Dump::index(&source.origin, &source.text).map_err(Diagnostics::alone)?;
-    let mut catalog = Catalog::new(Some(index));
+    let mut catalog = Catalog::new(Some(index), Expansion::new(&types.concat(), &source.text));
 
     // The arguments stand in for a file, one to a line, so that errors can point at them.
     let (mut text, mut problems) = (String::new(), Vec::new());

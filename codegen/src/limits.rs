@@ -22,7 +22,10 @@ pub const FIELDS: usize = 4096;
 pub const STRUCT_SIZE: usize = 1 << 20;
 /// Structs and enums that one declaration reaches.
 pub const REACHED_TYPES: usize = 512;
-/// Mebibytes that a whole file expands to, as the `expansion` module counts them.
-pub const EXPANDED_MIB: usize = 24;
+/// Bytes that a whole file expands to, as the `expansion` module counts them. The limit grows with
+/// the input, so that it leaves room for tens of thousands of ordinary declarations.
+pub const fn expansion(file_bytes: usize, dump_bytes: usize) -> usize {
+    (12 << 20) + 16 * file_bytes + dump_bytes / 4
+}
 /// Errors and warnings printed in one run.
 pub const PROBLEMS_SHOWN: usize = 100;

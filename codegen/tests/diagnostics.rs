@@ -100,12 +100,12 @@ fn expansion_has_a_limit() {
     let long = "x".repeat(30_000);
     let ring = |suffix: &str| {
         let fields =
-            |n: usize| format!("'S{}{suffix} next', 'int {}'", (n + 1) % 500, &long[..400]);
-        lines(500, |n| format!("S{n} = {{ struct = [{}] }}", fields(n)))
+            |n: usize| format!("'S{}{suffix} next', 'int {}'", (n + 1) % 250, &long[..2000]);
+        lines(250, |n| format!("S{n} = {{ struct = [{}] }}", fields(n)))
     };
     let wide = format!("[types]\nWide = {{ struct = ['int {long}'] }}\n");
     let short = format!("[types]\n'{long}.Short' = {{ class = true }}\n");
-    let handler = |n| format!("h{n} = {{ delegate = 'D', function = 'f' }}");
+    let handler = |n| format!("h{n} = {{ delegate = 'D', function = 'crate::f' }}");
     for text in [
         format!("[types]\n{}", ring("[]")),
         format!("[types]\n{}", ring("*")),
@@ -115,9 +115,16 @@ fn expansion_has_a_limit() {
         format!("[delegates]\nD = 'Action<{long}>'\n[handlers]\n") + &lines(4000, handler),
     ] {
         let errors = errors(&text);
-        assert!(errors.contains("expands to more than the limit of 24 MiB"));
+        assert!(errors.contains("expands to more than its limit of"));
         assert_eq!(errors.matches("error: ").count(), 1);
     }
+}
+
+#[test]
+fn many_ordinary_declarations_stay_within_the_limit_on_expansion() {
+    let line = |n| format!("D{n} = 'Action<Vector3, RaycastHit, C{n}>'\n");
+    let text = format!("[delegates]\n{}", (0..30_000).map(line).collect::<String>());
+    builder(&text).check().unwrap();
 }
 
 #[test]

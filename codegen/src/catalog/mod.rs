@@ -101,7 +101,7 @@ pub(crate) struct Catalog<'a> {
 
 impl<'a> Catalog<'a> {
     /// The types of the dump, and the built-in types that it lacks.
-    pub fn new(dump: Option<(Dump<'a>, Vec<Definition>)>) -> Self {
+    pub fn new(dump: Option<(Dump<'a>, Vec<Definition>)>, expansion: Expansion) -> Self {
         let (dump, dumped) = dump.unzip();
         let mut catalog = Self {
             dump,
@@ -109,7 +109,7 @@ impl<'a> Catalog<'a> {
             by_last_segment: HashMap::new(),
             mentions: HashMap::new(),
             searches_left: Cell::new(limits::PROBLEMS_SHOWN),
-            expansion: Expansion::default(),
+            expansion,
         };
         for definition in dumped.into_iter().flatten() {
             catalog.add(definition);

@@ -13,5 +13,9 @@ struct Quest;
 struct Lifetimes;
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/errors.md")]
+struct Errors;
+
+#[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;

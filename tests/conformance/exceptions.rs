@@ -7,6 +7,7 @@ cases! {
     an_error_becomes_an_exception,
     an_exception_is_passed_on_as_the_same_object,
     catch_stops_an_exception_and_not_a_panic,
+    an_exception_runs_the_destructors_under_catch,
     an_exception_survives_a_collection_while_it_unwinds,
     an_exception_ends_a_multicast,
 }
@@ -75,6 +76,25 @@ fn an_exception_is_passed_on_as_the_same_object() -> Outcome {
 
 fn catch_stops_an_exception_and_not_a_panic() -> Outcome {
     assert_eq!(catch(|| 115)?, 115);
+    let explosive = explode()?;
+    let delegate = word(&explosive);
+    let caught = catch(|| game::call_compiled(delegate, &[]));
+    assert_fails(caught, ErrorKind::Exception, &["boom 42"]);
+    let payload = std::panic::catch_unwind(|| catch(|| panic!("through"))).unwrap_err();
+    assert_eq!(payload.downcast_ref(), Some(&"through"));
+    Ok(())
+}
+
+/// Skips a case that has a destructor under `catch`, where the docs of `catch` forbid one.
+fn need_one_unwinder() -> Outcome {
+    match std::env::var_os("IL2CPP_TWO_UNWINDERS") {
+        Some(_) => skip("the game's unwinder is not of the same make as ours"),
+        None => Ok(()),
+    }
+}
+
+fn an_exception_runs_the_destructors_under_catch() -> Outcome {
+    need_one_unwinder()?;
     let (explosive, drops) = (explode()?, Drops::default());
     let caught = catch(|| {
         let _token = drops.token();
@@ -82,8 +102,6 @@ fn catch_stops_an_exception_and_not_a_panic() -> Outcome {
     });
     assert_fails(caught, ErrorKind::Exception, &["boom 42"]);
     assert_eq!(drops.count(), 1);
-    let payload = std::panic::catch_unwind(|| catch(|| panic!("through"))).unwrap_err();
-    assert_eq!(payload.downcast_ref(), Some(&"through"));
     Ok(())
 }
 
@@ -94,6 +112,7 @@ fn an_exception_survives_a_collection_while_it_unwinds() -> Outcome {
             churn();
         }
     }
+    need_one_unwinder()?;
     let explosive = explode()?;
     for _ in 0..5 {
         let caught = catch(|| {

@@ -54,14 +54,21 @@ static FUSES: Mutex<Option<Counts>> = Mutex::new(None);
 
 type Counts = [usize; THROWING.len()];
 
-extern "C-unwind" fn fused<const EXPORT: usize>(a: Word, b: Word, c: Word, d: Word) -> Word {
+/// Whether this call of the export is to throw. The locks are taken here so that [`fused`] has no
+/// landing pad.
+#[inline(never)]
+fn is_due(export: usize) -> bool {
     let burns_down = |fuses: &mut Counts| {
-        fuses[EXPORT] = fuses[EXPORT].wrapping_sub(1);
-        fuses[EXPORT] == usize::MAX
+        fuses[export] = fuses[export].wrapping_sub(1);
+        fuses[export] == usize::MAX
     };
     let throws = FUSES.lock().unwrap().take_if(burns_down).is_some();
-    if throws {
-        THROWN.lock().unwrap()[EXPORT] += 1;
+    THROWN.lock().unwrap()[export] += usize::from(throws);
+    throws
+}
+
+extern "C-unwind" fn fused<const EXPORT: usize>(a: Word, b: Word, c: Word, d: Word) -> Word {
+    if is_due(EXPORT) {
         let (raise, exception) = EXCEPTION.get().unwrap();
         apply(*raise, &[word(exception)]);
     }

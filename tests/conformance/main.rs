@@ -2,7 +2,8 @@
 //!
 //! With `IL2CPP_LIBRARY` and `IL2CPP_DATA` set it runs on that runtime, and with `IL2CPP_HOST_ERA`
 //! in that era alone. Each case has a process to itself, so a crash fails one case, and a case can
-//! start before `il2cpp_init`.
+//! start before `il2cpp_init`. Set `IL2CPP_TWO_UNWINDERS` if the runtime was linked with another make
+//! of unwinder than this program.
 
 mod attachment;
 mod checks;

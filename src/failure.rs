@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use crate::sync::lock;
@@ -60,8 +61,7 @@ pub fn set_error_handler(handler: impl Fn(&Error) -> Recovery + Send + Sync + 's
 /// Tells the handler of a failure, and returns its answer. It never unwinds.
 #[cold]
 pub(crate) fn report(error: &Error) -> Recovery {
-    let set_reporting = |state| per_thread::with(|this| this.is_reporting.replace(state));
-    if set_reporting(true) == Some(true) {
+    if set_reporting(true) {
         return Recovery::ReturnDefault;
     }
     let handler = lock(&HANDLER).clone();
@@ -74,6 +74,14 @@ pub(crate) fn report(error: &Error) -> Recovery {
     });
     set_reporting(false);
     answer
+}
+
+/// Notes whether the handler is running on this thread, and returns whether it was.
+fn set_reporting(is_reporting: bool) -> bool {
+    /// Shared by the threads that are ending, and have no state of their own any more.
+    static ENDING: AtomicBool = AtomicBool::new(false);
+    per_thread::with(|this| this.is_reporting.replace(is_reporting))
+        .unwrap_or_else(|| ENDING.swap(is_reporting, Ordering::Relaxed))
 }
 
 /// The error for a panic in `place`, such as "a Rust callback".

@@ -60,14 +60,17 @@ fn keep_until_thread_ends(runtime: &Runtime, counter: Counter) {
 }
 
 /// Runs before the runtime's own thread destructor, so the thread is still attached here.
+///
+/// Detaching is left to that destructor. `il2cpp_shutdown` may be waiting for this thread, and only
+/// the destructor tells it to go on; `il2cpp_thread_detach` would cancel it.
 extern "C" fn end_thread(_: *mut std::ffi::c_void) {
     with_state(|state| {
         state.is_scoped.set(true);
-        let share = state.share.take();
-        if let Some(hook) = state.at_exit.get()
-            && share.as_ref().is_some_and(Share::is_current)
-        {
-            hook(state.id.get());
+        if let Some(share) = state.share.take().filter(Share::is_current) {
+            if let Some(hook) = state.at_exit.get() {
+                hook(state.id.get());
+            }
+            share.abandon();
         }
     });
 }
@@ -187,12 +190,17 @@ pub struct Attachment {
 
 /// Attaches this thread to the runtime until the guard is dropped.
 ///
-/// This is never required: the library attaches a thread when it needs to, and detaches it when it
-/// ends. But an attached thread blocks the game's shutdown, so a worker that never ends should
-/// hold this guard while it works and drop it before it waits.
+/// This is never required: the library attaches a thread when it needs to, and the thread is
+/// detached when it ends. But the game's shutdown waits for every attached thread to end, so a
+/// worker that never ends should hold this guard while it works and drop it before it waits.
 ///
-/// - Once a thread has taken a guard, a call that has none attaches it for that call alone. That
-///   takes microseconds, so hold a guard over any real work.
+/// - **The worker must be idle when the shutdown begins.** The runtime does not notice a guard that
+///   is dropped after that, and waits for ever. Stop giving it work on `Application.quitting`, and
+///   wait there until it has finished.
+/// - Once a thread has taken a guard, a call that has none attaches it for that call alone.
+/// - Each attachment takes microseconds, and adds 10 ms to the shutdown unless a collection comes
+///   first. So hold one guard over a batch of work. A busy worker does better to take no guard, and
+///   to end when the game quits.
 /// - A thread is detached only when no guard and no call of this library is left on it, in this mod
 ///   or another. The library cannot see a raw call into the game: hold a guard throughout one.
 /// - Take the first guard before the thread's first other use of the library. A thread that is
@@ -203,9 +211,10 @@ pub struct Attachment {
 /// # il2cpp_delegates::init()?;
 /// # let (_, jobs) = std::sync::mpsc::channel::<il2cpp_delegates::common::Action>();
 /// std::thread::spawn(move || {
-///     for job in jobs {
+///     for job in &jobs {
 ///         let _attached = il2cpp_delegates::attach()?;
 ///         job.invoke()?;
+///         jobs.try_iter().try_for_each(|job| job.invoke())?;
 ///     }
 ///     Ok::<(), il2cpp_delegates::Error>(())
 /// });

@@ -15,6 +15,7 @@ cases! {
     a_destructors_panic_is_reported,
     an_accessors_exception_is_reported_unless_it_is_returned,
     a_handler_that_fails_gives_the_default,
+    a_handler_that_fails_on_an_ending_thread_gives_the_default,
     a_handler_may_replace_itself,
     another_librarys_error_is_passed_on,
 }
@@ -202,6 +203,28 @@ fn a_handler_that_fails_gives_the_default() -> Outcome {
     });
     assert_fails(explode()?.invoke(), Exception, &["boom 42"]);
     assert_eq!(journal(), ["true"]);
+    Ok(())
+}
+
+/// On glibc, a key's destructor runs after the library's own thread-local has gone.
+fn a_handler_that_fails_on_an_ending_thread_gives_the_default() -> Outcome {
+    extern "C" fn farewell(_: *mut std::ffi::c_void) {
+        note(explode().unwrap().invoke().is_ok());
+    }
+    set_error_handler(|_| {
+        note(explode().unwrap().invoke().is_ok());
+        Recovery::ReturnDefault
+    });
+    on_fresh_thread(|| {
+        let mut key = 0;
+        // SAFETY: `key` is a place for the key, and the destructor does not use the value.
+        unsafe {
+            assert_eq!(libc::pthread_key_create(&mut key, Some(farewell)), 0);
+            libc::pthread_setspecific(key, std::ptr::dangling());
+        }
+        init()
+    })?;
+    assert_eq!(journal(), ["true", "true"]);
     Ok(())
 }
 

@@ -15,6 +15,7 @@ cases! {
     calls_before_init_fail_and_can_be_retried: BeforeInit,
     a_thread_keeps_calling_during_init: BeforeInit,
     the_game_shuts_down_around_idle_threads: BeforeInit,
+    a_thread_may_end_during_shutdown: BeforeInit,
     values_may_be_dropped_after_shutdown: BeforeInit,
     an_author_supplies_the_library,
     a_missing_export,
@@ -94,6 +95,24 @@ fn the_game_shuts_down_around_idle_threads() -> Outcome {
     game::api("shutdown", &[]);
     // SAFETY: it ends the process before the reclaimer wakes to a runtime that has gone.
     unsafe { libc::_exit(0) }
+}
+
+/// The mod has told its worker to stop, but has not waited for it.
+fn a_thread_may_end_during_shutdown() -> Outcome {
+    harness::load();
+    il2cpp_init();
+    init()?;
+    let drops = Drops::default();
+    let closure = drops.closure();
+    thread::spawn(move || {
+        let _local = Action::new_local(closure).unwrap();
+        note("attached");
+        thread::sleep(Duration::from_millis(500));
+    });
+    wait_until(|| journal().iter().any(|line| line == "attached"));
+    game::api("shutdown", &[]);
+    assert_eq!(drops.count(), 1);
+    Ok(())
 }
 
 /// The main thread's thread-locals are dropped as the process exits.

@@ -187,9 +187,8 @@ fn a_null_target_is_refused_with_arguments() -> Outcome {
     for delegate in [observe(object())?, Notify::new(|_, _| note("closure"))?] {
         let [record, target] =
             ["method", "m_target"].map(|name| peek(game::field(class, word(&delegate), name)));
-        let call = || game::call_compiled(game::construct(class, 0, record), &[target, 0]);
         assert_fails(
-            catch(call),
+            catch(|| game::call_compiled(game::construct(class, 0, record), &[target, 0])),
             ErrorKind::Exception,
             &["System.ArgumentException"],
         );

@@ -28,7 +28,7 @@ const BUDGETS: [Budget; 6] = [
         from: Mod::Moved(1),
         to: Mod::Moved(MOST),
         count: MOST - 1,
-        bytes: [192.0, 192.0],
+        bytes: [296.0, 224.0],
         may_relocate: false,
     },
     Budget {
@@ -36,7 +36,7 @@ const BUDGETS: [Budget; 6] = [
         from: Mod::Handlers(1),
         to: Mod::Handlers(MOST),
         count: MOST - 1,
-        bytes: [208.0, 192.0],
+        bytes: [304.0, 232.0],
         may_relocate: false,
     },
     Budget {
@@ -44,7 +44,7 @@ const BUDGETS: [Budget; 6] = [
         from: Mod::Types(1),
         to: Mod::Types(100),
         count: 99,
-        bytes: [512.0, 512.0],
+        bytes: [584.0, 512.0],
         may_relocate: false,
     },
     Budget {

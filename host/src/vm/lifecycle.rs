@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 use std::ptr;
-use std::sync::atomic::{AtomicU8, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize, Ordering};
 use std::sync::{LazyLock, OnceLock};
 use std::thread::{self, Thread};
 use std::time::Duration;
@@ -19,6 +19,7 @@ const SHUT_DOWN: u8 = 3;
 
 static PHASE: AtomicU8 = AtomicU8::new(LOADED);
 static ATTACHED: AtomicUsize = AtomicUsize::new(0);
+static IS_SHUTTING_DOWN: AtomicBool = AtomicBool::new(false);
 static FINALIZER_THREAD: OnceLock<Thread> = OnceLock::new();
 
 /// The calling thread's managed thread. As in IL2CPP, the key's destructor detaches a thread that
@@ -52,9 +53,10 @@ pub fn init(define_types: fn()) {
     PHASE.store(RUNNING, Ordering::Release);
 }
 
-/// Waits, as the real runtime does, until every other thread has detached. The calling thread goes
-/// on looking attached.
+/// Waits, as the real runtime does, until every other attached thread has ended. The calling thread
+/// goes on looking attached.
 pub fn shutdown() {
+    IS_SHUTTING_DOWN.store(true, Ordering::SeqCst);
     while ATTACHED.load(Ordering::SeqCst) > usize::from(current_thread().is_some()) {
         thread::sleep(Duration::from_millis(1));
     }
@@ -106,6 +108,10 @@ pub fn detach(thread: Obj) {
     require_running();
     if current_thread() != Some(thread) {
         crash("il2cpp_thread_detach was not given the calling thread");
+    }
+    // IL2CPP waits for a signal that only the key's destructor gives, and detaching removes that.
+    if IS_SHUTTING_DOWN.load(Ordering::SeqCst) {
+        crash("a thread was detached during il2cpp_shutdown, which would wait for it for ever");
     }
     set_current_thread(None);
     leave(thread);

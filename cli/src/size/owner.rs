@@ -75,6 +75,11 @@ impl Owner {
     }
 }
 
+/// Whether it is the panic guard that a handler's trampoline calls. Its name lacks the handler's.
+pub fn is_handlers_guard(symbol: &str) -> bool {
+    symbol.starts_with("il2cpp_delegates::record::trampoline::call_handler")
+}
+
 fn crate_of(path: &str) -> &str {
     path.split_once("::").map_or(path, |(name, _)| name)
 }
@@ -127,7 +132,7 @@ mod tests {
             ),
             ("@::signature::_::invoker", Runtime, ""),
             (
-                "@::signature::_::shim::<fn(), @::closure::Shim<(), m::load::{closure#1}>>",
+                "<@::closure::Shim<(), m::load::{closure#1}> as @::signature::Body<fn()>>::run",
                 Closure,
                 "m::load::{closure#1}",
             ),

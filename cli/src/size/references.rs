@@ -1,9 +1,9 @@
-//! The addresses that a function takes. They tie a delegate type to what does not bear its name:
-//! its description, and the invoker of its signature.
+//! The addresses that a function takes or calls. They tie an owner to what does not bear its name:
+//! a delegate type to its description and its invoker, and a handler to its panic guard.
 
 use object::Architecture;
 
-/// Whether [`taken_by`] can read this architecture's code.
+/// Whether this module can read this architecture's code.
 pub fn can_read(architecture: Architecture) -> bool {
     matches!(architecture, Architecture::Aarch64 | Architecture::X86_64)
 }
@@ -12,6 +12,29 @@ pub fn taken_by(architecture: Architecture, address: u64, code: &[u8]) -> Vec<u6
     match architecture {
         Architecture::Aarch64 => aarch64(address, code),
         Architecture::X86_64 => x86_64(address, code),
+        _ => Vec::new(),
+    }
+}
+
+/// The targets of direct calls and jumps. On x86-64 some are the bytes of other instructions.
+pub fn called_by(architecture: Architecture, address: u64, code: &[u8]) -> Vec<u64> {
+    let branch = |(&word, at): (&[u8; 4], u64)| {
+        let word = u32::from_le_bytes(word);
+        let offset = (word << 6).cast_signed() >> 4;
+        (word & 0x7c00_0000 == 0x1400_0000).then(|| at.wrapping_add_signed(offset.into()))
+    };
+    let call = |(bytes, at): (&[u8], u64)| match *bytes {
+        [0xe8 | 0xe9, a, b, c, d] => {
+            Some((at + 5).wrapping_add_signed(i32::from_le_bytes([a, b, c, d]).into()))
+        }
+        _ => None,
+    };
+    match architecture {
+        Architecture::Aarch64 => {
+            let words = code.as_chunks().0.iter().zip((address..).step_by(4));
+            words.filter_map(branch).collect()
+        }
+        Architecture::X86_64 => code.windows(5).zip(address..).filter_map(call).collect(),
         _ => Vec::new(),
     }
 }
@@ -62,6 +85,17 @@ mod tests {
         let code = [0xf0ff_ffe3, 0x1000_0044, 0x9104_8c63, 0x9100_43ff_u32];
         let taken = aarch64(0x5010, &code.map(u32::to_le_bytes).concat());
         assert_eq!(taken, [0x501c, 0x4123]);
+    }
+
+    #[test]
+    fn calls_and_jumps_go_both_ways() {
+        // bl -8; ret; b +12
+        let code = [0x97ff_fffe, 0xd65f_03c0, 0x1400_0003_u32].map(u32::to_le_bytes);
+        let called = called_by(Architecture::Aarch64, 0x100, &code.concat());
+        assert_eq!(called, [0xf8, 0x114]);
+        // call -16; jmp +2
+        let code = b"\xe8\xf0\xff\xff\xff\xe9\x02\0\0\0";
+        assert_eq!(called_by(Architecture::X86_64, 0x100, code), [0xf5, 0x10c]);
     }
 
     #[test]

@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use memchr::{memchr, memmem};
 
 use super::elf::{Library, Section, Symbol};
-use super::owner::{Kind, Owner};
+use super::owner::{Kind, Owner, is_handlers_guard};
 use super::report::Cost;
 use super::{references, unwind};
 
@@ -24,6 +24,7 @@ struct Piece<'data> {
     owner: Owner,
     addresses: Range<u64>,
     is_code: bool,
+    is_handlers_guard: bool,
     data: &'data [u8],
 }
 
@@ -54,10 +55,11 @@ pub fn divide(library: &Library<'_>) -> Result<BTreeMap<Owner, Cost>> {
         }
     }
 
-    let adoptions = pieces.adoptions(library);
-    for (&orphan, &delegate) in &adoptions {
+    let mut adoptions = pieces.adoptions(library);
+    adoptions.extend(pieces.guards(library));
+    for (&orphan, &adopter) in &adoptions {
         let cost = mem::take(&mut costs[orphan]);
-        costs[delegate] += cost;
+        costs[adopter] += cost;
     }
 
     let mut shares = BTreeMap::<_, Cost>::new();
@@ -108,6 +110,7 @@ impl<'data> Pieces<'data> {
             owner: Owner::of(&symbol.name),
             addresses: symbol.addresses.clone(),
             is_code: symbol.is_code,
+            is_handlers_guard: is_handlers_guard(&symbol.name),
             data: symbol.data,
         });
         let mut pieces = Vec::new();
@@ -139,7 +142,7 @@ impl<'data> Pieces<'data> {
         let mut delegates = BTreeMap::new();
         let mut users = BTreeMap::<usize, BTreeSet<usize>>::new();
         for (index, user) in self.0.iter().enumerate() {
-            if user.owner.kind != Kind::Delegate {
+            if user.owner.kind != Kind::Delegate || user.is_handlers_guard {
                 continue;
             }
             let delegate = *delegates.entry(&user.owner).or_insert(index);
@@ -156,10 +159,30 @@ impl<'data> Pieces<'data> {
             .filter_map(|orphan| Some((orphan, only.or_else(|| sole(users.remove(&orphan)?))?)))
             .collect()
     }
+
+    /// Pairs each handler's panic guard with the trampoline that alone calls it.
+    fn guards(&self, library: &Library<'_>) -> impl Iterator<Item = (usize, usize)> {
+        let mut callers = BTreeMap::<usize, BTreeSet<usize>>::new();
+        for (index, caller) in self.0.iter().enumerate() {
+            if caller.owner.kind != Kind::Handler || !caller.is_code {
+                continue;
+            }
+            let (architecture, start) = (library.architecture, caller.addresses.start);
+            for address in references::called_by(architecture, start, caller.data) {
+                let is_guard = |&piece: &usize| {
+                    self.0[piece].is_handlers_guard && self.0[piece].addresses.start == address
+                };
+                if let Some(guard) = self.at(address).filter(is_guard) {
+                    callers.entry(guard).or_default().insert(index);
+                }
+            }
+        }
+        (callers.into_iter()).filter_map(|(guard, callers)| Some((guard, sole(callers)?)))
+    }
 }
 
-fn sole(mut delegates: BTreeSet<usize>) -> Option<usize> {
-    delegates.pop_first().filter(|_| delegates.is_empty())
+fn sole(mut users: BTreeSet<usize>) -> Option<usize> {
+    users.pop_first().filter(|_| users.is_empty())
 }
 
 /// Descriptions have no symbol. They are the C strings that hold the mark.
@@ -179,6 +202,7 @@ fn descriptions<'data>(section: &Section<'data>) -> impl Iterator<Item = Piece<'
             },
             addresses: section.address + start as u64..section.address + end as u64,
             is_code: false,
+            is_handlers_guard: false,
             data: &data[start..end],
         })
     })

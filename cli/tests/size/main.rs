@@ -90,8 +90,8 @@ fn handlers_delegates_and_the_runtime_get_their_shares() {
     assert_eq!(handler["name"], "il2cpp_delegates::on_click");
     assert_eq!(handler["zeroed_bytes"], size_of::<[usize; 25]>());
     assert_eq!(handler["relocations"], 0);
-    // Two frames, and the list of the trampoline's landing pads.
-    assert!((80..200).contains(&handler["unwind_bytes"].as_u64().unwrap()));
+    // Three frames, and the list of the panic guard's landing pads.
+    assert!((120..250).contains(&handler["unwind_bytes"].as_u64().unwrap()));
 
     let delegate = shares(&report, "delegate")[0];
     assert_eq!(delegate["name"], "il2cpp_delegates::Click");

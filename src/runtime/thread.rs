@@ -9,11 +9,12 @@ use std::cell::Cell;
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Deref;
+use std::sync::Mutex;
 
 use super::share::{Counter, Share};
-use super::{Runtime, os};
+use super::{Handle, RawObject, Runtime, os};
 use crate::error::bail;
-use crate::sync::{AtomicU64, Ordering};
+use crate::sync::{AtomicU64, Ordering, lock};
 use crate::{Result, per_thread};
 
 /// What this mod knows about one thread.
@@ -71,8 +72,20 @@ extern "C" fn end_thread(_: *mut std::ffi::c_void) {
                 hook(state.id.get());
             }
             share.abandon();
+            keep_thread_object(Runtime::found());
         }
     });
+}
+
+/// Roots this thread's managed `Thread` until many other threads have ended. The runtime's thread
+/// destructor goes on using that object after it has dropped its own root.
+fn keep_thread_object(runtime: &Runtime) {
+    static ENDED: Mutex<[Option<Handle>; 64]> = Mutex::new([const { None }; _]);
+    let thread = (runtime.api.thread_current)().map(|thread| RawObject(thread.0));
+    let mut root = thread.map(|thread| Handle::strong(runtime, thread));
+    for older in lock(&ENDED).iter_mut() {
+        std::mem::swap(older, &mut root);
+    }
 }
 
 /// Gives up the thread's own share now, rather than when it ends.
@@ -200,7 +213,7 @@ pub struct Attachment {
 /// - Once a thread has taken a guard, a call that has none attaches it for that call alone.
 /// - Each attachment takes microseconds, and adds 10 ms to the shutdown unless a collection comes
 ///   first. So hold one guard over a batch of work. A busy worker does better to take no guard, and
-///   to end when the game quits.
+///   to be stopped and joined on `Application.quitting`.
 /// - A thread is detached only when no guard and no call of this library is left on it, in this mod
 ///   or another. The library cannot see a raw call into the game: hold a guard throughout one.
 /// - Take the first guard before the thread's first other use of the library. A thread that is

@@ -13,6 +13,7 @@ cases! {
     a_guard_does_not_detach_under_a_raw_call,
     the_last_guard_of_any_mod_detaches,
     a_guard_may_outlive_its_attachment,
+    an_ending_threads_object_is_kept_for_a_while,
     the_library_works_after_the_runtime_has_detached_an_ending_thread,
 }
 
@@ -137,6 +138,22 @@ fn a_guard_may_outlive_its_attachment() -> Outcome {
         assert!(!is_attached());
         Ok(())
     })
+}
+
+/// The runtime's thread destructor uses the `Thread` after it has let go of it.
+fn an_ending_threads_object_is_kept_for_a_while() -> Outcome {
+    let current = || {
+        init()?;
+        Ok(game::root::<Object>(game::api("thread_current", &[])).downgrade())
+    };
+    let run = |_| std::thread::spawn(current).join().unwrap();
+    init()?;
+    let threads = (0..200).map(run).collect::<Result<Vec<_>>>()?;
+    churn();
+    let alive = |threads: &[WeakPtr<Object>]| threads.iter().flat_map(WeakPtr::upgrade).count();
+    assert_eq!(alive(&threads[190..]), 10);
+    assert!(alive(&threads[..100]) < 20);
+    Ok(())
 }
 
 /// On Android a thread-local's destructor is a pthread key's, and runs after the runtime's own.

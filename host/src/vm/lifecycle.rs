@@ -22,13 +22,13 @@ static ATTACHED: AtomicUsize = AtomicUsize::new(0);
 static IS_SHUTTING_DOWN: AtomicBool = AtomicBool::new(false);
 static FINALIZER_THREAD: OnceLock<Thread> = OnceLock::new();
 
-/// The calling thread's managed thread. As in IL2CPP, the key's destructor detaches a thread that
-/// ends while it is attached. On Android that happens before the destructors of a mod's own
-/// thread-locals run, because they have later keys.
+/// An uncollectable block that holds the calling thread's managed thread. As in IL2CPP, the key's
+/// destructor detaches a thread that ends while it is attached. On Android that happens before the
+/// destructors of a mod's own thread-locals run, because they have later keys.
 static CURRENT: LazyLock<libc::pthread_key_t> = LazyLock::new(|| {
-    unsafe extern "C" fn detach_ending_thread(thread: *mut c_void) {
-        // SAFETY: the key holds only what `enter` made.
-        leave(unsafe { &*thread.cast() });
+    unsafe extern "C" fn detach_ending_thread(root: *mut c_void) {
+        // SAFETY: the key holds only what `enter` made, and has been cleared.
+        unsafe { leave(root.cast()) };
     }
     let mut key = 0;
     // SAFETY: `key` is a place for the key, and the destructor has the right signature.
@@ -82,17 +82,17 @@ pub fn require_running() {
 
 pub fn current_thread() -> Option<Obj> {
     // SAFETY: the key holds null, or what `enter` made.
-    unsafe {
-        libc::pthread_getspecific(*CURRENT)
-            .cast::<Object>()
-            .as_ref()
-    }
+    unsafe { current_root().cast::<Obj>().as_ref().copied() }
 }
 
-fn set_current_thread(thread: Option<Obj>) {
-    let thread = thread.map_or(ptr::null_mut(), Object::address);
+fn current_root() -> *mut u8 {
     // SAFETY: the key exists for good.
-    unsafe { libc::pthread_setspecific(*CURRENT, thread.cast()) };
+    unsafe { libc::pthread_getspecific(*CURRENT).cast() }
+}
+
+fn set_current_root(root: *mut u8) {
+    // SAFETY: the key exists for good.
+    unsafe { libc::pthread_setspecific(*CURRENT, root.cast()) };
 }
 
 pub fn attach() -> Obj {
@@ -113,22 +113,30 @@ pub fn detach(thread: Obj) {
     if IS_SHUTTING_DOWN.load(Ordering::SeqCst) {
         crash("a thread was detached during il2cpp_shutdown, which would wait for it for ever");
     }
-    set_current_thread(None);
-    leave(thread);
+    let root = current_root();
+    set_current_root(ptr::null_mut());
+    // SAFETY: the key held it, and has been cleared.
+    unsafe { leave(root) };
 }
 
-fn leave(thread: Obj) {
-    // SAFETY: `enter` allocated the object, and the thread is registered and done with it.
+/// # Safety
+///
+/// [`enter`] made `root` on this thread, and it is not used again.
+unsafe fn leave(root: *mut u8) {
+    // SAFETY: the caller's contract, which also shows that the thread is registered.
     unsafe {
-        gc::free(thread.address());
+        gc::free(root);
         gc::unregister_thread();
     }
     ATTACHED.fetch_sub(1, Ordering::SeqCst);
 }
 
 fn enter() -> Obj {
-    let thread = Object::new_fixed(known!("System.Threading.Thread"));
-    set_current_thread(Some(thread));
+    let thread = Object::new_early(known!("System.Threading.Thread"));
+    let root = gc::allocate_fixed(size_of::<Obj>()).as_ptr();
+    // SAFETY: the block has room for one reference.
+    unsafe { gc::store(root, thread.address()) };
+    set_current_root(root);
     thread
 }
 

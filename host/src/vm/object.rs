@@ -54,6 +54,11 @@ impl Object {
         Self::place(gc::allocate_fixed(class.shape().instance_size), class)
     }
 
+    /// An ordinary object, which may be made while `il2cpp_init` is still running.
+    pub fn new_early(class: Cls) -> Obj {
+        Self::place(gc::allocate(class.shape().instance_size, true), class)
+    }
+
     fn allocate(class: Cls, size: usize, traced: bool) -> Obj {
         lifecycle::require_running();
         Self::place(gc::allocate(size, traced), class)

@@ -124,12 +124,6 @@ impl Share {
     pub(super) fn is_current(&self) -> bool {
         self.counter.is_current(Runtime::found())
     }
-
-    /// Leaves this share in the counter for good, so that no mod detaches the thread.
-    pub(super) fn abandon(self) {
-        // Dropping `self` takes this one away again.
-        self.counter.add_share();
-    }
 }
 
 impl Drop for Share {

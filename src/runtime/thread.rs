@@ -39,6 +39,12 @@ impl State {
             at_exit: Cell::new(None),
         }
     }
+
+    fn watch(&self) {
+        if !self.is_watched.replace(true) {
+            os::at_thread_exit(end_thread);
+        }
+    }
 }
 
 #[inline]
@@ -52,37 +58,41 @@ fn keep_until_thread_ends(runtime: &Runtime, counter: Counter) {
     let mut share = Some(Share::new(runtime, counter));
     with_state(|state| {
         state.share.set(share.take());
-        if !state.is_watched.replace(true) {
-            os::at_thread_exit(end_thread);
-        }
+        state.watch();
     });
     // If the thread's state has gone, the runtime's own thread destructor detaches it.
     std::mem::forget(share);
 }
 
-/// Runs before the runtime's own thread destructor, so the thread is still attached here.
-///
-/// Detaching is left to that destructor. `il2cpp_shutdown` may be waiting for this thread, and only
-/// the destructor tells it to go on; `il2cpp_thread_detach` would cancel it.
+/// Runs before the runtime's own thread destructor. If a mod has attached this thread, detaching it
+/// is left to that destructor: `il2cpp_shutdown` may be waiting for the thread, and only the
+/// destructor tells it to go on.
 extern "C" fn end_thread(_: *mut std::ffi::c_void) {
+    let Some(runtime) = Runtime::running() else {
+        return;
+    };
+    // This share is never given up, so no mod detaches the thread.
+    if let Some(thread) = (runtime.api.thread_current)()
+        && Counter::join(runtime, thread).is_some()
+    {
+        keep_thread_object(Handle::strong(runtime, RawObject(thread.0)));
+    }
     with_state(|state| {
         state.is_scoped.set(true);
-        if let Some(share) = state.share.take().filter(Share::is_current) {
-            if let Some(hook) = state.at_exit.get() {
-                hook(state.id.get());
-            }
-            share.abandon();
-            keep_thread_object(Runtime::found());
+        let share = state.share.take();
+        if let Some(hook) = state.at_exit.get()
+            && share.as_ref().is_some_and(Share::is_current)
+        {
+            hook(state.id.get());
         }
     });
 }
 
-/// Roots this thread's managed `Thread` until many other threads have ended. The runtime's thread
-/// destructor goes on using that object after it has dropped its own root.
-fn keep_thread_object(runtime: &Runtime) {
+/// Roots an ending thread's managed `Thread` until many other threads have ended. The runtime's
+/// thread destructor goes on using that object after it has dropped its own root.
+fn keep_thread_object(root: Handle) {
     static ENDED: Mutex<[Option<Handle>; 64]> = Mutex::new([const { None }; _]);
-    let thread = (runtime.api.thread_current)().map(|thread| RawObject(thread.0));
-    let mut root = thread.map(|thread| Handle::strong(runtime, thread));
+    let mut root = Some(root);
     for older in lock(&ENDED).iter_mut() {
         std::mem::swap(older, &mut root);
     }
@@ -236,6 +246,9 @@ pub struct Attachment {
 pub fn attach() -> Result<Attachment> {
     with_state(|state| state.is_scoped.set(true));
     let vm = Vm::enter_if_running()?;
+    if vm.counter.is_some() {
+        with_state(State::watch);
+    }
     Ok(Attachment {
         _share: vm.counter.map(|counter| Share::new(&vm, counter)),
         _not_send: PhantomData,

@@ -142,11 +142,18 @@ fn a_guard_may_outlive_its_attachment() -> Outcome {
 
 /// The runtime's thread destructor uses the `Thread` after it has let go of it.
 fn an_ending_threads_object_is_kept_for_a_while() -> Outcome {
-    let current = || {
+    let current = |keeps_a_guard| {
+        if keeps_a_guard {
+            std::mem::forget(attach()?);
+        }
         init()?;
         Ok(game::root::<Object>(game::api("thread_current", &[])).downgrade())
     };
-    let run = |_| std::thread::spawn(current).join().unwrap();
+    let run = |index| {
+        std::thread::spawn(move || current(index % 2 == 0))
+            .join()
+            .unwrap()
+    };
     init()?;
     let threads = (0..200).map(run).collect::<Result<Vec<_>>>()?;
     churn();

@@ -128,6 +128,9 @@ impl Share {
 
 impl Drop for Share {
     fn drop(&mut self) {
-        self.counter.leave(Runtime::found());
+        // The thread that shuts the runtime down stays attached, and so can outlive it.
+        if let Some(runtime) = Runtime::running() {
+            self.counter.leave(runtime);
+        }
     }
 }

@@ -173,10 +173,8 @@ fn the_library_works_after_the_runtime_has_detached_an_ending_thread() -> Outcom
     }
     let mut key = 0;
     // SAFETY: `key` is a place for the key, and the destructor has the right signature.
-    assert_eq!(
-        unsafe { libc::pthread_key_create(&mut key, Some(farewell)) },
-        0
-    );
+    let status = unsafe { libc::pthread_key_create(&mut key, Some(farewell)) };
+    assert_eq!(status, 0);
     for takes_the_guard_first in [true, false].repeat(10) {
         on_fresh_thread(move || {
             if !takes_the_guard_first {

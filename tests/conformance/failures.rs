@@ -58,7 +58,7 @@ fn failing() -> Result<Vec<(SafePtr, ErrorKind, &'static str)>> {
     Ok(vec![
         (keep(explode()?), Panic, "boom 42"),
         (keep(Action::new(|| panic_any(7))?), Panic, "(no message)"),
-        (keep(Action::new(|| no::<()>())?), Other, "no"),
+        (keep(Action::new(no::<()>)?), Other, "no"),
         (
             keep(Action::new(|| {
                 catch(|| game::throw("System.ArgumentException"))
@@ -134,7 +134,7 @@ fn a_subscribers_failure_is_reported_once() -> Outcome {
     let _guards = [
         Notify::new(|_, _| no::<()>())?.subscribe(&domain, "ProcessExit")?,
         notify()?.subscribe(&domain, "ProcessExit")?,
-        Click::new(|| no::<()>())?.listen(&event)?,
+        Click::new(no::<()>)?.listen(&event)?,
         click()?.listen(&event)?,
     ];
     answer(Recovery::ReturnDefault);

@@ -13,6 +13,10 @@ cases! {
 }
 
 fn a_static_constructor_throws_while_a_value_is_boxed() -> Outcome {
+    let class = game::class("UnityEngine.Rendering.ScriptableRenderContext");
+    if harness::is_real() && game::method(class, ".cctor", 0) == 0 {
+        return skip("the game's `ScriptableRenderContext` has no static constructor");
+    }
     let boxed = render(ScriptableRenderContext::default());
     assert_fails(
         boxed,

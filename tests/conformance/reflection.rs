@@ -111,7 +111,8 @@ fn begin_invoke_reaches_the_function() -> Outcome {
         call(word(&delegate), "EndInvoke", &[pending]);
     }
     assert_eq!(journal(), ["work later", "hello later", "closure later"]);
-    Ok(())
+    // SAFETY: it ends the process before Unity 2019's static destructors crash its thread pool.
+    unsafe { libc::_exit(0) }
 }
 
 fn a_foreign_target_is_refused() -> Outcome {

@@ -22,7 +22,7 @@ const PANIC: &str = "System.Exception: a Rust callback panicked: boom";
 const STRANGER: &str = "System.ArgumentException: the Rust callback";
 
 /// The probe's `Action`s, each with some words of the exception that stands for its failure.
-const ACTIONS: [(&CStr, &str); 11] = [
+const ACTIONS: [(&CStr, &str); 10] = [
     (c"handler", NO),
     (c"instance handler", NO),
     (c"inline closure", NO),
@@ -32,7 +32,6 @@ const ACTIONS: [(&CStr, &str); 11] = [
     (c"spent once", "`once`"),
     (c"local closure of another thread", "`new_local`"),
     (c"invoke", "the game refuses"),
-    (c"static constructor", "System.TypeInitializationException"),
     (c"accessor", "System.ArgumentException"),
 ];
 
@@ -162,6 +161,15 @@ fn cases(owner: &Library, unwinds: bool, props: &Props) -> Vec<Case> {
         let misaimed = game::construct(game::class_of::<Action>(), word(&stranger), case.record());
         let name = format!("{} on another target", case.name);
         cases.push(Case::action(&name, misaimed, STRANGER));
+    }
+    let context = game::class("UnityEngine.Rendering.ScriptableRenderContext");
+    if harness::is_real() && game::method(context, ".cctor", 0) == 0 {
+        println!("SKIPPED: the game's `ScriptableRenderContext` has no static constructor");
+    } else {
+        cases.push(make(&(
+            c"static constructor",
+            "TypeInitializationException",
+        )));
     }
     let disposed = "System.ObjectDisposedException";
     cases.push(Case::action(

@@ -12,8 +12,9 @@ use std::hint::black_box;
 use std::process::{Command, Stdio};
 
 use il2cpp_delegates::{SafePtr, reclaim};
-use il2cpp_delegates_fixtures::delegates::{Action, tick, tick_on};
-use il2cpp_delegates_fixtures::{game, handlers};
+use il2cpp_delegates_fixtures::delegates::{Action, Notify, tick, tick_on};
+use il2cpp_delegates_fixtures::game::{self, Word};
+use il2cpp_delegates_fixtures::{handlers, publishers};
 use il2cpp_delegates_host::{collect, harness};
 
 use crate::baselines::Baselines;
@@ -92,8 +93,25 @@ fn scale<T>(count: usize, make: impl Fn() -> T) -> Measured {
     Measured::new(with_alive(1_000), with_alive(1_000_000))
 }
 
-/// Each row, and the most that it may be. The last is no target, but explains `make_heap`.
-const ROWS: [(&str, Option<f64>); 13] = [
+/// The cost of raising an event that a closure has subscribed to, over calling that closure's own
+/// delegate. The difference is the subscription's gate.
+fn call_through_gate() -> Measured {
+    let (publisher, event) = (publishers::publisher(), "ProcessExit");
+    let closure = Notify::new(|_, _| handlers::tick()).unwrap();
+    let _subscription = closure.subscribe(&publisher, event).unwrap();
+    let direct = game::word(&closure);
+    let gated = publishers::subscribers(&publisher, event);
+
+    let method = game::method(game::peek(direct), "Invoke", 2);
+    let invoke: extern "C-unwind" fn(Word, Word, Word, Word) = game::peek(method);
+    compare_small(
+        move || invoke(direct, 0, 0, method),
+        move || invoke(gated, 0, 0, method),
+    )
+}
+
+/// Each row, and the most that it may be if it has a target. `heap_floor` explains `make_heap`.
+const ROWS: [(&str, Option<f64>); 14] = [
     ("make_static", Some(0.05)),
     ("make_instance", Some(1.25)),
     ("make_inline", Some(1.8)),
@@ -102,6 +120,7 @@ const ROWS: [(&str, Option<f64>); 13] = [
     ("call_handler", Some(1.1)),
     ("call_inline", Some(1.25)),
     ("call_heap", Some(1.7)),
+    ("call_event", None),
     ("root", Some(0.6)),
     ("root_vs_map", Some(0.2)),
     ("scale", Some(2.0)),
@@ -134,6 +153,7 @@ fn measure(row: &str) -> Option<(f64, String)> {
         "call_handler" => call(tick().unwrap()),
         "call_inline" => call(inline_closure()),
         "call_heap" => call(heap_closure()),
+        "call_event" => call_through_gate(),
         "root" => compare_small(|| base.strong_handle(), root),
         "root_vs_map" if !base.has_fixed_blocks() => return None,
         "root_vs_map" => compare_small(|| base.counted_block(), root),

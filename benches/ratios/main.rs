@@ -110,7 +110,8 @@ fn call_through_gate() -> Measured {
     )
 }
 
-/// Each row, and the most that it may be if it has a target. `heap_floor` explains `make_heap`.
+/// Each row's name and its target, which is an upper limit. `heap_floor` times the part of
+/// `make_heap` that the runtime itself costs.
 const ROWS: [(&str, Option<f64>); 14] = [
     ("make_static", Some(0.05)),
     ("make_instance", Some(1.25)),

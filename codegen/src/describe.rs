@@ -1,81 +1,91 @@
 //! Descriptions: the text that the runtime crate checks against the game at first use.
 
-use std::collections::{HashMap, HashSet};
-use std::fmt::Write;
+use std::collections::HashSet;
 
-use crate::model::{Delegate, Kind, Layout, Model, Ty};
+use il2cpp_delegates_abi::convention::{self, ByValue};
+use il2cpp_delegates_abi::description::{self, Passed, write};
+
+use crate::model::{Delegate, Kind, Model, Struct, Ty};
 use crate::primitive;
 use crate::syntax::Mode;
 
-/// The largest struct that some convention passes in floating-point registers.
-const REGISTER_STRUCT: usize = 32;
-/// The bytes in a register. x86-64 passes a struct in at most two.
-const REGISTER: usize = 8;
-
 impl Model {
+    /// The name of `ty` in a description.
     pub fn canonical(&self, ty: &Ty) -> String {
         match ty {
             Ty::Void => primitive::VOID.to_owned(),
             Ty::Object => primitive::OBJECT.to_owned(),
             Ty::String => primitive::STRING.to_owned(),
             Ty::Primitive(primitive) => primitive.path.to_owned(),
-            Ty::Array(element, rank) => {
-                format!("{}[{}]", self.canonical(element), ",".repeat(rank - 1))
+            Ty::Array(element, rank) => write::array(self.canonical(element), *rank).to_string(),
+            Ty::Pointer(pointee) => write::pointer(self.canonical(pointee)).to_string(),
+            Ty::Nullable(value) => {
+                write::named(primitive::NULLABLE, None, &[self.canonical(value)]).to_string()
             }
-            Ty::Pointer(target) => self.canonical(target) + "*",
-            Ty::Nullable(value) => format!("{}<{}>", primitive::NULLABLE, self.canonical(value)),
             Ty::Item(id) => self.items[*id].canonical.clone(),
         }
     }
 
     pub fn describe_type(&self, ty: &Ty) -> String {
-        self.canonical(ty) + &self.parts(self.value_types([ty], true), &HashMap::new())
+        let parts = self.value_types([ty], true).map(|ty| self.part(ty, false));
+        self.canonical(ty) + &parts.collect::<String>()
     }
 
     pub fn describe_delegate(&self, delegate: &Delegate) -> String {
-        let modes = delegate
-            .signature
-            .parameters
-            .iter()
-            .map(|parameter| parameter.mode);
-        let mut text = delegate.name.canonical() + ";invoke";
-        // Where floats travel in registers, more than offsets must agree with the game.
-        let mut strict = HashMap::new();
-        for (ty, mode) in delegate
-            .types()
-            .zip(std::iter::once(Mode::Value).chain(modes))
-        {
-            let by_ref = if mode == Mode::Value { "" } else { "&" };
-            let _ = write!(text, "|{}{by_ref}", self.canonical(ty));
-            let Layout { size, holds, .. } = self.layout(ty);
-            if mode != Mode::Value || size > REGISTER_STRUCT {
-                continue;
-            }
-            for inner in self.value_types([ty], false) {
-                *strict.entry(self.canonical(inner)).or_default() |= match inner {
-                    // On x86-64 the order of its fields can move a float to the other register, or
-                    // misalign a packed field, which sends the whole value to the stack.
-                    Ty::Nullable(_) => {
-                        let is_packed = self.layout(inner).holds.packed;
-                        size <= 2 * REGISTER && (is_packed || holds.floats && size > REGISTER)
-                    }
-                    _ => holds.floats,
-                };
-            }
+        let passed = |ty, mode| Passed {
+            ty: self.canonical(ty),
+            by_reference: mode != Mode::Value,
+        };
+        let result = passed(&delegate.result, Mode::Value);
+        let parameters: Vec<_> = parameters(delegate)
+            .map(|(ty, mode)| passed(ty, mode))
+            .collect();
+        let mut text = delegate.name.canonical() + &write::invoke(result, &parameters).to_string();
+        let deciding = self.types_that_decide_registers(delegate);
+        for ty in self.value_types(delegate.types(), true) {
+            text += &self.part(ty, deciding.contains(&self.canonical(ty)));
         }
-        text + &self.parts(self.value_types(delegate.types(), true), &strict)
+        text
     }
 
     /// Whether a `Size` attribute that the game has or lacks could move a value to other registers.
     pub fn passes_float_structs(&self, delegate: &Delegate) -> bool {
-        let modes = delegate.signature.parameters.iter().map(|p| p.mode);
-        let mut values = delegate
-            .types()
-            .zip(std::iter::once(Mode::Value).chain(modes));
-        values.any(|(ty, mode)| {
-            let Layout { size, holds, .. } = self.layout(ty);
-            let is_struct = !matches!(ty, Ty::Primitive(_));
-            mode == Mode::Value && is_struct && holds.floats && size <= REGISTER_STRUCT
+        self.passed_by_value(delegate).any(|(ty, value)| {
+            !matches!(ty, Ty::Primitive(_)) && convention::struct_layout_matters(value)
+        })
+    }
+
+    /// The names of the types whose layout decides which registers carry one of the delegate's
+    /// values. For these, more than the offsets must agree with the game.
+    fn types_that_decide_registers(&self, delegate: &Delegate) -> HashSet<String> {
+        let mut names = HashSet::new();
+        for (ty, value) in self.passed_by_value(delegate) {
+            let decides = |inner: &&Ty| match inner {
+                Ty::Nullable(_) => {
+                    convention::nullable_order_matters(value, self.layout(inner).holds.packed)
+                }
+                _ => convention::struct_layout_matters(value),
+            };
+            let deciding = self.value_types([ty], false).filter(decides);
+            names.extend(deciding.map(|inner| self.canonical(inner)));
+        }
+        names
+    }
+
+    /// The delegate's result, and each parameter that is not by reference.
+    fn passed_by_value<'a>(
+        &self,
+        delegate: &'a Delegate,
+    ) -> impl Iterator<Item = (&'a Ty, ByValue)> {
+        let by_value = parameters(delegate).filter(|&(_, mode)| mode == Mode::Value);
+        let types = std::iter::once(&delegate.result).chain(by_value.map(|(ty, _)| ty));
+        types.map(|ty| {
+            let layout = self.layout(ty);
+            let value = ByValue {
+                size: layout.size,
+                has_floats: layout.holds.floats,
+            };
+            (ty, value)
         })
     }
 
@@ -113,56 +123,47 @@ impl Model {
 
     /// The bytes that one of the [`Self::value_types`] adds to each description that reaches it.
     pub fn described_len(&self, ty: &Ty) -> usize {
-        self.part(ty, &HashMap::new()).len()
+        self.part(ty, false).len()
     }
 
-    fn parts<'a>(
-        &self,
-        types: impl Iterator<Item = &'a Ty>,
-        strict: &HashMap<String, bool>,
-    ) -> String {
-        types.map(|ty| self.part(ty, strict)).collect()
-    }
-
-    fn part(&self, ty: &Ty, strict: &HashMap<String, bool>) -> String {
+    /// The part that describes `ty`, which is empty unless `ty` is one of the [`Self::value_types`].
+    fn part(&self, ty: &Ty, decides_registers: bool) -> String {
         let name = self.canonical(ty);
-        let mark = if strict.get(&name) == Some(&true) {
-            "!"
-        } else {
-            ""
-        };
-        let kind = match ty {
+        match ty {
             Ty::Nullable(value) => {
-                let (value, size) = (self.canonical(value), self.layout(ty).size);
-                return format!(";nullable{mark}|{name}|{value}|{size}");
+                let size = self.layout(ty).size;
+                write::nullable(name, self.canonical(value), size, decides_registers).to_string()
             }
-            Ty::Item(id) => &self.items[*id].kind,
-            _ => return String::new(),
-        };
-        match kind {
-            Kind::Class | Kind::Invalid => String::new(),
-            Kind::Opaque(_) => format!(";opaque|{name}"),
-            Kind::Enum { underlying, .. } => format!(";enum|{name}|{}", underlying.path),
-            Kind::Struct(structure) => {
-                let word = if structure.explicit {
-                    "explicit"
-                } else {
-                    "struct"
-                };
-                let pack = structure.pack.map(|pack| pack.to_string());
-                let pack = pack.unwrap_or_default();
-                let mut text = format!(";{word}{pack}{mark}|{name}|{}", structure.layout.size);
-                for field in &structure.fields {
-                    let _ = write!(
-                        text,
-                        "|{}|{}|{}",
-                        self.canonical(&field.ty),
-                        field.name,
-                        field.offset
-                    );
+            Ty::Item(id) => match &self.items[*id].kind {
+                Kind::Class | Kind::Invalid => String::new(),
+                Kind::Opaque(_) => write::opaque(name).to_string(),
+                Kind::Enum { underlying, .. } => {
+                    write::enumeration(name, underlying.path).to_string()
                 }
-                text
-            }
+                Kind::Struct(structure) => self.struct_part(&name, structure, decides_registers),
+            },
+            _ => String::new(),
         }
     }
+
+    fn struct_part(&self, name: &str, structure: &Struct, decides_registers: bool) -> String {
+        let layout = description::Layout {
+            size: structure.layout.size,
+            is_explicit: structure.explicit,
+            pack: structure.pack,
+            decides_registers,
+        };
+        let fields = structure.fields.iter().map(|field| description::Field {
+            ty: self.canonical(&field.ty),
+            name: &field.name,
+            offset: field.offset,
+        });
+        write::structure(name, layout, &fields.collect::<Vec<_>>()).to_string()
+    }
+}
+
+/// The type of each of the delegate's parameters, and how it is passed.
+fn parameters(delegate: &Delegate) -> impl Iterator<Item = (&Ty, Mode)> {
+    let modes = delegate.signature.parameters.iter().map(|it| it.mode);
+    delegate.parameters.iter().zip(modes)
 }

@@ -4,6 +4,8 @@
 //! code of an alias compares that with the shape of its own entry. A shape depends on no Rust name
 //! and no other declaration, so it can be compared across files and crates.
 
+use il2cpp_delegates_abi::convention::Scalars;
+
 use crate::model::{ItemId, Kind, Model, Struct, Ty};
 use crate::primitive::{PRIMITIVES, Primitive};
 
@@ -18,17 +20,10 @@ pub(crate) struct Shape {
     /// kind and size. It does not depend on how the scalars are grouped into structs, and it takes
     /// one step for each field, though nested structs can hold a million scalars.
     scalars: u64,
-    /// A bit for each of the first 64 bytes that a calling convention takes for an integer's.
-    integer_bytes: u64,
-    has_integers: bool,
-    has_singles: bool,
-    has_doubles: bool,
+    /// What the calling conventions see in the value.
+    convention: Scalars,
     pub has_bools: bool,
     pub has_pointers: bool,
-    size: usize,
-    /// For an integer of one or two bytes that is not in a struct: whether it is signed. On x86-64
-    /// the caller extends such an argument to 32 bits, and the callee relies on that.
-    is_sign_extended: Option<bool>,
 }
 
 impl Shape {
@@ -45,44 +40,32 @@ impl Shape {
 
     /// The second half of `__SHAPE`: how the value travels.
     pub fn passing(self) -> u16 {
-        match self.is_sign_extended {
-            Some(is_signed) => 0x100 << u8::from(is_signed),
-            None => self.registers(),
-        }
+        self.convention.passing_code()
     }
 
-    /// Which registers carry the value on x86-64 and ARM64, alone or as a field of another struct.
-    /// It is 0 if none is a floating-point register.
+    /// Which registers carry the value, alone or as a field of another struct. It is 0 if none is a
+    /// floating-point register.
     pub fn registers(self) -> u16 {
-        let floats = u16::from(self.has_singles) << 4 | u16::from(self.has_doubles) << 5;
-        let only_doubles = self.has_doubles && !self.has_singles && !self.has_integers;
-        // Above 16 bytes, only ARM64 uses registers, for up to four doubles.
-        if floats == 0 || self.size > if only_doubles { 32 } else { 16 } {
-            return 0;
-        }
-        let has_integer = |word: &u16| self.integer_bytes >> (4 * word) & 0xF != 0;
-        let integers = (0..4).filter(has_integer);
-        integers.fold(floats, |bits, word| bits | 1 << word)
+        self.convention.register_code()
     }
 
     /// Signedness and names make no difference: every integer of one size has one shape.
     fn of_primitive(primitive: &Primitive) -> Self {
-        let (size, is_float) = (primitive.size, primitive.is_float());
-        let kind = match primitive {
-            _ if is_float => "float",
-            _ if primitive.is_bool() => "bool",
-            _ => "integer",
-        };
+        let size = primitive.size;
+        if primitive.is_float() {
+            return Self::scalar(&["float"], Scalars::float(size));
+        }
+        let has_bools = primitive.is_bool();
+        let kind = if has_bools { "bool" } else { "integer" };
+        let is_signed = primitive.rust.starts_with('i');
         Self {
-            has_singles: is_float && size == 4,
-            has_doubles: is_float && size == 8,
-            has_bools: primitive.is_bool(),
-            is_sign_extended: (size < 4).then(|| primitive.rust.starts_with('i')),
-            ..Self::scalar(&[kind], size, !is_float)
+            has_bools,
+            ..Self::scalar(&[kind], Scalars::integer(size, is_signed))
         }
     }
 
-    fn scalar(kind: &[&str], size: usize, is_integer: bool) -> Self {
+    fn scalar(kind: &[&str], convention: Scalars) -> Self {
+        let size = convention.size();
         let bytes = kind.iter().flat_map(|word| word.bytes().chain([0]));
         // FNV-1a, because the standard hasher may change between Rust versions.
         let hash = (bytes.chain([size as u8])).fold(0xCBF2_9CE4_8422_2325_u64, |hash, byte| {
@@ -90,9 +73,7 @@ impl Shape {
         });
         Self {
             scalars: hash % PRIME,
-            integer_bytes: if is_integer { first_bytes(size) } else { 0 },
-            has_integers: is_integer,
-            size,
+            convention,
             ..Self::default()
         }
     }
@@ -101,13 +82,10 @@ impl Shape {
     fn add(&mut self, part: Self, offset: usize, count: usize) {
         let mut places = power(BASE, offset);
         if count != 1 {
-            places = multiply(places, series(power(BASE, part.size), count));
+            places = multiply(places, series(power(BASE, part.convention.size()), count));
         }
         self.scalars = (self.scalars + multiply(part.scalars, places)) % PRIME;
-        self.integer_bytes |= part.integer_bytes.unbounded_shl(offset as u32);
-        self.has_integers |= part.has_integers;
-        self.has_singles |= part.has_singles;
-        self.has_doubles |= part.has_doubles;
+        self.convention.add_field(part.convention, offset);
         self.has_bools |= part.has_bools;
         self.has_pointers |= part.has_pointers;
     }
@@ -142,15 +120,17 @@ impl Shapes {
     }
 
     fn of_struct(&mut self, model: &Model, name: &str, structure: &Struct) -> Option<Shape> {
-        let (size, holds) = (structure.layout.size, structure.layout.holds);
+        let size = structure.layout.size;
+        let holds = structure.layout.holds;
         if holds.references || holds.nullables {
             return None;
         }
         let mut shape = Shape {
-            size,
+            convention: Scalars::structure(size),
             ..Shape::default()
         };
-        let (mut last_offset, mut end) = (0, 0);
+        let mut last_offset = 0;
+        let mut end = 0;
         for field in &structure.fields {
             let part = match &field.ty {
                 Ty::Primitive(primitive) => Shape::of_primitive(primitive),
@@ -158,29 +138,26 @@ impl Shapes {
                 // What a pointer must point to depends on its struct, so it matches only itself.
                 _ => Shape {
                     has_pointers: true,
-                    ..Shape::scalar(&["pointer", name], 8, true)
+                    ..Shape::scalar(&["pointer", name], Scalars::integer(8, false))
                 },
             };
-            let count = structure.buffer_element().map_or(1, |_| size / part.size);
+            let part_size = part.convention.size();
+            let count = structure.buffer_element().map_or(1, |_| size / part_size);
             shape.add(part, field.offset, count);
             last_offset = last_offset.max(field.offset);
-            end = end.max(field.offset + count * part.size);
+            end = end.max(field.offset + count * part_size);
         }
         // IL2CPP fills a declared size, and the room before an explicit offset, with byte arrays.
         let mut filled = if structure.explicit { last_offset } else { 0 };
         if structure.sized {
             // Unlike padding, the bytes after the last field may hold data.
-            shape.add(Shape::scalar(&["spare"], 1, true), end, size - end);
+            let spare = Shape::scalar(&["spare"], Scalars::integer(1, false));
+            shape.add(spare, end, size - end);
             filled = size;
         }
-        shape.integer_bytes |= first_bytes(filled);
-        shape.has_integers |= filled > 0;
+        shape.convention.add_byte_array(filled);
         Some(shape)
     }
-}
-
-fn first_bytes(count: usize) -> u64 {
-    !u64::MAX.unbounded_shl(count as u32)
 }
 
 fn multiply(a: u64, b: u64) -> u64 {

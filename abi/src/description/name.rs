@@ -143,18 +143,37 @@ enum After {
     At,
     Assembly,
     /// An array's `[`, or a comma after it.
-    OpenBracket,
+    Bracket,
     /// The `*`, `]` or `>` that completes a type.
     Suffix,
+    Error,
 }
+
+/// The bytes that have a column in [`NEXT`]. Any other byte is text, which has the last column.
+const MARKS: &[u8] = b".@<>,*[];|&";
+
+/// For each state but `Error`, the state after each of the [`MARKS`]. A table takes fewer bytes than
+/// the same rules as a `match`.
+#[rustfmt::skip]
+const NEXT: [[After; MARKS.len() + 1]; 6] = {
+    use After::{Assembly as Asm, At, Bracket as Brk, Error as __};
+    use After::{Segment as Seg, Separator as Sep, Suffix as Suf};
+    [
+        // .  @   <    >    ,    *    [    ]    ;   |   &   text
+        [__,  __, Seg, __,  __,  __,  __,  __,  __, __, __, Seg], // Separator
+        [Sep, At, Sep, Suf, Sep, Suf, Brk, __,  __, __, __, Seg], // Segment
+        [Asm, __, __,  __,  __,  __,  __,  __,  __, __, __, Asm], // At
+        [Asm, __, Sep, Suf, Sep, Suf, Brk, __,  __, __, __, Asm], // Assembly
+        [__,  __, __,  __,  Brk, __,  __,  Suf, __, __, __, __ ], // Bracket
+        [__,  __, __,  Suf, Sep, Suf, Brk, __,  __, __, __, __ ], // Suffix
+    ]
+};
 
 /// Whether `text` is a `type` of the grammar. This is one pass without recursion, so a deeply
 /// nested name costs neither stack nor extra time.
 #[inline(never)]
 pub(super) fn is_type(text: &str) -> bool {
-    use After::*;
-
-    let mut after = Separator;
+    let mut after = After::Separator;
     let mut open_lists = 0_usize;
     // The depth of brackets within a compiler-made name.
     let mut open_made = 0_usize;
@@ -168,34 +187,21 @@ pub(super) fn is_type(text: &str) -> bool {
             }
             continue;
         }
-        let is_complete = matches!(after, Segment | Assembly | Suffix);
-        after = match (after, byte) {
-            (OpenBracket, b',') => OpenBracket,
-            (OpenBracket, b']') => Suffix,
-            (Separator, b'<') => {
-                open_made = 1;
-                Segment
-            }
-            (Segment | Assembly, b'<') => {
-                open_lists += 1;
-                Separator
-            }
-            (_, b'>') if is_complete && open_lists > 0 => {
-                open_lists -= 1;
-                Suffix
-            }
-            (_, b',') if is_complete && open_lists > 0 => Separator,
-            (_, b'*') if is_complete => Suffix,
-            (_, b'[') if is_complete => OpenBracket,
-            (Segment, b'.') => Separator,
-            (Segment, b'@') => At,
-            (_, b';' | b'|' | b'&' | b'*' | b',' | b'@' | b'<' | b'>' | b'[' | b']') => {
-                return false;
-            }
-            (At | Assembly, _) => Assembly,
-            (Separator | Segment, _) if byte != b'.' => Segment,
-            _ => return false,
+        let column = MARKS.iter().take_while(|&&mark| mark != byte).count();
+        let Some(&next) = NEXT.get(after as usize).and_then(|row| row.get(column)) else {
+            return false;
         };
+        match byte {
+            b'<' if after == After::Separator => open_made = 1,
+            b'<' => open_lists += 1,
+            b',' if after == After::Bracket => {}
+            b'>' | b',' if open_lists == 0 => return false,
+            b'>' => open_lists -= 1,
+            _ => {}
+        }
+        after = next;
     }
-    matches!(after, Segment | Assembly | Suffix) && open_lists == 0 && open_made == 0
+    matches!(after, After::Segment | After::Assembly | After::Suffix)
+        && open_lists == 0
+        && open_made == 0
 }

@@ -1,7 +1,7 @@
 //! What each part of a mod may add to it. Between them, these bound every mod that uses our records.
 
-use crate::source::Mod;
-use crate::{MOST, Sizes};
+use crate::report::Sizes;
+use crate::source::{MOST, Mod};
 
 struct Budget {
     what: &'static str,

@@ -7,7 +7,7 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 
 use crate::source::Mod;
-use crate::{cargo, repository};
+use crate::workspace::{cargo, repository};
 
 /// Paths in panic messages are relative, so that the checkout's place does not change a figure.
 const CONFIG: &str = r#"

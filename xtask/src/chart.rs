@@ -3,8 +3,8 @@
 use anyhow::Result;
 use plotters::prelude::*;
 
-use crate::source::Mod;
-use crate::{COUNTS, MOST, Sizes};
+use crate::report::Sizes;
+use crate::source::{COUNTS, MOST, Mod};
 
 type Series = (&'static str, fn(usize) -> Mod, RGBColor);
 

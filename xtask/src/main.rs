@@ -6,33 +6,20 @@ mod build;
 mod chart;
 mod report;
 mod source;
+mod workspace;
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
 
 use self::build::Package;
-use self::report::Totals;
-use self::source::Mod;
+use self::report::Sizes;
+use self::source::{COUNTS, MOST, Mod};
+use self::workspace::repository;
 
 const ANDROID: &str = "aarch64-linux-android";
 const DESKTOP: &str = "x86_64-unknown-linux-gnu";
-const COUNTS: [usize; 3] = [1, 100, 1000];
-const MOST: usize = COUNTS[2];
-
-/// The mods of one target.
-type Sizes = BTreeMap<Mod, Totals>;
-
-fn cargo() -> &'static str {
-    env!("CARGO")
-}
-
-fn repository() -> &'static Path {
-    let manifest = Path::new(env!("CARGO_MANIFEST_DIR"));
-    manifest.parent().expect("a member of the workspace")
-}
 
 fn main() -> Result<()> {
     let reports = repository().join("target/sizes/reports");

@@ -1,5 +1,6 @@
 //! Running `il2cpp-delegates size` on a built mod.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -8,7 +9,10 @@ use anyhow::{Result, ensure};
 use serde::Deserialize;
 
 use crate::source::{Mod, UNLIKE_TYPES};
-use crate::{cargo, repository};
+use crate::workspace::{cargo, repository};
+
+/// The totals of each mod, on one platform.
+pub type Sizes = BTreeMap<Mod, Totals>;
 
 #[derive(Deserialize)]
 struct Report {

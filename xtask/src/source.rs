@@ -3,6 +3,10 @@
 use std::fmt;
 use std::sync::LazyLock;
 
+/// The numbers of delegates at which a series of mods is measured.
+pub const COUNTS: [usize; 3] = [1, 100, 1000];
+pub const MOST: usize = COUNTS[2];
+
 /// A mod that is built only to be measured. All of them have the same [`COMMON`] part.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Mod {

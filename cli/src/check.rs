@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use il2cpp_delegates_build::Builder;
 
+use crate::output;
+
 /// Report every error in a delegates.toml, without building
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  il2cpp-delegates check delegates.toml")]
@@ -13,6 +15,6 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    crate::report(&Builder::new(&args.file).check()?);
-    crate::print(&format!("{}: no errors\n", args.file.display()))
+    output::report(&Builder::new(&args.file).check()?);
+    output::print(&format!("{}: no errors\n", args.file.display()))
 }

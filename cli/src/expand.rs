@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use il2cpp_delegates_build::Builder;
 
+use crate::output;
+
 /// Print the Rust that a delegates.toml generates
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  il2cpp-delegates expand delegates.toml > delegates.rs")]
@@ -14,6 +16,6 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let generated = Builder::new(&args.file).generate()?;
-    crate::report(generated.warnings());
-    crate::print(generated.code())
+    output::report(generated.warnings());
+    output::print(generated.code())
 }

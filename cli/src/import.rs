@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use crate::output;
+
 /// Print the TOML that declares types as a game's dump.cs has them
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -20,6 +22,6 @@ Examples:
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let (toml, warnings) = il2cpp_delegates_build::__import(&args.dump, &args.types)?;
-    crate::report(&warnings);
-    crate::print(&toml)
+    output::report(&warnings);
+    output::print(&toml)
 }

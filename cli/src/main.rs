@@ -4,14 +4,13 @@ mod check;
 mod expand;
 mod import;
 mod new;
+mod output;
 mod size;
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anstream::eprintln;
 use clap::{Parser, Subcommand};
-use il2cpp_delegates_build::Diagnostics;
 
 /// Tools for mods that use il2cpp-delegates.
 #[derive(Parser)]
@@ -50,23 +49,8 @@ fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     };
     match error.downcast_ref() {
-        Some(diagnostics) => report(diagnostics),
+        Some(diagnostics) => output::report(diagnostics),
         None => eprintln!("error: {error:#}"),
     }
     ExitCode::FAILURE
-}
-
-/// Writes to standard error, in colour if that is a terminal.
-fn report(diagnostics: &Diagnostics) {
-    if !diagnostics.is_empty() {
-        eprintln!("{diagnostics:#}");
-    }
-}
-
-/// Writes to standard output. A reader that stops early, as `head` does, is no error.
-fn print(text: &str) -> anyhow::Result<()> {
-    match io::stdout().write_all(text.as_bytes()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(()),
-    }
 }

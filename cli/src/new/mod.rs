@@ -11,6 +11,7 @@ use anyhow::{Context, ensure};
 
 use self::name::Name;
 use self::source::Source;
+use crate::output;
 
 /// Make a starter mod for the Quest, with a desktop test
 #[derive(clap::Args)]
@@ -72,7 +73,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         create(&path, &fill(template, &values))
             .with_context(|| format!("cannot create `{}`", path.display()))?;
     }
-    crate::print(&format!(
+    output::print(&format!(
         "Made `{name}`, with the crates from {source}. Next:\n\n  cd {name}\n  cargo test\n"
     ))
 }

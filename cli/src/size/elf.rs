@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use anyhow::{Context, Result, bail, ensure};
-use object::read::elf::{ElfFile, FileHeader, ProgramHeader, SectionHeader};
+use object::read::elf::{ElfFile, FileHeader, ProgramHeader};
 use object::{Architecture, Endianness, Object, ObjectKind, ObjectSymbol, SymbolKind, elf};
 
 use super::names::Names;
 use super::relocations::{self, Relocation};
+use super::section::{self, Section, plausible};
 
 pub struct Library<'data> {
     pub architecture: Architecture,
@@ -22,17 +23,6 @@ pub struct Library<'data> {
     /// The functions and statics, by address. None if the library is stripped.
     pub symbols: Vec<Symbol<'data>>,
     pub relocations: Vec<Relocation>,
-}
-
-pub struct Section<'data> {
-    pub name: String,
-    pub ty: elf::SectionType,
-    pub flags: elf::SectionFlags,
-    pub address: u64,
-    offset: u64,
-    pub memory_bytes: u64,
-    /// Empty for a section of zeros, such as `.bss`.
-    pub data: &'data [u8],
 }
 
 pub struct Symbol<'data> {
@@ -93,8 +83,8 @@ impl<'data> Library<'data> {
             }
         }
         let mut names = Names::new(data.len());
-        let sections = sections(file, &mut names)?;
-        check_disjoint(&sections)?;
+        let sections = section::read(file, &mut names)?;
+        section::check_disjoint(&sections)?;
         Ok(Self {
             architecture: file.architecture(),
             machine: file.elf_header().e_machine(endian),
@@ -108,74 +98,6 @@ impl<'data> Library<'data> {
             sections,
         })
     }
-}
-
-impl Section<'_> {
-    pub fn is_loaded(&self) -> bool {
-        self.flags.contains(elf::SHF_ALLOC)
-    }
-
-    pub fn is_code(&self) -> bool {
-        self.is_loaded() && self.flags.contains(elf::SHF_EXECINSTR)
-    }
-
-    pub fn is_constant(&self) -> bool {
-        self.is_loaded() && self.ty == elf::SHT_PROGBITS && !self.flags.contains(elf::SHF_WRITE)
-    }
-
-    pub fn addresses(&self) -> Range<u64> {
-        self.address..self.address + self.memory_bytes
-    }
-}
-
-/// Bounds an address or a size, so that no sum of them overflows.
-fn plausible(value: u64) -> Result<u64> {
-    ensure!(value < 1 << 40, "{value:#x} is too large for a library");
-    Ok(value)
-}
-
-/// One for each section header, the null one included.
-fn sections<'data, Elf: FileHeader>(
-    file: &ElfFile<'data, Elf>,
-    names: &mut Names,
-) -> Result<Vec<Section<'data>>> {
-    let (endian, table) = (file.endian(), file.elf_section_table());
-    let mut read = |header: &'data Elf::SectionHeader| {
-        let flags = header.sh_flags(endian);
-        let size = plausible(header.sh_size(endian).into())?;
-        anyhow::Ok(Section {
-            name: names.read(table.section_name(endian, header)?)?,
-            ty: header.sh_type(endian),
-            flags,
-            address: plausible(header.sh_addr(endian).into())?,
-            offset: header.sh_offset(endian).into(),
-            memory_bytes: if flags.contains(elf::SHF_ALLOC) {
-                size
-            } else {
-                0
-            },
-            data: header.data(endian, file.data())?,
-        })
-    };
-    (table.iter().enumerate())
-        .map(|(index, header)| read(header).with_context(|| format!("cannot read section {index}")))
-        .collect()
-}
-
-/// ELF puts no byte in two sections, so reading every section reads the file at most once.
-fn check_disjoint(sections: &[Section<'_>]) -> Result<()> {
-    let mut filled: Vec<_> = sections.iter().filter(|it| !it.data.is_empty()).collect();
-    filled.sort_by_key(|section| section.offset);
-    for (first, second) in filled.iter().zip(filled.iter().skip(1)) {
-        ensure!(
-            first.offset + first.data.len() as u64 <= second.offset,
-            "the sections `{}` and `{}` overlap at offset {:#x}",
-            first.name.escape_debug(),
-            second.name.escape_debug(),
-            second.offset
-        );
-    }
-    Ok(())
 }
 
 fn symbols<'data, Elf: FileHeader>(

@@ -1,12 +1,16 @@
 //! `size LIBRARY`.
 
+mod cost;
+mod descriptions;
 mod elf;
 mod names;
 mod owner;
+mod paths;
 mod references;
 mod relocations;
 mod render;
 mod report;
+mod section;
 mod shares;
 mod unwind;
 
@@ -18,6 +22,7 @@ use anyhow::{Context, Result, ensure};
 use self::elf::Library;
 use self::render::Style;
 use self::report::Report;
+use crate::output;
 
 /// Show what a mod's library weighs, and the share of each delegate, each handler and the runtime
 #[derive(clap::Args)]
@@ -60,7 +65,7 @@ pub fn run(args: &Args) -> Result<()> {
             .with_context(|| format!("cannot use the baseline {}", path.display()))
     });
     let baseline = baseline.transpose()?;
-    crate::print(&match args.format {
+    output::print(&match args.format {
         Format::Table => render::text(&report, baseline.as_ref(), Style::Plain),
         Format::Markdown => render::text(&report, baseline.as_ref(), Style::Markdown),
         Format::Json => report.to_json(baseline.as_ref())?,

@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-/// The module that the generator wraps its output in.
-const GENERATED: &str = "::__generated::";
-const DECLARATIONS: &str = "__declarations::";
-const RUNTIME: &str = "il2cpp_delegates";
+use super::paths::{
+    ABI, CLOSURE_MODULE, DECLARATIONS_MODULE, GENERATED_MODULE, HANDLER_GUARD, HANDLER_RECORD,
+    HANDLER_TRAMPOLINE, RUNTIME, SIGNATURE_BLOCK,
+};
 
 /// In the order in which a report lists them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -49,20 +49,21 @@ impl Owner {
         let Some(item) = paths.first() else {
             return Self::new(Kind::Other, "");
         };
-        let is_runtime = |path: &&str| crate_of(path) == RUNTIME;
-        let is_foreign = |path: &&str| ![RUNTIME, "core", "alloc", "std"].contains(&crate_of(path));
+        let is_runtime = |path: &&str| [RUNTIME, ABI].contains(&crate_of(path));
+        let is_foreign =
+            |path: &&str| !is_runtime(path) && !["core", "alloc", "std"].contains(&crate_of(path));
         let is_closure = |path: &&str| is_foreign(path) && path.contains("::{closure");
         let is_in = |module| paths.iter().any(|path| path.starts_with(module));
 
         if let Some(handler) = handler(item).filter(|_| symbol.starts_with(item)) {
             Self::new(Kind::Handler, handler)
-        } else if is_in("il2cpp_delegates::closure::")
+        } else if is_in(CLOSURE_MODULE)
             && let Some(closure) = paths.iter().copied().find(is_closure)
         {
             Self::new(Kind::Closure, closure)
         } else if let Some(delegate) = paths.iter().find_map(|path| delegate(path)) {
             Self::new(Kind::Delegate, delegate)
-        } else if let Some(instance) = symbol.strip_prefix("il2cpp_delegates::signature::_::")
+        } else if let Some(instance) = symbol.strip_prefix(SIGNATURE_BLOCK)
             && instance.contains('<')
         {
             Self::new(Kind::Signature, instance)
@@ -76,8 +77,8 @@ impl Owner {
 }
 
 /// Whether it is the panic guard that a handler's trampoline calls. Its name lacks the handler's.
-pub fn is_handlers_guard(symbol: &str) -> bool {
-    symbol.starts_with("il2cpp_delegates::record::trampoline::call_handler")
+pub fn is_handler_guard(symbol: &str) -> bool {
+    symbol.starts_with(HANDLER_GUARD)
 }
 
 fn crate_of(path: &str) -> &str {
@@ -86,16 +87,22 @@ fn crate_of(path: &str) -> &str {
 
 /// A generated function, or its `trampoline` or `RECORD`.
 fn handler(path: &str) -> Option<String> {
-    let (module, item) = path.split_once(GENERATED)?;
+    let (module, item) = path.split_once(GENERATED_MODULE)?;
     let mut segments = item.split("::");
     let name = segments.next()?;
-    matches!(segments.next(), None | Some("trampoline" | "RECORD"))
-        .then(|| format!("{module}::{name}"))
+    matches!(
+        segments.next(),
+        None | Some(HANDLER_TRAMPOLINE | HANDLER_RECORD)
+    )
+    .then(|| format!("{module}::{name}"))
 }
 
 fn delegate(path: &str) -> Option<String> {
-    let (module, item) = path.split_once(GENERATED)?;
-    Some(format!("{module}::{}", item.strip_prefix(DECLARATIONS)?))
+    let (module, item) = path.split_once(GENERATED_MODULE)?;
+    Some(format!(
+        "{module}::{}",
+        item.strip_prefix(DECLARATIONS_MODULE)?
+    ))
 }
 
 #[cfg(test)]
@@ -105,7 +112,8 @@ mod tests {
     #[test]
     fn symbols_find_their_owners() {
         use Kind::*;
-        // `@` is the runtime, and `$` a mod's generated module.
+        // `@` stands for the runtime crate, `$::` for a mod's generated module, and a word in
+        // capitals for that entry of `paths`.
         for (symbol, kind, name) in [
             ("$::on_cut", Handler, "m::d::on_cut"),
             (
@@ -113,31 +121,36 @@ mod tests {
                 Handler,
                 "m::d::on_cut",
             ),
-            ("$::größe::trampoline", Handler, "m::d::größe"),
+            ("$::größe::TRAMPOLINE", Handler, "m::d::größe"),
             ("$::r#type::RECORD", Handler, "m::d::r#type"),
             (
-                "<$::__declarations::Click as @::Declaration>::records::RECORDS",
+                "<$::DECLARATIONS::Click as @::Declaration>::records::RECORDS",
                 Delegate,
                 "m::d::Click",
             ),
             (
-                "<@::Delegate<_, _>>::__handler::of_type::<$::__declarations::Click>",
+                "<@::Delegate<_, _>>::__handler::of_type::<$::DECLARATIONS::Click>",
                 Delegate,
                 "m::d::Click",
             ),
             (
-                "@::signature::_::invoker::<i32, (), true>",
+                "SIGNATURE::invoker::<i32, (), true>",
                 Signature,
                 "invoker::<i32, (), true>",
             ),
-            ("@::signature::_::invoker", Runtime, ""),
+            ("SIGNATURE::invoker", Runtime, ""),
             (
-                "<@::closure::Shim<(), m::load::{closure#1}> as @::signature::Body<fn()>>::run",
+                "<CLOSURE::Shim<(), m::load::{closure#1}> as @::signature::Body<fn()>>::run",
                 Closure,
                 "m::load::{closure#1}",
             ),
             ("@::record::convention::trial::RECORD", Runtime, ""),
             ("core::ptr::drop_in_place::<@::error::Error>", Runtime, ""),
+            (
+                "<ABI::description::Parts as core::iter::Iterator>::next",
+                Runtime,
+                "",
+            ),
             ("<$::Vector3 as core::fmt::Debug>::fmt", Other, ""),
             ("$::NoteCutInfoOwned::get", Other, ""),
             ("m::keep::<@::object::Str>", Other, ""),
@@ -146,7 +159,13 @@ mod tests {
         ] {
             let symbol = symbol
                 .replace('@', RUNTIME)
-                .replace('$', "m::d::__generated");
+                .replace("$::", &format!("m::d{GENERATED_MODULE}"))
+                .replace("DECLARATIONS::", DECLARATIONS_MODULE)
+                .replace("SIGNATURE::", SIGNATURE_BLOCK)
+                .replace("CLOSURE::", CLOSURE_MODULE)
+                .replace("TRAMPOLINE", HANDLER_TRAMPOLINE)
+                .replace("RECORD", HANDLER_RECORD)
+                .replace("ABI", ABI);
             assert_eq!(Owner::of(&symbol), Owner::new(kind, name), "{symbol}");
         }
     }

@@ -6,7 +6,7 @@ use object::elf;
 use object::pod::{Pod, slice_from_all_bytes};
 use object::read::elf::{FileHeader, Rel, Rela, RelrIterator};
 
-use super::elf::Section;
+use super::section::Section;
 
 pub struct Relocation {
     pub address: u64,

@@ -4,15 +4,15 @@
 //! needs `#[serde(default)]`; any other change needs a new version, and a reader for the old one.
 
 use std::collections::BTreeMap;
-use std::ops::AddAssign;
 
 use anyhow::{Context, Result, ensure};
 use object::Architecture;
 use serde::{Deserialize, Serialize};
 
-use super::elf::{self, Library};
+use super::cost::Cost;
+use super::elf::Library;
 use super::owner::{Kind, Owner};
-use super::{relocations, shares, unwind};
+use super::{relocations, section, shares, unwind};
 
 const FORMAT_VERSION: u64 = 1;
 
@@ -56,20 +56,9 @@ pub struct Share {
     pub cost: Cost,
 }
 
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Cost {
-    pub code_bytes: u64,
-    pub data_bytes: u64,
-    pub unwind_bytes: u64,
-    pub relocation_bytes: u64,
-    pub relocations: u64,
-    /// Memory that takes no room in the file.
-    pub zeroed_bytes: u64,
-}
-
 impl Report {
     pub fn new(name: String, library: &Library<'_>) -> Result<Self> {
-        let bytes_of = |is_wanted: fn(&elf::Section<'_>) -> bool| {
+        let bytes_of = |is_wanted: fn(&section::Section<'_>) -> bool| {
             let wanted = library.sections.iter().filter(|it| is_wanted(it));
             wanted.map(|section| section.data.len() as u64).sum()
         };
@@ -82,7 +71,7 @@ impl Report {
             unwind_bytes: bytes_of(|section| section.is_loaded() && unwind::is_table(section)),
         };
         let mut shares = shares::divide(library)?;
-        let notes = shares::caveats(library, &shares);
+        let notes = Vec::from_iter(shares::caveat(library, &shares));
         let rest = remainder(&totals, bytes_of(|it| it.is_code()), &shares);
         shares.insert(Owner::new(Kind::Unattributed, ""), rest);
         Ok(Self {
@@ -165,7 +154,7 @@ impl Totals {
 }
 
 impl Section {
-    fn new(section: &elf::Section<'_>) -> Option<Self> {
+    fn new(section: &section::Section<'_>) -> Option<Self> {
         (!section.data.is_empty() || section.memory_bytes > 0).then(|| Self {
             name: section.name.clone(),
             file_bytes: section.data.len() as u64,
@@ -184,16 +173,5 @@ impl Share {
             memory_bytes: loaded_bytes + cost.zeroed_bytes,
             cost,
         }
-    }
-}
-
-impl AddAssign for Cost {
-    fn add_assign(&mut self, other: Self) {
-        self.code_bytes += other.code_bytes;
-        self.data_bytes += other.data_bytes;
-        self.unwind_bytes += other.unwind_bytes;
-        self.relocation_bytes += other.relocation_bytes;
-        self.relocations += other.relocations;
-        self.zeroed_bytes += other.zeroed_bytes;
     }
 }

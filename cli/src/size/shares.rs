@@ -1,30 +1,25 @@
 //! Divides a library's loaded bytes among their owners. Each byte is counted once.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::mem;
 use std::ops::Range;
-use std::{iter, mem};
 
-use anyhow::{Result, ensure};
-use memchr::{memchr, memmem};
+use anyhow::Result;
 
-use super::elf::{Library, Section, Symbol};
-use super::owner::{Kind, Owner, is_handlers_guard};
-use super::report::Cost;
-use super::{references, unwind};
+use super::cost::Cost;
+use super::elf::{Library, Symbol};
+use super::owner::{Kind, Owner, is_handler_guard};
+use super::{descriptions, paths, references, unwind};
 
-/// Follows the type's name in every delegate's description.
-const DESCRIPTION_MARK: &str = ";invoke|";
-/// The runtime describes this type for its own use.
+/// The runtime crate describes this delegate type for its own trial call.
 const TRIAL_TYPE: &str = "System.Action";
-/// Each description can become a row of the report, which takes far more memory than its text.
-const MOST_DESCRIPTIONS: usize = 100_000;
 
 /// A function, a static or a description.
 struct Piece<'data> {
     owner: Owner,
     addresses: Range<u64>,
     is_code: bool,
-    is_handlers_guard: bool,
+    is_handler_guard: bool,
     data: &'data [u8],
 }
 
@@ -72,10 +67,9 @@ pub fn divide(library: &Library<'_>) -> Result<BTreeMap<Owner, Cost>> {
 }
 
 /// Says what [`divide`] could not attribute in this library, and what would help.
-pub fn caveats(library: &Library<'_>, shares: &BTreeMap<Owner, Cost>) -> Vec<String> {
+pub fn caveat(library: &Library<'_>, shares: &BTreeMap<Owner, Cost>) -> Option<String> {
     let has = |kind| shares.keys().any(|owner| owner.kind == kind);
-    let is_legacy =
-        |symbol: &Symbol<'_>| symbol.is_legacy && symbol.name.contains("il2cpp_delegates");
+    let is_legacy = |symbol: &Symbol<'_>| symbol.is_legacy && symbol.name.contains(paths::RUNTIME);
     let caveat = if library.sections.is_empty() {
         "The library has no section headers, so only its file, loaded and memory bytes are known."
     } else if library.symbols.is_empty() {
@@ -92,9 +86,9 @@ pub fn caveats(library: &Library<'_>, shares: &BTreeMap<Owner, Cost>) -> Vec<Str
         "On this architecture, signatures and descriptions cannot be tied to their delegate types, \
          and have rows of their own."
     } else {
-        return Vec::new();
+        return None;
     };
-    vec![caveat.to_owned()]
+    Some(caveat.to_owned())
 }
 
 impl Piece<'_> {
@@ -110,19 +104,20 @@ impl<'data> Pieces<'data> {
             owner: Owner::of(&symbol.name),
             addresses: symbol.addresses.clone(),
             is_code: symbol.is_code,
-            is_handlers_guard: is_handlers_guard(&symbol.name),
+            is_handler_guard: is_handler_guard(&symbol.name),
             data: symbol.data,
         });
-        let mut pieces = Vec::new();
-        for section in library.sections.iter().filter(|it| it.is_constant()) {
-            pieces.extend(descriptions(section).take(MOST_DESCRIPTIONS + 1));
-            ensure!(
-                pieces.len() <= MOST_DESCRIPTIONS,
-                "with `{}`, it has more descriptions of delegate types than the limit of \
-                 {MOST_DESCRIPTIONS}",
-                section.name.escape_debug()
-            );
-        }
+        let descriptions = descriptions::find(library)?.into_iter().map(|found| Piece {
+            owner: match &*found.name() {
+                TRIAL_TYPE => Owner::new(Kind::Runtime, ""),
+                name => Owner::new(Kind::Description, name),
+            },
+            addresses: found.address..found.address + found.data.len() as u64,
+            is_code: false,
+            is_handler_guard: false,
+            data: found.data,
+        });
+        let mut pieces = Vec::from_iter(descriptions);
         pieces.extend(symbols);
         // Functions that were folded into one have one address. It goes to the first owner.
         pieces.sort_by(|a, b| (a.addresses.start, &a.owner).cmp(&(b.addresses.start, &b.owner)));
@@ -142,7 +137,7 @@ impl<'data> Pieces<'data> {
         let mut delegates = BTreeMap::new();
         let mut users = BTreeMap::<usize, BTreeSet<usize>>::new();
         for (index, user) in self.0.iter().enumerate() {
-            if user.owner.kind != Kind::Delegate || user.is_handlers_guard {
+            if user.owner.kind != Kind::Delegate || user.is_handler_guard {
                 continue;
             }
             let delegate = *delegates.entry(&user.owner).or_insert(index);
@@ -170,7 +165,7 @@ impl<'data> Pieces<'data> {
             let (architecture, start) = (library.architecture, caller.addresses.start);
             for address in references::called_by(architecture, start, caller.data) {
                 let is_guard = |&piece: &usize| {
-                    self.0[piece].is_handlers_guard && self.0[piece].addresses.start == address
+                    self.0[piece].is_handler_guard && self.0[piece].addresses.start == address
                 };
                 if let Some(guard) = self.at(address).filter(is_guard) {
                     callers.entry(guard).or_default().insert(index);
@@ -183,27 +178,4 @@ impl<'data> Pieces<'data> {
 
 fn sole(mut users: BTreeSet<usize>) -> Option<usize> {
     users.pop_first().filter(|_| users.is_empty())
-}
-
-/// Descriptions have no symbol. They are the C strings that hold the mark.
-fn descriptions<'data>(section: &Section<'data>) -> impl Iterator<Item = Piece<'data>> {
-    let (data, mut from) = (section.data, 0);
-    let finder = memmem::Finder::new(DESCRIPTION_MARK);
-    iter::from_fn(move || {
-        let mark = from + finder.find(&data[from..])?;
-        let end = mark + memchr(0, &data[mark..])? + 1;
-        let before = data[from..mark].iter().rposition(u8::is_ascii_control);
-        let start = from + before.map_or(0, |at| at + 1);
-        from = end;
-        Some(Piece {
-            owner: match &*String::from_utf8_lossy(&data[start..mark]) {
-                TRIAL_TYPE => Owner::new(Kind::Runtime, ""),
-                name => Owner::new(Kind::Description, name),
-            },
-            addresses: section.address + start as u64..section.address + end as u64,
-            is_code: false,
-            is_handlers_guard: false,
-            data: &data[start..end],
-        })
-    })
 }

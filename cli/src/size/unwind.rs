@@ -6,7 +6,8 @@ use anyhow::{Context, Result};
 use gimli::{BaseAddresses, CieOrFde, EhFrame, Pointer, RunTimeEndian, UnwindSection};
 use object::{Endian, Endianness};
 
-use super::elf::{Library, Section};
+use super::elf::Library;
+use super::section::Section;
 
 /// A row of `.eh_frame_hdr` or `.ARM.exidx`.
 const INDEX_ROW: usize = 8;

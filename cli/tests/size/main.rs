@@ -2,6 +2,13 @@
 #![cfg(target_os = "linux")]
 
 mod claims;
+mod handmade;
+// A new path that no test uses is an error.
+#[deny(dead_code)]
+#[path = "../../src/size/paths.rs"]
+mod paths;
+mod real_mod;
+mod vectors;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -29,10 +36,31 @@ fn saved(name: &str, contents: impl AsRef<[u8]>) -> PathBuf {
     path
 }
 
+/// The source of the imitation mod, with the paths that `size` looks for.
+fn library_source() -> String {
+    let (_, guard_path) = paths::HANDLER_GUARD.split_once("::").unwrap();
+    let mut modules: Vec<_> = guard_path.split("::").collect();
+    let guard_name = modules.pop().unwrap();
+    let open = String::from_iter(modules.iter().map(|name| format!("pub mod {name} {{")));
+    include_str!("library.rs.txt")
+        .replace("$OPEN_GUARD_MODULES", &open)
+        .replace("$CLOSE_GUARD_MODULES", &"}".repeat(modules.len()))
+        .replace("$GUARD_NAME", guard_name)
+        .replace("$GUARD_PATH", guard_path)
+        .replace("$GENERATED", paths::GENERATED_MODULE.trim_matches(':'))
+        .replace(
+            "$DECLARATIONS",
+            paths::DECLARATIONS_MODULE.trim_matches(':'),
+        )
+        .replace("$TRAMPOLINE", paths::HANDLER_TRAMPOLINE)
+        .replace("$RECORD", paths::HANDLER_RECORD)
+}
+
 fn build(name: &str, options: &str) -> PathBuf {
     let library = scratch(&format!("lib{name}.so"));
     let status = Command::new("rustc")
-        .args(["tests/size/library.rs.txt", "--crate-name=il2cpp_delegates"])
+        .arg(saved("library.rs", library_source()))
+        .args(["--crate-name", paths::RUNTIME])
         .args(["--crate-type=cdylib", "--edition=2024", "-Copt-level=s"])
         .args(["-Cstrip=debuginfo"].into_iter().chain(options.split(' ')))
         .arg("-o")

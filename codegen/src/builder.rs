@@ -9,7 +9,7 @@ use crate::dump::Dump;
 use crate::expansion::Expansion;
 use crate::manifest::Manifest;
 use crate::model::Model;
-use crate::source::Source;
+use crate::source::SourceFile;
 use crate::{check, emit, limits};
 
 /// Generates code like [`generate`](crate::generate), but returns it, and any diagnostics, to
@@ -96,11 +96,11 @@ impl Builder {
     pub(crate) fn checked(&self) -> Result<Checked, Diagnostics> {
         let (source, mut inputs) = match &self.text {
             Some(text) => (
-                Source::from_text(&self.path.to_string_lossy(), text),
+                SourceFile::from_text(&self.path.to_string_lossy(), text),
                 Vec::new(),
             ),
             None => (
-                Source::read(&self.path, limits::MANIFEST_MIB).map_err(Diagnostics::alone)?,
+                SourceFile::read(&self.path, limits::MANIFEST_MIB).map_err(Diagnostics::alone)?,
                 vec![self.path.clone()],
             ),
         };
@@ -121,7 +121,7 @@ impl Builder {
     /// Runs each stage that the problems of the one before leave a point to.
     fn model(
         &self,
-        source: &Source,
+        source: &SourceFile,
         inputs: &mut Vec<PathBuf>,
         problems: &mut Vec<Problem>,
     ) -> Option<Model> {
@@ -136,12 +136,12 @@ impl Builder {
         };
         let path = self.path.parent().unwrap_or(Path::new("")).join(dump);
         let mut report = |problem: Problem| problems.push(problem.at(*span));
-        let dump = Source::read(&path, limits::DUMP_MIB)
+        let dump = SourceFile::read(&path, limits::DUMP_MIB)
             .map_err(&mut report)
             .ok()?;
-        let index = Dump::index(&dump.origin, &dump.text).map_err(report).ok()?;
+        let index = Dump::index(&dump).map_err(report).ok()?;
         inputs.push(path);
-        let mut catalog = Catalog::new(Some(index), Expansion::new(&source.text, &dump.text));
+        let mut catalog = Catalog::new(Some(&index), Expansion::new(&source.text, &dump.text));
         Some(check::check(&manifest, &mut catalog, problems))
     }
 }

@@ -9,7 +9,7 @@ use crate::expansion::Expansion;
 use crate::manifest::{self, Key, Listed, Manifest};
 use crate::model::{Item, Kind, Model, Struct};
 use crate::rust::{self, Scope};
-use crate::source::Source;
+use crate::source::SourceFile;
 use crate::syntax::{Constant, Name, Spelling, Text};
 use crate::{check, limits, names};
 
@@ -18,9 +18,9 @@ const LINE: usize = 100;
 
 /// The TOML for `types`, and the warnings.
 pub(crate) fn import(dump: &Path, types: &[String]) -> Result<(String, Diagnostics), Diagnostics> {
-    let source = Source::read(dump, limits::DUMP_MIB).map_err(Diagnostics::alone)?;
-    let index = Dump::index(&source.origin, &source.text).map_err(Diagnostics::alone)?;
-    let mut catalog = Catalog::new(Some(index), Expansion::new(&types.concat(), &source.text));
+    let source = SourceFile::read(dump, limits::DUMP_MIB).map_err(Diagnostics::alone)?;
+    let index = Dump::index(&source).map_err(Diagnostics::alone)?;
+    let mut catalog = Catalog::new(Some(&index), Expansion::new(&types.concat(), &source.text));
 
     // The arguments stand in for a file, one to a line, so that errors can point at them.
     let (mut text, mut problems) = (String::new(), Vec::new());
@@ -61,11 +61,11 @@ fn request(
 ) -> Result<(), Problem> {
     let definition = catalog
         .find(&name)?
-        .ok_or_else(|| catalog.not_in_dump(&name))?;
+        .ok_or_else(|| catalog.not_in_game(&name))?;
     let full = catalog.complete(&name, Some(definition))?;
     if catalog
         .definition(&full)
-        .is_some_and(|found| found.origin.is_delegate())
+        .is_some_and(|found| found.is_delegate)
     {
         let key = Key {
             name: keys.claim(&names::short(&full)),

@@ -38,6 +38,7 @@ mod shape;
 mod source;
 mod syntax;
 mod table;
+mod type_source;
 
 use std::path::{Path, PathBuf};
 use std::{env, process};

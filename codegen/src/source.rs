@@ -7,14 +7,14 @@ use std::path::Path;
 use crate::diagnostics::Problem;
 
 /// A file's text, and the name that messages call it by.
-pub(crate) struct Source {
+pub(crate) struct SourceFile {
     pub origin: String,
     pub text: String,
     /// Whether bytes that could not be decoded were replaced with U+FFFD.
     malformed: bool,
 }
 
-impl Source {
+impl SourceFile {
     pub fn from_text(origin: &str, text: &str) -> Self {
         let text = text.strip_prefix('\u{FEFF}').unwrap_or(text).to_owned();
         Self {

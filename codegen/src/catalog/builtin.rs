@@ -1,11 +1,11 @@
 //! The .NET and Unity types that need no declaration.
 //!
-//! A colon stands where the namespace ends.
+//! In the tables below, a colon marks the end of a type's namespace.
 
-use super::{Definition, Origin};
 use crate::diagnostics::Span;
 use crate::primitive::{self, PRIMITIVES};
-use crate::syntax::{self, Constant, Shape, Text, Type};
+use crate::syntax::{self, Constant, Parsed, Shape, Text, Type};
+use crate::type_source::{Category, Entry, EntryKey, TypeSource};
 
 #[rustfmt::skip]
 const DELEGATES: &[(&str, &str)] = &[
@@ -63,7 +63,7 @@ const STRUCTS: &[(&str, &str)] = &[
     ("UnityEngine.SceneManagement:Scene", "int m_Handle"),
 ];
 
-/// Enums of `int` whose constants count up from 0.
+/// Enums based on `int` whose constants count up from 0.
 #[rustfmt::skip]
 const ENUMS: &[(&str, &str)] = &[
     ("UnityEngine:LogType", "Error Assert Warning Log Exception"),
@@ -86,9 +86,45 @@ const CLASSES: &[&str] = &[
     "UnityEngine:MonoBehaviour", "UnityEngine:Object", "UnityEngine:Transform",
 ];
 
-pub(super) fn definitions() -> Vec<Definition> {
+/// The source of the built-in types. An [`EntryKey`] is an index into the list.
+pub(super) struct BuiltIn(Vec<(String, Shape)>);
+
+impl BuiltIn {
+    pub fn new() -> Self {
+        Self(all_types())
+    }
+}
+
+impl TypeSource for BuiltIn {
+    fn title(&self) -> &str {
+        "the built-in definition"
+    }
+
+    fn entries(&self) -> Vec<Entry> {
+        let types = self.0.iter().enumerate();
+        types
+            .map(|(index, (name, shape))| entry(EntryKey(index), name, shape))
+            .collect()
+    }
+
+    fn shape(&self, key: EntryKey) -> Parsed<Shape> {
+        let (_, shape) = &self.0[key.0];
+        Ok(shape.clone())
+    }
+
+    fn cite(&self, _: EntryKey) -> String {
+        self.title().to_owned()
+    }
+
+    fn writes_full_names(&self) -> bool {
+        true
+    }
+}
+
+/// Returns the name and the shape of every built-in type.
+fn all_types() -> Vec<(String, Shape)> {
     let mut all = Vec::new();
-    let mut add = |name: &str, shape| all.push(definition(name, shape));
+    let mut add = |name: &str, shape| all.push((name.to_owned(), shape));
     for path in PRIMITIVES
         .iter()
         .map(|primitive| primitive.path)
@@ -110,11 +146,8 @@ pub(super) fn definitions() -> Vec<Definition> {
 
     for count in 0..=16 {
         let (types, parameters) = numbered(1, count, "arg", ", ");
-        let (action, func) = if count == 1 {
-            ("T1 obj", "T1 arg")
-        } else {
-            (&*parameters, &*parameters)
-        };
+        let action = if count == 1 { "T1 obj" } else { &parameters };
+        let func = if count == 1 { "T1 arg" } else { &parameters };
         add(
             &format!("System:Action<{types}>"),
             delegate(&format!("void ({action})")),
@@ -141,26 +174,33 @@ pub(super) fn definitions() -> Vec<Definition> {
     all
 }
 
-/// `T1, T2` and `T1 arg1, T2 arg2`.
+/// Returns `count` numbered type parameters, such as `T1, T2`, and a parameter or field of each
+/// type, such as `T1 arg1, T2 arg2`.
 fn numbered(first: usize, count: usize, stem: &str, separator: &str) -> (String, String) {
     let members = (first..first + count).map(|n| (format!("T{n}"), format!("T{n} {stem}{n}")));
     let (types, members): (Vec<_>, Vec<_>) = members.unzip();
     (types.join(", "), members.join(separator))
 }
 
-fn definition(name: &str, shape: Shape) -> Definition {
+/// Parses a name of the tables above, such as `System:Predicate<T>`.
+fn entry(key: EntryKey, name: &str, shape: &Shape) -> Entry {
     let (path, parameters) = name.split_once('<').unwrap_or((name, ""));
     let parameters = parameters
         .split([',', ' ', '>'])
         .filter(|parameter| !parameter.is_empty());
-    let namespace_len = path.find(':').map_or(0, |colon| colon + 1);
-    let parameters = parameters.map(str::to_owned).collect();
-    Definition::new(
-        path.replace(':', "."),
-        namespace_len,
-        parameters,
-        Origin::BuiltIn(shape),
-    )
+    Entry {
+        key,
+        path: path.replace(':', "."),
+        namespace_len: path.find(':').map_or(0, |colon| colon + 1),
+        type_parameters: parameters.map(str::to_owned).collect(),
+        assembly: None,
+        is_public: true,
+        category: match shape {
+            Shape::Class => Category::Class,
+            Shape::Delegate(_) => Category::Delegate,
+            Shape::Opaque | Shape::Struct { .. } | Shape::Enum { .. } => Category::ValueType,
+        },
+    }
 }
 
 fn delegate(signature: &str) -> Shape {

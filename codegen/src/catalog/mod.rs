@@ -1,133 +1,148 @@
-//! Every type that has a definition: built in, in the dump, or listed in the file.
+//! The index of every type that has a definition: the built-in types, the game's types, and the
+//! types that the author lists under `[types]`.
+//!
+//! The first two groups come from a [`TypeSource`] each. The catalog does not know what kind of
+//! file, if any, lies behind a source.
 
 mod builtin;
 mod resolve;
+mod suggest;
 
 use std::cell::Cell;
 use std::collections::{BTreeSet, HashMap};
 
-use crate::diagnostics::Problem;
-use crate::dump::{Body, Dump};
 use crate::expansion::Expansion;
 use crate::limits;
 use crate::syntax::{Name, Parsed, Shape, last_segment};
+use crate::type_source::{Category, Entry, EntryKey, TypeSource};
 
+use builtin::BuiltIn;
 pub(crate) use resolve::Context;
 
-/// A type before its type parameters are filled in.
+/// A type as it is defined, before any type arguments are applied.
 pub(crate) struct Definition {
-    /// The full name, with dots for nesting.
-    pub path: String,
-    /// Where in `path` the namespace and its dot end. Unknown, and 0, for the author's types.
-    pub namespace_len: usize,
-    pub type_parameters: Vec<String>,
-    pub assembly: Option<String>,
-    /// Whether the assembly is part of the name, because the full name alone is ambiguous.
-    pub qualified: bool,
-    pub is_public: bool,
-    /// Whether `[types]` has an entry for it.
-    pub listed: bool,
+    /// The full name without type parameters. Dots separate namespaces and outer types alike.
+    path: String,
+    /// The length of the namespace in `path`, with its trailing dot. It is 0 for a type that only
+    /// the author lists, because a dotted name does not show where its namespace ends.
+    namespace_len: usize,
+    type_parameters: Vec<String>,
+    assembly: Option<String>,
+    /// Whether the assembly is part of the type's name, because the author gave it or because
+    /// several assemblies define the same full name.
+    is_qualified: bool,
+    is_public: bool,
+    /// Whether `[types]` has an entry for this type.
+    is_listed: bool,
     pub is_value_type: bool,
-    pub origin: Origin,
+    pub is_delegate: bool,
+    origin: Origin,
 }
 
-pub(crate) enum Origin {
-    BuiltIn(Shape),
-    Dump(Body),
-    File,
-}
-
-impl Origin {
-    pub fn is_delegate(&self) -> bool {
-        match self {
-            Self::BuiltIn(shape) => matches!(shape, Shape::Delegate(_)),
-            Self::Dump(body) => body.is_delegate(),
-            Self::File => false,
-        }
-    }
+/// Where a definition comes from.
+#[derive(Clone, Copy)]
+enum Origin {
+    BuiltIn(EntryKey),
+    Game(EntryKey),
+    /// No source has the type, and `[types]` lists it.
+    Author,
 }
 
 impl Definition {
-    pub fn new(
-        path: String,
-        namespace_len: usize,
-        type_parameters: Vec<String>,
-        origin: Origin,
-    ) -> Self {
-        let is_value_type = match &origin {
-            Origin::BuiltIn(shape) => !matches!(shape, Shape::Class | Shape::Delegate(_)),
-            Origin::Dump(body) => body.is_value_type(),
-            Origin::File => false,
-        };
-        let (assembly, qualified, is_public, listed) = (None, false, true, false);
+    fn from_entry(entry: Entry, origin: fn(EntryKey) -> Origin) -> Self {
         Self {
-            path,
-            namespace_len,
-            type_parameters,
-            assembly,
-            qualified,
-            is_public,
-            listed,
-            is_value_type,
-            origin,
+            path: entry.path,
+            namespace_len: entry.namespace_len,
+            type_parameters: entry.type_parameters,
+            assembly: entry.assembly,
+            is_qualified: false,
+            is_public: entry.is_public,
+            is_listed: false,
+            is_value_type: entry.category == Category::ValueType,
+            is_delegate: entry.category == Category::Delegate,
+            origin: origin(entry.key),
         }
     }
 
-    /// The name without its namespace, as a dump writes it.
-    pub fn short_name(&self) -> &str {
+    fn from_author(name: &Name) -> Self {
+        Self {
+            path: name.path.clone(),
+            namespace_len: 0,
+            type_parameters: vec!["T".to_owned(); name.arguments.len()],
+            assembly: None,
+            is_qualified: false,
+            is_public: true,
+            is_listed: true,
+            is_value_type: false,
+            is_delegate: false,
+            origin: Origin::Author,
+        }
+    }
+
+    /// Returns the name with its outer types but without its namespace.
+    fn short_name(&self) -> &str {
         &self.path[self.namespace_len..]
     }
 
-    pub fn in_dump(&self) -> bool {
-        matches!(self.origin, Origin::Dump(_))
+    /// Returns the namespace with its trailing dot.
+    fn namespace(&self) -> &str {
+        &self.path[..self.namespace_len]
     }
 
-    pub fn is_built_in(&self) -> bool {
+    /// Returns whether the source of the game's types defines this type.
+    pub fn is_from_game(&self) -> bool {
+        matches!(self.origin, Origin::Game(_))
+    }
+
+    /// Returns whether the author's entry in `[types]` is the only definition of this type.
+    pub fn is_from_author(&self) -> bool {
+        matches!(self.origin, Origin::Author)
+    }
+
+    fn is_built_in(&self) -> bool {
         matches!(self.origin, Origin::BuiltIn(_))
     }
 }
 
 pub(crate) struct Catalog<'a> {
-    dump: Option<Dump<'a>>,
+    built_in: BuiltIn,
+    game: Option<&'a dyn TypeSource>,
     definitions: Vec<Definition>,
+    /// Indices into `definitions`, by the last segment of the path.
     by_last_segment: HashMap<String, Vec<usize>>,
-    /// The names that the file spells in full, by their last segment.
+    /// The path and the number of type arguments of each qualified name in the author's file, by
+    /// the last segment of the path.
     mentions: HashMap<String, BTreeSet<(String, usize)>>,
-    /// How many more times all names may be searched for a suggestion. No more would be shown.
+    /// How many more times the whole catalog may be searched for a similar name. A search is slow,
+    /// and only a limited number of errors is printed.
     searches_left: Cell<usize>,
-    /// Resolving a name adds to it, and so does the checker.
+    /// The running total for the file. Both name resolution and the checker add to it.
     pub expansion: Expansion,
 }
 
 impl<'a> Catalog<'a> {
-    /// The types of the dump, and the built-in types that it lacks.
-    pub fn new(dump: Option<(Dump<'a>, Vec<Definition>)>, expansion: Expansion) -> Self {
-        let (dump, dumped) = dump.unzip();
+    /// Indexes the types of `game`, and then the built-in types that the game does not define.
+    pub fn new(game: Option<&'a dyn TypeSource>, expansion: Expansion) -> Self {
         let mut catalog = Self {
-            dump,
+            built_in: BuiltIn::new(),
+            game,
             definitions: Vec::new(),
             by_last_segment: HashMap::new(),
             mentions: HashMap::new(),
             searches_left: Cell::new(limits::PROBLEMS_SHOWN),
             expansion,
         };
-        for definition in dumped.into_iter().flatten() {
-            catalog.add(definition);
+        for entry in game.map(TypeSource::entries).unwrap_or_default() {
+            catalog.add(Definition::from_entry(entry, Origin::Game));
         }
-        for definition in builtin::definitions() {
-            if catalog
-                .exactly(&definition.path, definition.type_parameters.len())
-                .next()
-                .is_none()
-            {
-                catalog.add(definition);
+        catalog.qualify_duplicates();
+        for entry in catalog.built_in.entries() {
+            let arity = entry.type_parameters.len();
+            if catalog.find_exactly(&entry.path, arity).is_none() {
+                catalog.add(Definition::from_entry(entry, Origin::BuiltIn));
             }
         }
         catalog
-    }
-
-    pub fn has_dump(&self) -> bool {
-        self.dump.is_some()
     }
 
     fn add(&mut self, definition: Definition) -> usize {
@@ -140,7 +155,35 @@ impl<'a> Catalog<'a> {
         id
     }
 
-    /// The definitions whose last segment is that of `path`.
+    /// Makes the assembly part of the name of each type that several assemblies define.
+    fn qualify_duplicates(&mut self) {
+        let mut first = HashMap::with_capacity(self.definitions.len());
+        let mut duplicates = Vec::new();
+        for (id, definition) in self.definitions.iter().enumerate() {
+            let other = *first
+                .entry((&definition.path, definition.type_parameters.len()))
+                .or_insert(id);
+            if self.definitions[other].assembly != definition.assembly {
+                duplicates.extend([other, id]);
+            }
+        }
+        for id in duplicates {
+            self.definitions[id].is_qualified = true;
+        }
+    }
+
+    /// Returns whether the catalog has a source of the game's types. If it has, a name that no
+    /// source defines is a mistake.
+    pub fn knows_game(&self) -> bool {
+        self.game.is_some()
+    }
+
+    /// Returns the phrase that messages use for the source of the game's types.
+    pub fn game_title(&self) -> &str {
+        self.game.map_or("the game", TypeSource::title)
+    }
+
+    /// Returns the definitions whose path has the same last segment as `path`.
     fn namesakes(
         &self,
         path: &str,
@@ -153,16 +196,20 @@ impl<'a> Catalog<'a> {
         ids.iter().map(move |&id| (id, &definitions[id]))
     }
 
-    fn exactly(&self, path: &str, arity: usize) -> impl Iterator<Item = (usize, &Definition)> {
+    /// Finds the definition that has this full name and this number of type parameters.
+    fn find_exactly(&self, path: &str, arity: usize) -> Option<usize> {
         self.namesakes(path)
-            .filter(move |(_, found)| found.path == path && found.type_parameters.len() == arity)
+            .find(|(_, found)| found.path == path && found.type_parameters.len() == arity)
+            .map(|(id, _)| id)
     }
 
+    /// Returns the definition of a resolved name.
     pub fn definition(&self, name: &Name) -> Option<&Definition> {
         name.definition.map(|id| &self.definitions[id])
     }
 
-    /// Notes that the file has a type of this name, which a built-in short name must not hide.
+    /// Records that the author's file uses `name`. If the name is qualified, a bare name with the
+    /// same last segment is then ambiguous, where it would otherwise mean a built-in type.
     pub fn mention(&mut self, name: &Name) {
         let last = last_segment(&name.path);
         if name.rooted || last != name.path {
@@ -171,60 +218,57 @@ impl<'a> Catalog<'a> {
         }
     }
 
-    /// Records a key of `[types]`, and returns its definition. `shape` is the author's.
+    /// Records an entry of `[types]`, and returns the index of its definition. `shape` is the shape
+    /// that the author wrote, if any.
     ///
-    /// A key with a shape is a full name, unless the dump knows it as a short one: the game's own
-    /// `Color` does not redeclare Unity's.
+    /// The key of an entry with a shape counts as a full name unless it matches one of the game's
+    /// types. So an entry `Color` declares a type in the global namespace, and does not redeclare
+    /// `UnityEngine.Color`.
     pub fn list(&mut self, name: &Name, shape: Option<&Shape>) -> Parsed<usize> {
-        let own = Name {
-            rooted: true,
-            ..name.clone()
-        };
-        let dumped = self
-            .candidates(name)
-            .iter()
-            .any(|(_, found)| found.in_dump());
-        let found = self.find(if dumped || shape.is_none() {
-            name
+        let candidates = self.candidates(name);
+        let matches_game = candidates.iter().any(|(_, found)| found.is_from_game());
+        let found = if matches_game || shape.is_none() {
+            self.find(name)?
         } else {
-            &own
-        })?;
-        let id = found.unwrap_or_else(|| {
-            let parameters = vec!["T".to_owned(); name.arguments.len()];
-            self.add(Definition::new(
-                name.path.clone(),
-                0,
-                parameters,
-                Origin::File,
-            ))
-        });
+            self.find(&Name {
+                rooted: true,
+                ..name.clone()
+            })?
+        };
+        let id = found.unwrap_or_else(|| self.add(Definition::from_author(name)));
         let definition = &mut self.definitions[id];
-        definition.listed = true;
+        definition.is_listed = true;
         if let Some(shape) = shape {
             definition.is_value_type = !matches!(shape, Shape::Class);
         }
-        if name.assembly.is_some() && !definition.in_dump() {
-            (definition.assembly, definition.qualified) = (name.assembly.clone(), true);
+        if name.assembly.is_some() && !definition.is_from_game() {
+            definition.assembly = name.assembly.clone();
+            definition.is_qualified = true;
         }
         Ok(id)
     }
 
-    /// What the dump or the built-in list says `name` is. The types in it are not resolved.
-    pub fn shape(&self, name: &Name) -> Option<Result<Shape, Problem>> {
-        match &self.definition(name)?.origin {
-            Origin::BuiltIn(shape) => Some(Ok(shape.clone())),
-            Origin::Dump(body) => {
-                Some(self.dump.as_ref()?.shape(body).map_err(|e| e.at(name.span)))
-            }
-            Origin::File => None,
+    /// Returns the source that defines a resolved name, and the type's key in that source.
+    fn source_of(&self, name: &Name) -> Option<(&dyn TypeSource, EntryKey)> {
+        match self.definition(name)?.origin {
+            Origin::BuiltIn(key) => Some((&self.built_in, key)),
+            Origin::Game(key) => Some((self.game?, key)),
+            Origin::Author => None,
         }
     }
 
-    /// Who defines `name`, for a message.
-    pub fn source(&self, name: &Name) -> String {
-        match (self.definition(name).map(|found| &found.origin), &self.dump) {
-            (Some(Origin::Dump(body)), Some(dump)) => format!("the dump ({})", dump.place(body)),
-            _ => "the built-in definition".to_owned(),
+    /// Reads the shape of a resolved name from its source, or returns `None` if no source defines
+    /// the type. The names in the shape are unresolved.
+    pub fn shape(&self, name: &Name) -> Option<Parsed<Shape>> {
+        let (source, key) = self.source_of(name)?;
+        Some(source.shape(key).map_err(|problem| problem.at(name.span)))
+    }
+
+    /// Returns the phrase that messages use for the place where a resolved name is defined.
+    pub fn cite(&self, name: &Name) -> String {
+        match self.source_of(name) {
+            Some((source, key)) => source.cite(key),
+            None => "`[types]`".to_owned(),
         }
     }
 }

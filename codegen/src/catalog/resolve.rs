@@ -1,9 +1,11 @@
-//! From the name that someone wrote to the one type that it means.
+//! Name resolution: finds the definition that a written name refers to, and gives the name its
+//! full form.
 
 use std::collections::BTreeSet;
 
-use super::{Catalog, Definition, Origin};
-use crate::diagnostics::{Problem, Span, nearest};
+use super::suggest::meant_keyword;
+use super::{Catalog, Definition};
+use crate::diagnostics::{Problem, Span};
 use crate::syntax::{self, Name, Parsed, Type, ends_with_segments, last_segment};
 use crate::{limits, primitive};
 
@@ -12,21 +14,53 @@ use crate::{limits, primitive};
 pub(crate) enum Context<'a> {
     /// In the author's file.
     File,
-    /// In the definition of this resolved type, whose place in the file stands for it.
+    /// In a source's definition of this resolved type. Errors point at the type's span, because the
+    /// definition itself is not in the author's file.
     Inside(&'a Name),
 }
 
+/// Definitions, each with its index in the catalog.
 type Candidates<'a> = Vec<(usize, &'a Definition)>;
 
-/// Keeps the candidates that are `preferred`, unless none is.
+/// Keeps only the `preferred` candidates. If no candidate is preferred, keeps them all.
 fn prefer(candidates: &mut Candidates<'_>, preferred: impl Fn(&Definition) -> bool) {
     if candidates.iter().any(|(_, found)| preferred(found)) {
         candidates.retain(|(_, found)| preferred(found));
     }
 }
 
+/// Keeps the candidates that a name without a namespace can mean inside the definition of `scope`,
+/// by C#'s rules of access and scope.
+fn narrow_to_scope(candidates: &mut Candidates<'_>, scope: &Definition) {
+    let same_assembly = |found: &Definition| found.assembly == scope.assembly;
+    // These two types are written as the keywords `object` and `string`.
+    prefer(candidates, |found| {
+        !matches!(&*found.path, primitive::OBJECT | primitive::STRING)
+    });
+    prefer(candidates, |found| found.is_public || same_assembly(found));
+    // The core library refers to no other assembly.
+    if scope.assembly.as_deref() == Some("mscorlib") {
+        prefer(candidates, same_assembly);
+    }
+    let closeness = |found: &Definition| {
+        let namespace = found.namespace();
+        let encloses = scope.namespace().starts_with(namespace);
+        // The global namespace encloses every type, but a library cannot see the game's global
+        // types.
+        let visible = !namespace.is_empty() || same_assembly(found);
+        (encloses && visible).then_some((namespace.len(), same_assembly(found)))
+    };
+    let closest = candidates
+        .iter()
+        .map(|(_, found)| closeness(found))
+        .max()
+        .flatten();
+    prefer(candidates, |found| closeness(found) == closest);
+    prefer(candidates, |found| found.is_listed);
+}
+
 impl Catalog<'_> {
-    /// Gives every name in `ty` its full form and its definition.
+    /// Returns a copy of `ty` in which every name has its full form and its definition.
     pub fn resolve(&self, ty: &Type, context: Context<'_>) -> Parsed<Type> {
         let resolved = self.resolve_part(ty, context)?;
         let mut parts = 0;
@@ -38,7 +72,8 @@ impl Catalog<'_> {
             );
             return Err(Problem::new(resolved.span(), message));
         }
-        // The parser has bounded what was written, but not what type arguments add to it.
+        // The parser limits the depth of the written type, but substituting type arguments for
+        // type parameters can make the type deeper.
         if resolved.depth() > limits::NESTING {
             return Err(syntax::too_deep(resolved.span()));
         }
@@ -49,7 +84,7 @@ impl Catalog<'_> {
         let part = |inner| self.resolve_part(inner, context);
         Ok(match ty {
             Type::Array(element, rank) => Type::Array(Box::new(part(element)?), *rank),
-            Type::Pointer(target) => Type::Pointer(Box::new(part(target)?)),
+            Type::Pointer(pointee) => Type::Pointer(Box::new(part(pointee)?)),
             Type::Optional(value) => self.optional(part(value)?)?,
             Type::Named(name) => {
                 self.expansion.check(name.span)?;
@@ -67,7 +102,8 @@ impl Catalog<'_> {
         })
     }
 
-    /// Resolves the type arguments of a name in the author's file, whose definition is known.
+    /// Returns the full form of a name in the author's file whose definition has already been
+    /// looked up. This resolves the name's type arguments.
     pub fn complete(&self, name: &Name, definition: Option<usize>) -> Parsed<Name> {
         let arguments = name
             .arguments
@@ -91,7 +127,7 @@ impl Catalog<'_> {
         let (path, assembly) = match definition.map(|id| &self.definitions[id]) {
             Some(found) => (
                 found.path.clone(),
-                found.assembly.clone().filter(|_| found.qualified),
+                found.assembly.clone().filter(|_| found.is_qualified),
             ),
             None => (name.path.clone(), name.assembly.clone()),
         };
@@ -108,7 +144,8 @@ impl Catalog<'_> {
         full
     }
 
-    /// What `name` stands for, if it is one of the context's type parameters.
+    /// Returns the type argument that `name` stands for, if `name` is a type parameter of the
+    /// definition in which it was written.
     pub fn type_argument<'n>(&self, name: &Name, context: Context<'n>) -> Option<&'n Type> {
         let Context::Inside(owner) = context else {
             return None;
@@ -123,7 +160,8 @@ impl Catalog<'_> {
             .filter(|_| name.arguments.is_empty())
     }
 
-    /// `T?` is a `Nullable` of a value type. On a reference type it is only an annotation.
+    /// Resolves `T?`, given the resolved `T`. For a value type this is `Nullable<T>`. On a
+    /// reference type the `?` is only an annotation, and is dropped.
     fn optional(&self, value: Type) -> Parsed<Type> {
         let Type::Named(name) = &value else {
             return Ok(value);
@@ -135,10 +173,7 @@ impl Catalog<'_> {
                     path: primitive::NULLABLE.to_owned(),
                     ..Name::default()
                 };
-                let definition = self
-                    .exactly(primitive::NULLABLE, 1)
-                    .next()
-                    .map(|found| found.0);
+                let definition = self.find_exactly(primitive::NULLABLE, 1);
                 Ok(Type::Named(self.full_name(
                     &nullable,
                     definition,
@@ -155,13 +190,16 @@ impl Catalog<'_> {
         }
     }
 
-    /// The definitions that `name` could mean, the closest kind of match only.
+    /// Returns the definitions that `name` could mean. If some match more closely than others, only
+    /// the closest matches are returned.
     pub(super) fn candidates(&self, name: &Name) -> Candidates<'_> {
         let matches = |found: &Definition| {
-            let named = match found.origin {
-                _ if name.rooted => found.path == name.path,
-                Origin::BuiltIn(_) => found.path == name.path || found.short_name() == name.path,
-                _ => ends_with_segments(&found.path, &name.path),
+            let named = if name.rooted {
+                found.path == name.path
+            } else if found.is_built_in() {
+                found.path == name.path || found.short_name() == name.path
+            } else {
+                ends_with_segments(&found.path, &name.path)
             };
             let elsewhere = name.assembly.is_some()
                 && found.assembly.is_some()
@@ -177,30 +215,31 @@ impl Catalog<'_> {
                 found.path == name.path && found.namespace_len > 0
             });
             prefer(&mut found, |found| {
-                found.listed || ends_with_segments(&name.path, found.short_name())
+                found.is_listed || ends_with_segments(&name.path, found.short_name())
             });
             prefer(&mut found, |found| {
                 found.assembly.is_some() && found.assembly == name.assembly_hint
             });
-            if found.iter().any(|(_, found)| found.in_dump()) {
-                prefer(&mut found, |found| found.listed || !found.is_built_in());
+            if found.iter().any(|(_, found)| found.is_from_game()) {
+                prefer(&mut found, |found| found.is_listed || !found.is_built_in());
             }
         }
         found
     }
 
-    /// The definition of a name in the author's file, if it has one.
+    /// Finds the definition of a name in the author's file. Fails if the name is ambiguous.
     pub fn find(&self, name: &Name) -> Parsed<Option<usize>> {
         let mut candidates = self.candidates(name);
         prefer(&mut candidates, |found| {
-            found.listed && found.path == name.path
+            found.is_listed && found.path == name.path
         });
         let mut spellings: BTreeSet<_> = candidates
             .iter()
             .map(|(_, found)| spelling(found))
             .collect();
-        // A short name must not capture a type that the file spells in full elsewhere.
-        let is_short = |found: &Definition| !found.in_dump() && found.path != name.path;
+        // If the file writes `Painting.Color` anywhere, a bare `Color` may mean that type, even
+        // though it has no definition. So the bare name must not silently mean Unity's `Color`.
+        let is_short = |found: &Definition| !found.is_from_game() && found.path != name.path;
         let captured =
             !candidates.is_empty() && candidates.iter().all(|(_, found)| is_short(found));
         if captured && let Some(mentions) = self.mentions.get(last_segment(&name.path)) {
@@ -221,15 +260,17 @@ impl Catalog<'_> {
         Ok(candidates.first().map(|found| found.0))
     }
 
-    /// The same for a name that is used. One without a definition is a class, unless that is
-    /// surely a mistake.
-    pub fn find_used(&self, name: &Name) -> Parsed<Option<usize>> {
+    /// Finds the definition of a name that the author uses as the type of a value.
+    ///
+    /// A name without a definition is taken for a class, and gives `None`. It is an error instead
+    /// if the game's types are known, or if the name is a misspelt keyword.
+    fn find_used(&self, name: &Name) -> Parsed<Option<usize>> {
         let found = self.find(name)?;
         if found.is_none() {
-            if self.has_dump() {
-                return Err(self
-                    .not_in_dump(name)
-                    .help("if the dump leaves it out, list it under `[types]`"));
+            if self.knows_game() {
+                let source = self.game_title();
+                let help = format!("if {source} leaves it out, list it under `[types]`");
+                return Err(self.not_in_game(name).help(help));
             }
             if !name.rooted
                 && name.arguments.is_empty()
@@ -248,7 +289,8 @@ impl Catalog<'_> {
         Ok(found)
     }
 
-    /// Whether the full name `path`, written as it is, could be taken for something else.
+    /// Returns whether the full name `path` needs `global::` before it, because it could otherwise
+    /// be read as a misspelt keyword or as the short form of another type's name.
     pub fn is_mistakable(&self, path: &str) -> bool {
         let longer =
             |found: &Definition| found.path != path && ends_with_segments(&found.path, path);
@@ -256,39 +298,18 @@ impl Catalog<'_> {
             || self.namesakes(path).any(|(_, found)| longer(found))
     }
 
-    /// The definition of a name in the definition of `owner`. A dump writes no namespaces there,
-    /// so this applies C#'s rules of access and scope.
+    /// Finds the definition of a name that a source uses in its definition of `owner`.
     fn find_inside(&self, name: &Name, owner: &Name) -> Parsed<usize> {
-        let Some(scope) = self.definition(owner).filter(|found| found.in_dump()) else {
-            let found = self.exactly(&name.path, name.arguments.len()).next();
-            return Ok(found.expect("built-in types name only built-in types").0);
+        let is_full = self
+            .source_of(owner)
+            .is_none_or(|(source, _)| source.writes_full_names());
+        let Some(scope) = self.definition(owner).filter(|_| !is_full) else {
+            let found = self.find_exactly(&name.path, name.arguments.len());
+            return found.ok_or_else(|| self.not_in_game(name).at(owner.span));
         };
         let mut candidates = self.candidates(name);
         if candidates.len() > 1 {
-            let same_assembly = |found: &Definition| found.assembly == scope.assembly;
-            prefer(&mut candidates, |found| {
-                !matches!(&*found.path, primitive::OBJECT | primitive::STRING)
-            });
-            prefer(&mut candidates, |found| {
-                found.is_public || same_assembly(found)
-            });
-            if scope.assembly.as_deref() == Some("mscorlib") {
-                prefer(&mut candidates, same_assembly);
-            }
-            let closeness = |found: &Definition| {
-                let namespace = &found.path[..found.namespace_len];
-                let encloses = scope.path[..scope.namespace_len].starts_with(namespace);
-                // The global namespace encloses every type, but libraries do not see the game's.
-                let visible = !namespace.is_empty() || same_assembly(found);
-                (encloses && visible).then_some((namespace.len(), same_assembly(found)))
-            };
-            let closest = candidates
-                .iter()
-                .map(|(_, found)| closeness(found))
-                .max()
-                .flatten();
-            prefer(&mut candidates, |found| closeness(found) == closest);
-            prefer(&mut candidates, |found| found.listed);
+            narrow_to_scope(&mut candidates, scope);
         }
         let spellings: BTreeSet<_> = candidates
             .iter()
@@ -297,83 +318,16 @@ impl Catalog<'_> {
         let problem = match candidates.first() {
             Some(found) if spellings.len() == 1 => return Ok(found.0),
             Some(_) => ambiguous(&name.path, owner.span, &spellings),
-            None => self.not_in_dump(name).at(owner.span),
+            None => self.not_in_game(name).at(owner.span),
         };
         Err(problem
             .note(format!(
                 "{} uses that name in `{}`",
-                self.source(owner),
+                self.cite(owner),
                 owner.path
             ))
             .help("list the type that is meant under `[types]`, by its full name"))
     }
-
-    pub fn not_in_dump(&self, name: &Name) -> Problem {
-        let problem = Problem::new(name.span, format!("`{}` is not in the dump", name.csharp()));
-        // A built-in type is spelt right, and was stripped from the game.
-        if self.definition(name).is_some_and(Definition::is_built_in) {
-            return problem;
-        }
-        self.suggest(problem, name, |found| {
-            found.in_dump() || found.path != name.path
-        })
-    }
-
-    /// Adds the `eligible` definition that `name` most likely meant.
-    pub fn suggest(
-        &self,
-        problem: Problem,
-        name: &Name,
-        eligible: impl Fn(&Definition) -> bool,
-    ) -> Problem {
-        let arity = |found: &Definition| found.type_parameters.len().abs_diff(name.arguments.len());
-        let namesakes = self
-            .namesakes(&name.path)
-            .map(|found| found.1)
-            .filter(|found| eligible(found));
-        let namesake = namesakes
-            .min_by_key(|found| (!ends_with_segments(&found.path, &name.path), arity(found)));
-        let near = || {
-            self.searches_left
-                .set(self.searches_left.get().checked_sub(1)?);
-            let others = self
-                .definitions
-                .iter()
-                .filter(|found| arity(found) == 0 && eligible(found));
-            nearest(
-                last_segment(&name.path),
-                others.map(|found| (last_segment(&found.path), found)),
-            )
-        };
-        let Some(found) = namesake.or_else(near) else {
-            return problem;
-        };
-        let mut text = found.path.clone();
-        if !found.type_parameters.is_empty() {
-            text = format!("{text}<{}>", found.type_parameters.join(", "));
-        }
-        match (&name.assembly, &found.assembly) {
-            (Some(_), Some(assembly)) => problem.help(format!(
-                "did you mean `{text}`, of the assembly `{assembly}`?"
-            )),
-            _ => problem.help(format!("did you mean `{text}`?")),
-        }
-    }
-}
-
-/// The keyword behind a slip such as `Float`, `int32` or `i32`.
-fn meant_keyword(path: &str) -> Option<&'static str> {
-    let rust = primitive::PRIMITIVES
-        .iter()
-        .rev()
-        .find(|primitive| primitive.rust == path);
-    let miscased = primitive::keywords().find(|&(keyword, full)| {
-        [keyword, full, &full["System.".len()..]]
-            .iter()
-            .any(|name| name.eq_ignore_ascii_case(path))
-    });
-    rust.map(|primitive| primitive.keyword)
-        .or(miscased.map(|found| found.0))
 }
 
 fn rooted_spelling(path: &str, global: bool) -> String {
@@ -384,11 +338,11 @@ fn rooted_spelling(path: &str, global: bool) -> String {
     }
 }
 
-/// A spelling that means only this definition.
+/// Returns a spelling that can only mean this definition.
 fn spelling(found: &Definition) -> String {
-    let global = found.namespace_len == 0 && (found.in_dump() || !found.path.contains('.'));
+    let global = found.namespace_len == 0 && (found.is_from_game() || !found.path.contains('.'));
     let path = rooted_spelling(&found.path, global);
-    match found.assembly.as_ref().filter(|_| found.qualified) {
+    match found.assembly.as_ref().filter(|_| found.is_qualified) {
         Some(assembly) => format!("{path}@{assembly}"),
         None => path,
     }

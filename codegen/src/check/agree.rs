@@ -60,19 +60,19 @@ impl Checker<'_> {
         )
         .note(format!(
             "{} has `{}`",
-            self.catalog.source(name),
+            self.catalog.cite(name),
             known.spell(Spelling::CSharp)
         ))
         .help("correct the signature, or leave it out"))
     }
 
     /// Compares a type that was declared by hand with the dump's, where that can be read.
-    pub(super) fn agree_with_dump(&self, name: &Name, kind: &Kind) -> Parsed<()> {
-        let dumped = self
+    pub(super) fn agree_with_game(&self, name: &Name, kind: &Kind) -> Parsed<()> {
+        let definition = self
             .catalog
             .definition(name)
-            .filter(|found| found.in_dump());
-        let Some(Ok(shape)) = dumped.and_then(|_| self.catalog.shape(name)) else {
+            .filter(|found| found.is_from_game());
+        let Some(Ok(shape)) = definition.and_then(|_| self.catalog.shape(name)) else {
             return Ok(());
         };
         let difference = match (kind, &shape) {
@@ -110,8 +110,11 @@ impl Checker<'_> {
                 name.span,
                 format!("`{}` differs from the game's", name.csharp()),
             )
-            .note(format!("{} {difference}", self.catalog.source(name)))
-            .help("correct the entry, or remove it to use the dump's"))
+            .note(format!("{} {difference}", self.catalog.cite(name)))
+            .help(format!(
+                "correct the entry, or remove it to use {}'s",
+                self.catalog.game_title()
+            )))
         })
     }
 

@@ -165,7 +165,7 @@ impl Checker<'_> {
     /// A type whose shape the author wrote.
     fn declared(&mut self, name: &Name, shape: &Shape, depth: usize) -> Parsed<Kind> {
         let kind = self.kind(name, shape, Context::File, depth)?;
-        self.agree_with_dump(name, &kind)?;
+        self.agree_with_game(name, &kind)?;
         Ok(kind)
     }
 
@@ -173,7 +173,7 @@ impl Checker<'_> {
     fn looked_up(&mut self, name: &Name, entry: Option<&Listed>, depth: usize) -> Parsed<Kind> {
         let definition = self.catalog.definition(name);
         if !definition.is_some_and(|found| found.is_value_type) {
-            let is_known = definition.is_some_and(|found| found.in_dump() || found.is_built_in());
+            let is_known = definition.is_some_and(|found| !found.is_from_author());
             if entry.is_some_and(|entry| !is_known && entry.name.assembly.is_none()) {
                 return Err(Problem::new(
                     name.span,

@@ -7,7 +7,7 @@ mod structs;
 
 use std::collections::{HashMap, HashSet};
 
-use crate::catalog::{Catalog, Context, Origin};
+use crate::catalog::{Catalog, Context};
 use crate::diagnostics::{Problem, Span};
 use crate::limits;
 use crate::manifest::{self, Listed, Manifest};
@@ -141,17 +141,17 @@ impl<'a> Checker<'a> {
             let problem = Problem::new(name.span, format!("`{}` is listed twice", name.csharp()));
             return Err(problem.note(format!("it is also listed as `{}`", first.name.csharp())));
         }
-        self.warn_if_not_in_dump(&name);
+        self.warn_if_not_in_game(&name);
         Ok(Some(name))
     }
 
-    fn warn_if_not_in_dump(&mut self, name: &Name) {
-        let in_dump = self
+    fn warn_if_not_in_game(&mut self, name: &Name) {
+        let in_game = self
             .catalog
             .definition(name)
-            .is_some_and(|found| found.in_dump());
-        if self.catalog.has_dump() && !in_dump {
-            let problem = self.catalog.not_in_dump(name).warning();
+            .is_some_and(|found| found.is_from_game());
+        if self.catalog.knows_game() && !in_game {
+            let problem = self.catalog.not_in_game(name).warning();
             self.problems
                 .push(problem.note("so it cannot be checked now, and the game may not have it"));
         }
@@ -249,7 +249,7 @@ impl<'a> Checker<'a> {
             (None, Some(known)) => self.resolve_signature(&known, Context::Inside(&name))?,
             (None, None) => return self.fail(self.no_signature(&name)),
         };
-        self.warn_if_not_in_dump(&name);
+        self.warn_if_not_in_game(&name);
         self.catalog.expansion.add_signature(&signature);
 
         let result = self.by_value(&signature.result, "returned by value");
@@ -270,8 +270,8 @@ impl<'a> Checker<'a> {
 
     fn delegate_name(&self, name: &Name, has_signature: bool) -> Parsed<Name> {
         let definition = self.catalog.find(name)?;
-        if definition.is_none() && !has_signature && self.catalog.has_dump() {
-            return Err(self.catalog.not_in_dump(name));
+        if definition.is_none() && !has_signature && self.catalog.knows_game() {
+            return Err(self.catalog.not_in_game(name));
         }
         let mut full = self.catalog.complete(name, definition)?;
         full.assembly = name.assembly.clone().or(full.assembly);
@@ -283,9 +283,11 @@ impl<'a> Checker<'a> {
             name.span,
             format!("`{}` is not a delegate type", name.csharp()),
         );
-        match self.catalog.definition(name).map(|found| &found.origin) {
-            Some(Origin::File) => problem.note("`[types]` lists it as a value type"),
-            _ => problem.note(format!("according to {}", self.catalog.source(name))),
+        match self.catalog.definition(name) {
+            Some(found) if found.is_from_author() => {
+                problem.note("`[types]` lists it as a value type")
+            }
+            _ => problem.note(format!("according to {}", self.catalog.cite(name))),
         }
     }
 
@@ -296,7 +298,7 @@ impl<'a> Checker<'a> {
         );
         let problem = self
             .catalog
-            .suggest(problem, name, |found| found.origin.is_delegate());
+            .suggest(problem, name, |found| found.is_delegate);
         problem
             .help("write `{ type = \"..\", signature = \"void (int count)\" }`, or name a `dump`")
     }

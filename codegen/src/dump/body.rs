@@ -1,12 +1,15 @@
-//! The members of one type of a dump.
+//! Reads the body of one type in a dump: its fields, its constants or its `Invoke` method.
 
-use super::{Body, Dump, Kind};
+use super::Dump;
+use super::header::{Header, Kind};
 use crate::diagnostics::{Problem, Span};
 use crate::syntax::{self, Constant, Field, Shape, Text};
 
-/// A field's line, split at its semicolon.
+/// The line that declares a field.
 struct FieldLine<'a> {
+    /// The text before the semicolon.
     code: &'a str,
+    /// The offset in the comment after the semicolon.
     offset: Option<usize>,
 }
 
@@ -19,7 +22,7 @@ impl FieldLine<'_> {
         !self.has_modifier("const") && !self.has_modifier("static")
     }
 
-    /// `public const Side Left = -1`.
+    /// Reads the line as an enum constant, such as `public const Side Left = -1`.
     fn constant(&self) -> Option<Constant> {
         let (declaration, value) = self
             .code
@@ -37,42 +40,22 @@ impl FieldLine<'_> {
     }
 }
 
-impl Dump<'_> {
-    pub fn shape(&self, body: &Body) -> Result<Shape, Problem> {
-        let shape = match body.kind {
-            Kind::Class => Ok(Shape::Class),
-            _ if body.members.is_none() => {
-                Err(Problem::unplaced("it ends before its closing brace"))
-            }
-            Kind::Delegate => self.delegate(body),
-            Kind::Struct => self.structure(body),
-            Kind::Enum => self.enumeration(body),
-        };
-        shape.map_err(|cause| {
-            let name = &self.text[body.name.clone()];
-            Problem::unplaced(format!(
-                "cannot use `{name}` from the dump ({})",
-                self.place(body)
-            ))
-            .because(&cause)
-        })
+impl Header<'_> {
+    /// Returns the offset of the first instance field.
+    pub(super) fn first_offset(&self) -> Option<usize> {
+        self.field_lines().find(FieldLine::is_instance)?.offset
     }
 
-    pub(super) fn first_offset(&self, body: &Body) -> Option<usize> {
-        self.fields(body).find(FieldLine::is_instance)?.offset
-    }
-
-    /// The lines that are neither attributes nor comments.
-    fn members(&self, body: &Body) -> impl Iterator<Item = &str> {
-        let lines = self.text[body.members.clone().unwrap_or_default()]
-            .lines()
-            .map(str::trim);
+    /// Returns the lines of the body that are neither attributes nor comments.
+    fn member_lines(&self) -> impl Iterator<Item = &str> {
+        let lines = self.body.unwrap_or_default().lines().map(str::trim);
         lines.filter(|line| !line.starts_with(['[', '/', '|', '*', '{']))
     }
 
-    fn fields(&self, body: &Body) -> impl Iterator<Item = FieldLine<'_>> {
-        // A property ends in a brace, even the bare `set; }` that some versions print.
-        self.members(body)
+    fn field_lines(&self) -> impl Iterator<Item = FieldLine<'_>> {
+        // A property's line ends in a brace. So does the stray `set; }` that some versions of the
+        // tool print on a line by itself.
+        self.member_lines()
             .filter(|line| !line.ends_with('}'))
             .filter_map(|line| {
                 let (code, comment) = line
@@ -87,39 +70,67 @@ impl Dump<'_> {
             })
     }
 
-    fn delegate(&self, body: &Body) -> Result<Shape, Problem> {
-        let invoke = self.members(body).find(|line| line.contains(" Invoke("));
-        let invoke = invoke.ok_or_else(|| Problem::unplaced("it has no `Invoke` method"))?;
-        syntax::signature(Text::unplaced(invoke)).map(Shape::Delegate)
-    }
-
-    fn instance_fields(&self, body: &Body) -> Result<Vec<Field>, Problem> {
+    fn instance_fields(&self) -> Result<Vec<Field>, Problem> {
         let field = |FieldLine { code, offset }| {
             let field = syntax::field(Text::unplaced(code));
             field
                 .map(|field| Field { offset, ..field })
                 .map_err(|e| e.note(format!("in `{code}`")))
         };
-        self.fields(body)
+        self.field_lines()
             .filter(FieldLine::is_instance)
             .map(field)
             .collect()
     }
 
-    fn structure(&self, body: &Body) -> Result<Shape, Problem> {
-        let mut fields = self.instance_fields(body)?;
-        // A generic struct shows every offset as 0, and those of a 32-bit build matter only
-        // where they show that fields overlap.
+    fn delegate(&self) -> Result<Shape, Problem> {
+        let invoke = self.member_lines().find(|line| line.contains(" Invoke("));
+        let invoke = invoke.ok_or_else(|| Problem::unplaced("it has no `Invoke` method"))?;
+        syntax::signature(Text::unplaced(invoke)).map(Shape::Delegate)
+    }
+
+    fn enumeration(&self) -> Result<Shape, Problem> {
+        let value = self.instance_fields()?.into_iter().next();
+        let value = value.ok_or_else(|| Problem::unplaced("it has no `value__` field"))?;
+        let constants = self
+            .field_lines()
+            .filter_map(|line| line.constant())
+            .collect();
+        Ok(Shape::Enum {
+            underlying: value.ty,
+            constants,
+        })
+    }
+}
+
+impl Dump<'_> {
+    /// Reads the body of the type that `header` starts.
+    pub(super) fn read_body(&self, header: &Header<'_>) -> Result<Shape, Problem> {
+        match header.kind {
+            Kind::Class => Ok(Shape::Class),
+            _ if header.body.is_none() => {
+                Err(Problem::unplaced("it ends before its closing brace"))
+            }
+            Kind::Delegate => header.delegate(),
+            Kind::Struct => self.structure(header),
+            Kind::Enum => header.enumeration(),
+        }
+    }
+
+    fn structure(&self, header: &Header<'_>) -> Result<Shape, Problem> {
+        let mut fields = header.instance_fields()?;
+        // Offsets that say nothing about a 64-bit layout are dropped. The dump gives every field of
+        // a generic struct the offset 0. The offsets of a 32-bit build are kept only if they are
+        // out of order or equal, which shows an explicit layout.
         let in_order = fields.is_sorted_by(|a, b| a.offset < b.offset);
-        if body.is_generic
+        if !header.type_parameters.is_empty()
             || self.is_32_bit && in_order
             || fields.iter().any(|field| field.offset.is_none())
         {
             fields.iter_mut().for_each(|field| field.offset = None);
         }
-        let name = &self.text[body.name.clone()];
-        let size = self.buffer_sizes.get(name).copied();
-        if size.is_none() && name.contains("__FixedBuffer") {
+        let size = self.buffer_sizes.get(header.name).copied();
+        if size.is_none() && header.name.contains("__FixedBuffer") {
             return Err(Problem::unplaced(
                 "the dump does not give the length of this `fixed` buffer",
             )
@@ -129,19 +140,6 @@ impl Dump<'_> {
             fields,
             size,
             pack: None,
-        })
-    }
-
-    fn enumeration(&self, body: &Body) -> Result<Shape, Problem> {
-        let value = self.instance_fields(body)?.into_iter().next();
-        let value = value.ok_or_else(|| Problem::unplaced("it has no `value__` field"))?;
-        let constants = self
-            .fields(body)
-            .filter_map(|line| line.constant())
-            .collect();
-        Ok(Shape::Enum {
-            underlying: value.ty,
-            constants,
         })
     }
 }

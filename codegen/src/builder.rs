@@ -106,15 +106,14 @@ impl Builder {
         };
         let mut problems = Vec::new();
         let model = self.model(&source, &mut inputs, &mut problems);
-        let failed = problems.iter().any(Problem::is_error);
         let diagnostics = Diagnostics::new(&source.origin, &source.text, problems);
         match model {
-            Some(model) if !failed => Ok(Checked {
+            Some(model) => Ok(Checked {
                 model,
                 inputs,
                 warnings: diagnostics,
             }),
-            _ => Err(diagnostics),
+            None => Err(diagnostics),
         }
     }
 
@@ -132,7 +131,7 @@ impl Builder {
         let manifest = Manifest::read(&source.text, problems)?;
         let Some((dump, span)) = &manifest.dump else {
             let mut catalog = Catalog::new(None, Expansion::new(&source.text, ""));
-            return Some(check::check(&manifest, &mut catalog, problems));
+            return check::check(&manifest, &mut catalog, problems);
         };
         let path = self.path.parent().unwrap_or(Path::new("")).join(dump);
         let mut report = |problem: Problem| problems.push(problem.at(*span));
@@ -142,7 +141,7 @@ impl Builder {
         let index = Dump::index(&dump).map_err(report).ok()?;
         inputs.push(path);
         let mut catalog = Catalog::new(Some(&index), Expansion::new(&source.text, &dump.text));
-        Some(check::check(&manifest, &mut catalog, problems))
+        check::check(&manifest, &mut catalog, problems)
     }
 }
 

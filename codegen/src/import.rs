@@ -38,11 +38,10 @@ pub(crate) fn import(dump: &Path, types: &[String]) -> Result<(String, Diagnosti
         );
     }
     let model = check::check(&manifest, &mut catalog, &mut problems);
-    let failed = problems.iter().any(Problem::is_error);
     let diagnostics = Diagnostics::new("arguments", &text, problems);
-    if failed {
+    let Some(model) = model else {
         return Err(diagnostics);
-    }
+    };
     Ok((
         print(
             &model,
@@ -100,7 +99,7 @@ fn print(model: &Model, spelling: Spelling<'_>) -> String {
         ));
     }
     let (mut lines, mut tables) = (String::new(), Vec::new());
-    for id in model.generated() {
+    for &id in &model.generated {
         let item = &model.items[id];
         if matches!(item.kind, Kind::Class) && !model.listed.contains(&id) {
             continue;
@@ -128,7 +127,7 @@ fn print(model: &Model, spelling: Spelling<'_>) -> String {
 fn entries(item: &Item, spelling: Spelling<'_>, spread: bool) -> Vec<String> {
     match &item.kind {
         Kind::Class => vec!["class = true".to_owned()],
-        Kind::Opaque(_) | Kind::Invalid => vec!["opaque = true".to_owned()],
+        Kind::Opaque => vec!["opaque = true".to_owned()],
         Kind::Struct(structure) => struct_entries(structure, spelling, spread),
         Kind::Enum {
             underlying,

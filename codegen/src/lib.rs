@@ -22,7 +22,6 @@
 mod builder;
 mod catalog;
 mod check;
-mod describe;
 mod diagnostics;
 mod dump;
 mod emit;
@@ -47,6 +46,7 @@ pub use builder::{Builder, Generated};
 pub use diagnostics::Diagnostics;
 
 use diagnostics::Problem;
+use model::ItemTable;
 
 /// Generates `$OUT_DIR/<file stem>.rs` from the declarations at `path`, for a build script.
 ///
@@ -93,9 +93,9 @@ pub fn __descriptions(path: &Path) -> Result<Vec<String>, Diagnostics> {
         .iter()
         .map(|delegate| model.describe_delegate(delegate));
     let types = model
-        .generated()
-        .into_iter()
-        .map(|id| model.describe_type(&model::Ty::Item(id)));
+        .generated
+        .iter()
+        .map(|&id| model.describe_type(&model::Ty::Item(id)));
     Ok(delegates.chain(types).collect())
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use heck::ToSnakeCase;
 use proc_macro2::Ident;
 
-use crate::model::{ItemId, Kind, Model};
+use crate::model::{ItemId, Model};
 use crate::primitive;
 use crate::rust::{self, Scope};
 use crate::syntax::{Name, Type, last_segment};
@@ -114,8 +114,7 @@ impl Names {
             .chain(clashing)
             .map(|(id, name)| (id, scope.claim(&name)))
             .collect();
-        let has_owned_form = |id: &&ItemId| matches!(&model.items[**id].kind, Kind::Struct(found) if found.layout.holds.references);
-        let owned = items.iter().filter(has_owned_form);
+        let owned = items.iter().filter(|&&id| model.items[id].has_owned_form());
         let owned = owned
             .map(|id| (*id, scope.claim(&format!("{}Owned", named[id]))))
             .collect();

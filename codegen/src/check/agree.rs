@@ -1,4 +1,4 @@
-//! Whether what the author wrote agrees with what is known.
+//! Compares the signatures and types that the author wrote with the catalog's definitions.
 
 use super::Checker;
 use crate::catalog::Context;
@@ -10,9 +10,11 @@ use crate::syntax::{
 };
 
 impl Checker<'_> {
-    /// Whether `known`, in the definition of `owner`, can mean the resolved type `written`.
+    /// Returns whether the unresolved type `known`, from the catalog's definition of `owner`, can
+    /// mean the resolved type `written`.
     ///
-    /// A dump has only short names, so the author is trusted to know which type one means.
+    /// A definition may use a short name that fits several types. The author is trusted to know
+    /// which of them is meant.
     fn can_mean(&self, known: &Type, written: &Type, owner: &Name) -> bool {
         if let Type::Named(name) = known
             && let Some(argument) = self.catalog.type_argument(name, Context::Inside(owner))
@@ -37,6 +39,7 @@ impl Checker<'_> {
         }
     }
 
+    /// Checks the signature that the author wrote against the one that the catalog has.
     pub(super) fn agree_on_signature(
         &self,
         name: &Name,
@@ -66,7 +69,8 @@ impl Checker<'_> {
         .help("correct the signature, or leave it out"))
     }
 
-    /// Compares a type that was declared by hand with the dump's, where that can be read.
+    /// Checks a type that the author declared against the game's definition, if there is one and it
+    /// can be read.
     pub(super) fn agree_with_game(&self, name: &Name, kind: &Kind) -> Parsed<()> {
         let definition = self
             .catalog
@@ -76,7 +80,7 @@ impl Checker<'_> {
             return Ok(());
         };
         let difference = match (kind, &shape) {
-            (Kind::Invalid, _) | (Kind::Opaque(_), Shape::Struct { .. }) => None,
+            (Kind::Opaque, Shape::Struct { .. }) => None,
             (Kind::Class, Shape::Class | Shape::Delegate(_)) => None,
             (Kind::Struct(written), Shape::Struct { fields, size, .. }) => {
                 let other_size = size.filter(|&size| size != written.layout.size);
@@ -105,19 +109,18 @@ impl Checker<'_> {
             (_, Shape::Struct { .. } | Shape::Opaque) => Some("has it as a struct".to_owned()),
             (_, Shape::Class | Shape::Delegate(_)) => Some("has it as a class".to_owned()),
         };
-        difference.map_or(Ok(()), |difference| {
-            Err(Problem::new(
-                name.span,
-                format!("`{}` differs from the game's", name.csharp()),
-            )
+        let Some(difference) = difference else {
+            return Ok(());
+        };
+        let message = format!("`{}` differs from the game's", name.csharp());
+        let source = self.catalog.game_title();
+        Err(Problem::new(name.span, message)
             .note(format!("{} {difference}", self.catalog.cite(name)))
-            .help(format!(
-                "correct the entry, or remove it to use {}'s",
-                self.catalog.game_title()
-            )))
-        })
+            .help(format!("correct the entry, or remove it to use {source}'s")))
     }
 
+    /// Describes the first difference between two lists of fields, as the end of a sentence whose
+    /// subject is the source of `known`.
     fn field_difference(
         &self,
         owner: &Name,
@@ -128,10 +131,8 @@ impl Checker<'_> {
         for (written, known) in written.iter().zip(known) {
             let same_name = names::member(&written.name) == names::member(&known.name);
             if !same_name || !self.can_mean(&known.ty, &written.written, owner) {
-                let (known, written) = (
-                    show(&known.ty, &known.name),
-                    show(&written.written, &written.name),
-                );
+                let known = show(&known.ty, &known.name);
+                let written = show(&written.written, &written.name);
                 return Some(format!("has {known} where this has {written}"));
             }
             if let Some(offset) = known.offset.filter(|&offset| offset != written.offset) {

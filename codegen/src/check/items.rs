@@ -1,22 +1,16 @@
-//! Lowering: from resolved names to the model's types, and the definition of each.
+//! Lowers resolved types to the model's types, and defines the item behind each name.
 
 use super::Checker;
+use super::drafts::{Progress, Verdict};
 use crate::catalog::Context;
 use crate::diagnostics::{Problem, Span};
 use crate::limits;
 use crate::manifest::Listed;
-use crate::model::{Field, Item, ItemId, Kind, Ty};
+use crate::model::{ItemId, Kind, Ty};
 use crate::primitive::{self, Primitive};
 use crate::syntax::{Constant, Name, Parsed, Shape, Type};
 
-#[derive(Clone, Copy)]
-pub(super) enum Progress {
-    Waiting,
-    Started,
-    /// With the levels of structs that it holds, itself included.
-    Done(usize),
-}
-
+/// Refuses `void`. `role` names what the type is used as, such as "a field".
 pub(super) fn not_void(ty: Ty, span: Span, role: &str) -> Parsed<Ty> {
     if ty == Ty::Void {
         Err(Problem::new(span, format!("{role} cannot be `void`")))
@@ -46,11 +40,12 @@ pub(super) fn too_deep(name: &Name) -> Problem {
 }
 
 impl Checker<'_> {
-    /// The model's type for a resolved one. A new item waits for [`Self::define_new_items`].
+    /// Returns the model's type for a resolved type. An item that is met for the first time stays
+    /// undefined until [`Self::define_new_items`] runs.
     pub(super) fn lower(&mut self, ty: &Type) -> Parsed<Ty> {
         let name = match ty {
             Type::Named(name) => name,
-            Type::Pointer(target) => return Ok(Ty::Pointer(Box::new(self.lower(target)?))),
+            Type::Pointer(pointee) => return Ok(Ty::Pointer(Box::new(self.lower(pointee)?))),
             Type::Array(element, rank) => {
                 let element = not_void(self.lower(element)?, ty.span(), "an array's element")?;
                 return Ok(Ty::Array(Box::new(element), *rank));
@@ -65,7 +60,6 @@ impl Checker<'_> {
             (primitive::OBJECT, []) => Ty::Object,
             (primitive::STRING, []) => Ty::String,
             (primitive::NULLABLE, [value]) => Ty::Nullable(Box::new(self.nullable_value(value)?)),
-
             (path, _) if primitive::is_intrinsic(path) => {
                 let problem = Problem::new(
                     name.span,
@@ -94,83 +88,75 @@ impl Checker<'_> {
         }
     }
 
+    /// Returns the id of the item with this resolved name. A new item is not defined yet.
     pub(super) fn intern(&mut self, name: &Name) -> ItemId {
-        *self
-            .ids
-            .entry(name.canonical())
-            .or_insert_with_key(|canonical| {
-                let rust = self
-                    .listed
-                    .get(canonical)
-                    .and_then(|entry| entry.rust.clone());
-                let item = Item {
-                    name: name.clone(),
-                    canonical: canonical.clone(),
-                    kind: Kind::Invalid,
-                    rust,
-                };
-                self.model.items.push(item);
-                self.progress.push(Progress::Waiting);
-                self.model.items.len() - 1
-            })
+        self.drafts
+            .intern(name, |canonical| self.listed.get(canonical)?.rust.clone())
     }
 
+    /// Defines every item that is waiting, including those that are first met on the way.
     pub(super) fn define_new_items(&mut self) {
-        self.budget = limits::REACHED_TYPES;
-        while self.defined < self.model.items.len() {
-            self.define(self.defined, 0);
-            self.defined += 1;
+        self.structs_left = limits::REACHED_TYPES;
+        while self.next_to_define < self.drafts.len() {
+            self.define(self.next_to_define, 0);
+            self.next_to_define += 1;
         }
     }
 
-    /// Defines an item that is `depth` structs deep in the one that was asked for.
+    /// Defines an item, unless that has already begun. `depth` is the number of structs that are
+    /// being defined and that hold this item by value.
     pub(super) fn define(&mut self, id: ItemId, depth: usize) {
-        if !matches!(self.progress[id], Progress::Waiting) {
+        if !matches!(self.drafts[id].progress, Progress::Waiting) {
             return;
         }
-        self.progress[id] = Progress::Started;
-        let item = &self.model.items[id];
-        let entry = self.listed.get(&item.canonical).copied();
+        self.drafts.advance(id, Progress::Started);
+        let draft = &self.drafts[id];
+        let entry = self.listed.get(&draft.canonical).copied();
+        // An error about a listed type points at its entry rather than at its first use.
         let name = Name {
-            span: entry.map_or(item.name.span, |entry| entry.name.span),
-            ..item.name.clone()
+            span: entry.map_or(draft.name.span, |entry| entry.name.span),
+            ..draft.name.clone()
         };
 
-        let kind = match entry {
-            Some(Listed { broken: true, .. }) => Ok(Kind::Invalid),
+        let verdict = match entry {
+            Some(Listed { broken: true, .. }) => Ok(Verdict::Failed),
             Some(Listed {
                 shape: Some(shape), ..
             }) => self.declared(&name, shape, depth),
             _ => self.looked_up(&name, entry, depth),
         };
-        let levels = |field: &Field| match field.ty.inline_item().map(|id| self.progress[id]) {
-            Some(Progress::Done(levels)) => levels,
-            _ => 0,
-        };
-        let levels = match &kind {
-            Ok(Kind::Struct(structure)) => {
-                1 + structure.fields.iter().map(levels).max().unwrap_or(0)
+        let levels = match &verdict {
+            Ok(Verdict::Known(Kind::Struct(structure))) => {
+                let inner = structure.fields.iter().map(|it| self.drafts.levels(&it.ty));
+                1 + inner.max().unwrap_or(0)
             }
             _ => 0,
         };
-        let kind = kind.and_then(|kind| match entry.and_then(|entry| entry.rust.as_ref()) {
-            _ if levels > limits::STRUCT_NESTING => Err(too_deep(&name)),
-            Some(_) => self.replaceable(&name, kind),
-            None => Ok(kind),
+        let verdict = verdict.and_then(|verdict| {
+            if levels > limits::STRUCT_NESTING {
+                return Err(too_deep(&name));
+            }
+            if entry.is_some_and(|entry| entry.rust.is_some()) {
+                check_replaceable(&name, &verdict)?;
+            }
+            Ok(verdict)
         });
-        self.model.items[id].kind = self.keep(kind).unwrap_or(Kind::Invalid);
-        self.progress[id] = Progress::Done(levels);
+        let verdict = self.keep(verdict).unwrap_or(Verdict::Failed);
+        self.drafts.advance(id, Progress::Done { verdict, levels });
     }
 
-    /// A type whose shape the author wrote.
-    fn declared(&mut self, name: &Name, shape: &Shape, depth: usize) -> Parsed<Kind> {
-        let kind = self.kind(name, shape, Context::File, depth)?;
-        self.agree_with_game(name, &kind)?;
-        Ok(kind)
+    /// Checks a type whose shape the author wrote.
+    fn declared(&mut self, name: &Name, shape: &Shape, depth: usize) -> Parsed<Verdict> {
+        let verdict = self.check_shape(name, shape, Context::File, depth)?;
+        if let Some(kind) = verdict.kind() {
+            self.agree_with_game(name, kind)?;
+        }
+        Ok(verdict)
     }
 
-    /// A type whose shape, if any, is built in or in the dump.
-    fn looked_up(&mut self, name: &Name, entry: Option<&Listed>, depth: usize) -> Parsed<Kind> {
+    /// Checks a type whose shape the author did not write. The shape comes from the catalog, and a
+    /// type that the catalog does not know is a class.
+    fn looked_up(&mut self, name: &Name, entry: Option<&Listed>, depth: usize) -> Parsed<Verdict> {
         let definition = self.catalog.definition(name);
         if !definition.is_some_and(|found| found.is_value_type) {
             let is_known = definition.is_some_and(|found| !found.is_from_author());
@@ -181,49 +167,52 @@ impl Checker<'_> {
                 )
                 .help("add `struct = [..]`, `enum = \"int\"`, `class = true` or `opaque = true`"));
             }
-            return Ok(Kind::Class);
+            return Ok(Verdict::Known(Kind::Class));
         }
-        // What cannot be laid out can still be passed by reference.
         let Some(shape) = self.catalog.shape(name) else {
             let message = format!(
                 "`[types]` lists `{}` only with other type arguments",
                 name.path
             );
-            return Ok(Kind::Opaque(
-                Problem::unplaced(message).help(format!("list `{}` too", name.csharp())),
-            ));
+            let help = format!("list `{}` too", name.csharp());
+            return Ok(Verdict::Opaque(Problem::unplaced(message).help(help)));
         };
-        let kind = shape.and_then(|shape| self.kind(name, &shape, Context::Inside(name), depth));
-        if self.budget == 0 {
-            kind
-        } else {
-            Ok(kind.unwrap_or_else(Kind::Opaque))
+        let context = Context::Inside(name);
+        match shape.and_then(|shape| self.check_shape(name, &shape, context, depth)) {
+            // A struct that cannot be laid out can still be passed by reference, so it becomes
+            // opaque. Exceeding the limit on structs stays an error.
+            Err(reason) if self.structs_left > 0 => Ok(Verdict::Opaque(reason)),
+            verdict => verdict,
         }
     }
 
-    fn kind(
+    fn check_shape(
         &mut self,
         name: &Name,
         shape: &Shape,
         context: Context<'_>,
         depth: usize,
-    ) -> Parsed<Kind> {
+    ) -> Parsed<Verdict> {
         match shape {
-            Shape::Class | Shape::Delegate(_) => Ok(Kind::Class),
-            Shape::Opaque => Ok(Kind::Opaque(
+            Shape::Class | Shape::Delegate(_) => Ok(Verdict::Known(Kind::Class)),
+            Shape::Opaque => Ok(Verdict::Opaque(
                 Problem::unplaced(format!("`{}` is declared opaque", name.csharp()))
                     .help("give its fields with `struct = [..]`, or take them from a `dump`"),
             )),
             Shape::Enum {
                 underlying,
                 constants,
-            } => self.enumeration(underlying, constants, context),
+            } => self
+                .enumeration(underlying, constants, context)
+                .map(Verdict::Known),
             Shape::Struct { fields, size, pack } => {
                 self.structure(name, fields, *size, *pack, context, depth)
             }
         }
     }
 
+    /// Checks an enum. A constant that is out of range is left out, and is an error if the author
+    /// wrote it.
     fn enumeration(
         &mut self,
         underlying: &Type,
@@ -270,23 +259,21 @@ impl Checker<'_> {
             constants,
         })
     }
+}
 
-    /// Checks that the author's own type can stand in for this one.
-    fn replaceable(&self, name: &Name, kind: Kind) -> Parsed<Kind> {
-        let reason = match &kind {
-            Kind::Class => "it is a class",
-            Kind::Opaque(_) => "its layout is not known",
-            Kind::Struct(found) if found.layout.holds.references => {
-                "it holds references, which need a lifetime"
-            }
-            Kind::Struct(found) if found.layout.holds.nullables => {
-                "it holds a `Nullable`, whose layout varies"
-            }
-            Kind::Struct(_) | Kind::Enum { .. } | Kind::Invalid => return Ok(kind),
-        };
-        Err(Problem::new(
-            name.span,
-            format!("`rust` cannot replace `{}`: {reason}", name.csharp()),
-        ))
-    }
+/// Checks that a Rust type which the author supplies can replace the generated type.
+fn check_replaceable(name: &Name, verdict: &Verdict) -> Parsed<()> {
+    let reason = match verdict.kind() {
+        Some(Kind::Class) => "it is a class",
+        Some(Kind::Opaque) => "its layout is not known",
+        Some(Kind::Struct(found)) if found.layout.holds.references => {
+            "it holds references, which need a lifetime"
+        }
+        Some(Kind::Struct(found)) if found.layout.holds.nullables => {
+            "it holds a `Nullable`, whose layout varies"
+        }
+        Some(Kind::Struct(_) | Kind::Enum { .. }) | None => return Ok(()),
+    };
+    let message = format!("`rust` cannot replace `{}`: {reason}", name.csharp());
+    Err(Problem::new(name.span, message))
 }

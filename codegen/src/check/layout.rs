@@ -1,219 +1,287 @@
-//! Where a struct's fields lie, and whether they may lie there.
+//! Computes the offsets and the size of a struct, and checks that the layout is safe to generate.
 
 use std::collections::HashSet;
 
-use crate::diagnostics::Problem;
+use crate::diagnostics::{Problem, Span};
 use crate::limits;
-use crate::model::{Field, Holds, Layout, Model, Struct};
-use crate::syntax::{self, Name, Parsed};
+use crate::model::{Field, Holds, Layout, Struct, Ty};
+use crate::syntax::{Name, Parsed, Type};
 
 const TRUSTED: &str = "the collector, and safe Rust, must be able to trust a reference";
 
-/// Lays out `fields`, at the offsets of their `written` forms or else in order.
-///
-/// A dump gives offsets for every struct, so unless they were written `by_hand` they count as
-/// explicit only where they differ from the usual ones.
-pub(super) fn arrange(
-    model: &Model,
-    name: &Name,
-    mut fields: Vec<Field>,
-    written: &[syntax::Field],
-    size: Option<usize>,
-    pack: Option<usize>,
-    by_hand: bool,
-) -> Parsed<Struct> {
-    let fail = |index: usize, message: String| {
-        Problem::new(
-            written
-                .get(index)
-                .filter(|_| by_hand)
-                .map_or(name.span, |field| field.span),
-            message,
-        )
-    };
-    let mut names = HashSet::new();
-    if let Some(index) = fields
-        .iter()
-        .position(|field| !names.insert(&field.name))
-        .filter(|_| by_hand)
-    {
-        return Err(fail(
-            index,
-            format!("there is already a field `{}`", fields[index].name),
-        ));
-    }
-    let has_offsets = written.iter().any(|field| field.offset.is_some());
-    if let Some(index) = written
-        .iter()
-        .position(|field| has_offsets && field.offset.is_none())
-    {
-        let problem = fail(
-            index,
-            format!(
-                "`{}` has no offset, though other fields do",
-                fields[index].name
-            ),
-        );
-        return Err(problem.help("give every field an offset, as in `int rgba @ 0`, or none"));
+/// A field whose type has been checked and which has no final offset yet.
+pub(super) struct Member {
+    pub name: String,
+    pub written: Type,
+    pub ty: Ty,
+    pub layout: Layout,
+    /// The offset that the author or the source of types gives.
+    pub given_offset: Option<usize>,
+    /// The place in the author's file that an error about this field points at.
+    pub span: Span,
+}
+
+/// A struct that is ready to be laid out.
+pub(super) struct Plan<'a> {
+    pub name: &'a Name,
+    pub members: Vec<Member>,
+    pub size: Option<usize>,
+    pub pack: Option<usize>,
+    /// Whether the author wrote the struct. If so, offsets make the layout explicit. A dump gives
+    /// offsets for every struct, so those count as explicit only if they are not the usual ones.
+    pub by_hand: bool,
+}
+
+/// Where the fields of a struct lie.
+struct Placement {
+    offsets: Vec<usize>,
+    /// Where the last field ends. It is capped just above the limit on a struct's size.
+    end: usize,
+    align: usize,
+    holds: Holds,
+    is_explicit: bool,
+    /// Whether some field is not at a multiple of its alignment.
+    is_misaligned: bool,
+}
+
+impl Plan<'_> {
+    /// Lays out the fields at their given offsets, or else in order.
+    pub fn arrange(mut self) -> Parsed<Struct> {
+        if self.by_hand {
+            self.check_names_are_unique()?;
+        } else {
+            self.pack = self.implied_pack();
+        }
+        self.check_offsets_are_all_or_none()?;
+        self.apply_pack()?;
+        let placement = self.place();
+        let fixed_size = self.fixed_size(&placement);
+        let layout = self.overall_layout(&placement, fixed_size)?;
+        if placement.is_explicit {
+            self.check_references(&placement.offsets)?;
+            self.check_guarded_pointers(&placement.offsets)?;
+        }
+        let placed = self.members.into_iter().zip(placement.offsets);
+        let fields = placed.map(|(member, offset)| Field {
+            name: member.name,
+            written: member.written,
+            ty: member.ty,
+            offset,
+        });
+        Ok(Struct {
+            fields: fields.collect(),
+            explicit: placement.is_explicit,
+            sized: fixed_size.is_some(),
+            pack: self.pack,
+            layout,
+        })
     }
 
-    let mut layouts: Vec<_> = fields.iter().map(|field| model.layout(&field.ty)).collect();
-    let pack = if by_hand {
-        pack
-    } else {
-        implied_pack(written, &layouts)
-    };
-    for (index, layout) in layouts.iter_mut().enumerate() {
-        if let Some(pack) = pack.filter(|&pack| pack < layout.align) {
-            if layout.holds.references {
-                let field = &fields[index].name;
-                let message = format!("`{field}` holds a reference, so `pack` cannot be {pack}");
-                return Err(fail(index, message).note(TRUSTED));
+    fn check_names_are_unique(&self) -> Parsed<()> {
+        let mut names = HashSet::new();
+        for member in &self.members {
+            if !names.insert(&member.name) {
+                let message = format!("there is already a field `{}`", member.name);
+                return Err(Problem::new(member.span, message));
             }
-            (layout.align, layout.holds.packed) = (pack, true);
         }
+        Ok(())
     }
-    let (mut explicit, mut misaligned) = (has_offsets && by_hand, false);
-    let (mut end, mut align, mut holds) = (0_usize, 1, Holds::default());
-    for (index, (field, layout)) in fields.iter_mut().zip(&layouts).enumerate() {
-        let usual = end.next_multiple_of(layout.align);
-        field.offset = written
-            .get(index)
-            .and_then(|field| field.offset)
-            .unwrap_or(usual);
-        explicit |= field.offset != usual;
-        misaligned |= !field.offset.is_multiple_of(layout.align);
-        end = end
-            .max(field.offset.saturating_add(layout.size))
-            .min(limits::STRUCT_SIZE + 1);
-        (align, holds) = (align.max(layout.align), holds.and(layout.holds));
-    }
-    holds.packed |= misaligned;
-    // A misaligned field in a dump is the mark of `Pack`, which also drops the padding at the end.
-    let size = size
-        .or((misaligned && !by_hand).then_some(end))
-        .or(fields.is_empty().then_some(1));
-    let sized = size.is_some();
-    let size = size.unwrap_or(end.next_multiple_of(align));
 
-    let whole = |message: String| {
-        Err(Problem::new(
-            name.span,
-            format!("`{}` {message}", name.csharp()),
-        ))
-    };
-    if size.max(end) > limits::STRUCT_SIZE {
-        return whole(format!(
-            "is larger than the limit of {} bytes",
-            limits::STRUCT_SIZE
-        ));
+    fn has_given_offsets(&self) -> bool {
+        self.members.iter().any(|it| it.given_offset.is_some())
     }
-    if size < end {
-        return whole(format!(
-            "has a `size` of {size}, but its fields take {end} bytes"
-        ));
-    }
-    if !size.is_multiple_of(align) {
-        if holds.references {
-            return whole(format!(
-                "holds references, so its `size` must be a multiple of {align}"
-            ));
+
+    fn check_offsets_are_all_or_none(&self) -> Parsed<()> {
+        match self.members.iter().find(|it| it.given_offset.is_none()) {
+            Some(member) if self.has_given_offsets() => {
+                let message = format!("`{}` has no offset, though other fields do", member.name);
+                Err(Problem::new(member.span, message)
+                    .help("give every field an offset, as in `int rgba @ 0`, or none"))
+            }
+            _ => Ok(()),
         }
-        if !explicit {
-            return whole(format!(
-                "is aligned to {align}, which does not divide its `size`"
-            ))
-            .map_err(|problem| problem.help("if `StructLayout` gives it a `Pack`, add `pack`"));
+    }
+
+    /// Returns the smallest `Pack` that explains the given offsets, if they are not the usual ones.
+    /// A dump does not show the attribute itself.
+    fn implied_pack(&self) -> Option<usize> {
+        let fits = |pack: usize| {
+            let mut end = 0_usize;
+            self.members.iter().all(|member| {
+                let usual = end.next_multiple_of(member.layout.align.min(pack));
+                end = usual + member.layout.size;
+                member.given_offset.is_none_or(|offset| offset == usual)
+            })
+        };
+        let holds_references = self.members.iter().any(|it| it.layout.holds.references);
+        if holds_references || fits(usize::MAX) {
+            return None;
         }
-        (align, holds.packed) = (1, true);
+        [1, 2, 4].into_iter().find(|&pack| fits(pack))
     }
-    if explicit && let Some((index, message)) = misplaced_reference(&fields, &layouts) {
-        return Err(fail(index, message).note(TRUSTED));
+
+    /// Lowers the alignment of each field to at most `pack`.
+    fn apply_pack(&mut self) -> Parsed<()> {
+        let Some(pack) = self.pack else {
+            return Ok(());
+        };
+        for member in self.members.iter_mut().filter(|it| pack < it.layout.align) {
+            if member.layout.holds.references {
+                let field = &member.name;
+                let message = format!("`{field}` holds a reference, so `pack` cannot be {pack}");
+                return Err(Problem::new(member.span, message).note(TRUSTED));
+            }
+            member.layout.align = pack;
+            member.layout.holds.packed = true;
+        }
+        Ok(())
     }
-    if explicit && let Some((index, other)) = overlap(&fields, &layouts, |it| it.guarded_pointers) {
+
+    fn place(&self) -> Placement {
+        let mut placement = Placement {
+            offsets: Vec::with_capacity(self.members.len()),
+            end: 0,
+            align: 1,
+            holds: Holds::default(),
+            is_explicit: self.by_hand && self.has_given_offsets(),
+            is_misaligned: false,
+        };
+        for member in &self.members {
+            let Layout { size, align, holds } = member.layout;
+            let usual = placement.end.next_multiple_of(align);
+            let offset = member.given_offset.unwrap_or(usual);
+            let end = offset.saturating_add(size).min(limits::STRUCT_SIZE + 1);
+            placement.offsets.push(offset);
+            placement.end = placement.end.max(end);
+            placement.align = placement.align.max(align);
+            placement.holds = placement.holds.and(holds);
+            placement.is_explicit |= offset != usual;
+            placement.is_misaligned |= !offset.is_multiple_of(align);
+        }
+        placement.holds.packed |= placement.is_misaligned;
+        placement
+    }
+
+    /// Returns the size of the struct if it is not simply the end of the fields, rounded up to the
+    /// alignment.
+    fn fixed_size(&self, placement: &Placement) -> Option<usize> {
+        // A misaligned field in a dump means that the struct has a `Pack`, which also removes the
+        // padding at the end.
+        let is_packed = placement.is_misaligned && !self.by_hand;
+        self.size
+            .or(is_packed.then_some(placement.end))
+            .or(self.members.is_empty().then_some(1))
+    }
+
+    /// Returns the layout of the whole struct, after checking its size against its fields.
+    fn overall_layout(&self, placement: &Placement, fixed_size: Option<usize>) -> Parsed<Layout> {
+        let Placement {
+            end,
+            mut align,
+            mut holds,
+            ..
+        } = *placement;
+        let size = fixed_size.unwrap_or(end.next_multiple_of(align));
+        let problem = |fault: String| {
+            Problem::new(self.name.span, format!("`{}` {fault}", self.name.csharp()))
+        };
+        let limit = limits::STRUCT_SIZE;
+        if size.max(end) > limit {
+            let fault = format!("is larger than the limit of {limit} bytes");
+            return Err(problem(fault));
+        }
+        if size < end {
+            let fault = format!("has a `size` of {size}, but its fields take {end} bytes");
+            return Err(problem(fault));
+        }
+        if !size.is_multiple_of(align) {
+            if holds.references {
+                let fault =
+                    format!("holds references, so its `size` must be a multiple of {align}");
+                return Err(problem(fault));
+            }
+            if !placement.is_explicit {
+                let fault = format!("is aligned to {align}, which does not divide its `size`");
+                return Err(problem(fault).help("if `StructLayout` gives it a `Pack`, add `pack`"));
+            }
+            align = 1;
+            holds.packed = true;
+        }
+        Ok(Layout { size, align, holds })
+    }
+
+    /// Checks that every field that holds references is aligned, and that no other field can
+    /// overwrite it. The error is about the first field that breaks either rule.
+    fn check_references(&self, offsets: &[usize]) -> Parsed<()> {
+        let mut placed = self.members.iter().zip(offsets);
+        let misaligned = placed
+            .position(|(Member { layout, .. }, offset)| {
+                layout.holds.references && !offset.is_multiple_of(layout.align)
+            })
+            .map(|index| (index, "so its offset must be a multiple of 8".to_owned()));
+        let overlapping = self
+            .find_overlap(offsets, |holds| holds.references)
+            .map(|(index, other)| (index, format!("and overlaps `{}`", other.name)));
+        let faults = misaligned.into_iter().chain(overlapping);
+        let Some((index, fault)) = faults.min_by_key(|(index, _)| *index) else {
+            return Ok(());
+        };
+        let member = &self.members[index];
+        let message = format!("`{}` holds a reference, {fault}", member.name);
+        Err(Problem::new(member.span, message).note(TRUSTED))
+    }
+
+    /// Checks that no field can overwrite a pointer inside a Rust type that the author supplies.
+    fn check_guarded_pointers(&self, offsets: &[usize]) -> Parsed<()> {
+        let Some((index, other)) = self.find_overlap(offsets, |holds| holds.guarded_pointers)
+        else {
+            return Ok(());
+        };
+        let member = &self.members[index];
         let message = format!(
             "`{}` holds a pointer in a `rust` type, and overlaps `{}`",
-            fields[index].name, fields[other].name
+            member.name, other.name
         );
-        return Err(fail(index, message)
+        Err(Problem::new(member.span, message)
             .note("safe code could set the pointer to any address through the other field")
-            .help("remove `rust` from the struct that holds the pointer"));
+            .help("remove `rust` from the struct that holds the pointer"))
     }
-    Ok(Struct {
-        fields,
-        explicit,
-        sized,
-        pack,
-        layout: Layout { size, align, holds },
-    })
-}
 
-/// The least `Pack` that puts a dump's fields where they are, if they are not in the usual places.
-fn implied_pack(written: &[syntax::Field], layouts: &[Layout]) -> Option<usize> {
-    let fits = |pack: usize| {
-        let mut end = 0_usize;
-        written.iter().zip(layouts).all(|(field, layout)| {
-            let usual = end.next_multiple_of(layout.align.min(pack));
-            end = usual + layout.size;
-            field.offset.is_none_or(|offset| offset == usual)
-        })
-    };
-    let can_pack = !fits(usize::MAX) && layouts.iter().all(|layout| !layout.holds.references);
-    [1, 2, 4].into_iter().find(|&pack| can_pack && fits(pack))
-}
-
-/// The first field whose references are misaligned, or could be overwritten with something else.
-fn misplaced_reference(fields: &[Field], layouts: &[Layout]) -> Option<(usize, String)> {
-    let is_misaligned = |(field, layout): (&Field, &Layout)| {
-        layout.holds.references && !field.offset.is_multiple_of(layout.align)
-    };
-    let misaligned = fields
-        .iter()
-        .zip(layouts)
-        .position(is_misaligned)
-        .map(|index| (index, "so its offset must be a multiple of 8".to_owned()));
-    let overlapping = overlap(fields, layouts, |holds| holds.references)
-        .map(|(index, other)| (index, format!("and overlaps `{}`", fields[other].name)));
-    let (index, fault) = misaligned
-        .into_iter()
-        .chain(overlapping)
-        .min_by_key(|found| found.0)?;
-    Some((
-        index,
-        format!("`{}` holds a reference, {fault}", fields[index].name),
-    ))
-}
-
-/// A field that `is_protected`, and another that shares bytes with it without being the same type
-/// at the same offset.
-fn overlap(
-    fields: &[Field],
-    layouts: &[Layout],
-    is_protected: fn(Holds) -> bool,
-) -> Option<(usize, usize)> {
-    let mut order: Vec<_> = (0..fields.len()).collect();
-    order.sort_by_key(|&index| fields[index].offset);
-    let end = |index: usize| fields[index].offset + layouts[index].size;
-    // Of the fields so far, the one that ends last, and the protected one that does.
-    let (mut last, mut last_protected) = (None, None);
-    for index in order {
-        let field = &fields[index];
-        let clashes = |other: &usize| {
-            let is_same = fields[*other].offset == field.offset && fields[*other].ty == field.ty;
-            field.offset < end(*other) && !is_same
-        };
-        if let Some(protected) = last_protected.filter(clashes) {
-            return Some((protected, index));
-        }
-        if is_protected(layouts[index].holds) {
-            if let Some(other) = last.filter(clashes) {
-                return Some((index, other));
+    /// Finds a field that `is_protected` and that shares bytes with another field. Returns the
+    /// index of the protected field, and the other field. Two fields of the same type at the same
+    /// offset do not count, because either can only hold values that are valid for the other.
+    fn find_overlap(
+        &self,
+        offsets: &[usize],
+        is_protected: fn(Holds) -> bool,
+    ) -> Option<(usize, &Member)> {
+        let members = &self.members;
+        let mut order: Vec<_> = (0..members.len()).collect();
+        order.sort_by_key(|&index| offsets[index]);
+        let end = |index: usize| offsets[index] + members[index].layout.size;
+        // Among the fields visited so far: the field that ends last, and the last protected field.
+        let mut furthest = None;
+        let mut last_protected = None;
+        for index in order {
+            let clashes = |&other: &usize| {
+                let is_same =
+                    offsets[other] == offsets[index] && members[other].ty == members[index].ty;
+                offsets[index] < end(other) && !is_same
+            };
+            if let Some(protected) = last_protected.filter(clashes) {
+                return Some((protected, &members[index]));
             }
-            last_protected = Some(index);
+            if is_protected(members[index].layout.holds) {
+                if let Some(other) = furthest.filter(clashes) {
+                    return Some((index, &members[other]));
+                }
+                last_protected = Some(index);
+            }
+            if furthest.is_none_or(|other| end(other) < end(index)) {
+                furthest = Some(index);
+            }
         }
-        if last.is_none_or(|last| end(last) < end(index)) {
-            last = Some(index);
-        }
+        None
     }
-    None
 }

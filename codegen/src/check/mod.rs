@@ -1,26 +1,37 @@
-//! From a manifest to a model, with every problem on the way.
+//! Checks a manifest against the catalog, and builds the model.
+//!
+//! The checker goes on after an error, so that one run reports as many problems as possible. A
+//! method that returns `Option` has already reported the problem behind a `None`. A method that
+//! returns [`Parsed`] leaves the reporting to its caller.
 
 mod agree;
+mod delegates;
+mod drafts;
 mod items;
 mod layout;
 mod structs;
 
 use std::collections::{HashMap, HashSet};
 
-use crate::catalog::{Catalog, Context};
+use crate::catalog::Catalog;
 use crate::diagnostics::{Problem, Span};
 use crate::limits;
-use crate::manifest::{self, Listed, Manifest};
-use crate::model::{Delegate, Handler, ItemId, Model, Ty};
+use crate::manifest::{Listed, Manifest};
+use crate::model::{Delegate, Handler, ItemId, ItemTable, Model, Ty};
 use crate::primitive;
-use crate::syntax::{Mode, Name, Parameter, Parsed, Shape, Signature, Type};
+use crate::syntax::{Name, Parsed, Shape, Type};
 
-/// The model is whole only if no error was added to `problems`.
+use drafts::Drafts;
+
+/// Checks every entry of `manifest`, and adds the errors and warnings to `problems`. Returns the
+/// model only if `problems` then holds no error, whether from this stage or from an earlier one.
 pub(crate) fn check(
     manifest: &Manifest,
     catalog: &mut Catalog<'_>,
     problems: &mut Vec<Problem>,
-) -> Model {
+) -> Option<Model> {
+    // The catalog learns all of the author's names before it resolves any, so that the meaning of
+    // a name does not depend on the order of the entries.
     manifest.walk_names(|name| catalog.mention(name));
     let definitions: Vec<_> = manifest
         .types
@@ -31,37 +42,73 @@ pub(crate) fn check(
     let mut checker = Checker {
         catalog,
         problems,
-        model: Model::default(),
         listed: HashMap::new(),
-        ids: HashMap::new(),
-        progress: Vec::new(),
-        budget: 0,
-        defined: 0,
+        drafts: Drafts::default(),
+        next_to_define: 0,
+        structs_left: 0,
+        delegates: Vec::new(),
     };
-    if let Err(problem) = checker.entries(manifest, definitions) {
-        checker.problems.push(problem);
+    let checked = checker.entries(manifest, definitions);
+    let checked = checker.keep(checked)?;
+    if checker.problems.iter().any(Problem::is_error) {
+        return None;
     }
-    checker.model
+    let items = checker.drafts.finish();
+    Some(Model {
+        delegates: checker.delegates,
+        handlers: checked.handlers,
+        items: items.expect("an item is left unfinished only after an error"),
+        listed: checked.listed,
+        generated: checked.generated,
+    })
 }
 
 struct Checker<'a> {
     catalog: &'a Catalog<'a>,
     problems: &'a mut Vec<Problem>,
-    model: Model,
     /// The entries of `[types]`, by canonical name.
     listed: HashMap<String, &'a Listed>,
-    /// The items, by canonical name.
-    ids: HashMap<String, ItemId>,
-    progress: Vec<items::Progress>,
-    /// How many more structs the declaration in hand may define.
-    budget: usize,
-    /// How many of the items have been defined for certain.
-    defined: usize,
+    drafts: Drafts,
+    /// Every draft with a lower id has been defined.
+    next_to_define: ItemId,
+    /// How many more structs the type that is being checked may cause to be defined.
+    structs_left: usize,
+    /// The delegates that have passed their checks.
+    delegates: Vec<Delegate>,
+}
+
+/// The parts of the model that the checker does not need to look at again.
+struct CheckedEntries {
+    listed: Vec<ItemId>,
+    handlers: Vec<Handler>,
+    generated: Vec<ItemId>,
 }
 
 impl<'a> Checker<'a> {
-    /// Checks every entry, and fails only if the file expands too far to go on.
-    fn entries(&mut self, manifest: &'a Manifest, definitions: Vec<Parsed<usize>>) -> Parsed<()> {
+    /// Checks every entry. `definitions` holds the catalog's answer for each entry of `[types]`.
+    /// Fails only if the file exceeds the limit on expansion, which ends the checking.
+    fn entries(
+        &mut self,
+        manifest: &'a Manifest,
+        definitions: Vec<Parsed<usize>>,
+    ) -> Parsed<CheckedEntries> {
+        let listed = self.listed_types(manifest, definitions)?;
+        let handlers = self.delegates_and_handlers(manifest)?;
+        let generated = self.generated_items(&listed, &handlers)?;
+        Ok(CheckedEntries {
+            listed,
+            handlers,
+            generated,
+        })
+    }
+
+    /// Checks the entries of `[types]`, and returns their items. All entries are recorded before
+    /// any is defined, because a struct may hold one that is listed after it.
+    fn listed_types(
+        &mut self,
+        manifest: &'a Manifest,
+        definitions: Vec<Parsed<usize>>,
+    ) -> Parsed<Vec<ItemId>> {
         let mut names = Vec::new();
         for (entry, definition) in manifest.types.iter().zip(definitions) {
             names.extend(self.entry(entry.name.span, |this| {
@@ -69,40 +116,57 @@ impl<'a> Checker<'a> {
                 this.keep(name).flatten()
             })?);
         }
+        let mut items = Vec::new();
         for name in names {
             let span = name.span;
-            if let Some(Ty::Item(id)) = self.entry(span, |this| this.root(&Type::Named(name)))? {
+            let ty = Type::Named(name);
+            if let Some(Ty::Item(id)) = self.entry(span, |this| this.use_type(&ty))? {
                 self.warn_if_opaque(&Ty::Item(id), span);
-                self.model.listed.push(id);
+                items.push(id);
             }
         }
-        // A delegate with an error has a key but no index, so that its handlers add no more errors.
-        let mut delegates = HashMap::new();
-        for entry in &manifest.delegates {
-            let delegate = self.entry(entry.key.span, |this| this.delegate(entry))?;
-            let index = delegate.as_ref().map(|_| self.model.delegates.len());
-            delegates.insert(entry.key.name.as_str(), index);
-            self.model.delegates.extend(delegate);
-        }
-        for entry in &manifest.handlers {
-            let check = |this: &mut Self| this.handler(entry, &delegates, manifest);
-            let handler = self.entry(entry.key.span, check)?;
-            self.model.handlers.extend(handler);
-        }
-        // A type that is only reached gets a description too.
-        let listed: HashSet<_> = self.model.listed.iter().collect();
-        for id in self.model.generated() {
-            if !listed.contains(&id) {
-                let expansion = &self.catalog.expansion;
-                expansion.add(self.model.describe_type(&Ty::Item(id)).len());
-                expansion.check(self.model.items[id].name.span)?;
-            }
-        }
-        Ok(())
+        Ok(items)
     }
 
-    /// Checks the entry at `span`. If that passes the limit on expansion, the entry's other problems
-    /// are dropped, because they may only be results of that one.
+    /// Checks the entries of `[delegates]` and `[handlers]`, and returns the handlers.
+    fn delegates_and_handlers(&mut self, manifest: &Manifest) -> Parsed<Vec<Handler>> {
+        // A delegate with an error keeps its key but has no index, so that its handlers do not
+        // report it as missing.
+        let mut indices = HashMap::new();
+        for entry in &manifest.delegates {
+            let delegate = self.entry(entry.key.span, |this| this.delegate(entry))?;
+            let index = delegate.as_ref().map(|_| self.delegates.len());
+            indices.insert(entry.key.name.as_str(), index);
+            self.delegates.extend(delegate);
+        }
+        let mut handlers = Vec::new();
+        for entry in &manifest.handlers {
+            let check = |this: &mut Self| this.handler(entry, &indices, manifest);
+            handlers.extend(self.entry(entry.key.span, check)?);
+        }
+        Ok(handlers)
+    }
+
+    /// Returns the items that the declarations list or reach. An item that is only reached gets a
+    /// description too, which is counted towards the expansion here.
+    fn generated_items(&self, listed: &[ItemId], handlers: &[Handler]) -> Parsed<Vec<ItemId>> {
+        let instances = handlers.iter().filter_map(|it| it.instance.as_ref());
+        let signatures = self.delegates.iter().flat_map(Delegate::types);
+        let used = signatures.chain(instances).filter_map(Ty::named_item);
+        let generated = self.drafts.reachable(used.chain(listed.iter().copied()));
+
+        let listed: HashSet<_> = listed.iter().collect();
+        let expansion = &self.catalog.expansion;
+        for &id in generated.iter().filter(|id| !listed.contains(id)) {
+            expansion.add(self.drafts.describe_type(&Ty::Item(id)).len());
+            expansion.check(self.drafts[id].name.span)?;
+        }
+        Ok(generated)
+    }
+
+    /// Runs `check` for the entry at `span`, and fails if the file then exceeds the limit on
+    /// expansion. In that case the entry's other problems are dropped, because the limit may have
+    /// caused them.
     fn entry<T>(&mut self, span: Span, check: impl FnOnce(&mut Self) -> T) -> Parsed<T> {
         let earlier = self.problems.len();
         let checked = check(self);
@@ -111,19 +175,23 @@ impl<'a> Checker<'a> {
         Ok(checked)
     }
 
+    /// Returns the value of `result`, or reports its error.
     fn keep<T>(&mut self, result: Parsed<T>) -> Option<T> {
         result.map_err(|problem| self.problems.push(problem)).ok()
     }
 
+    /// Reports `problem` and returns `None`.
     fn fail<T>(&mut self, problem: Problem) -> Option<T> {
         self.keep(Err(problem))
     }
 
-    /// Takes in an entry of `[types]`, and returns its full name if it is to be generated.
+    /// Records an entry of `[types]`, and returns its full name. Returns `None` for a type that the
+    /// runtime crate already has.
     fn list(&mut self, entry: &'a Listed, definition: usize) -> Parsed<Option<Name>> {
         let name = self.catalog.complete(&entry.name, Some(definition))?;
         if primitive::is_intrinsic(&name.path) {
-            // A tool that lists every type of a signature lists these too, and may.
+            // A tool that lists every type of a signature also lists these. Such an entry is
+            // accepted and ignored.
             let agrees = match (name.path.as_str(), &entry.shape) {
                 (primitive::NULLABLE, Some(Shape::Struct { fields, .. })) => fields.len() == 2,
                 (primitive::NULLABLE, Some(Shape::Opaque)) => true,
@@ -157,17 +225,17 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Says why a struct that the author did not describe has no fields.
+    /// Warns if `ty` is a struct that is opaque although the author did not ask for that.
     fn warn_if_opaque(&mut self, ty: &Ty, span: Span) {
-        if let Some((item, reason)) = self.model.opaque(ty)
+        if let Some((draft, reason)) = self.drafts.opaque(ty)
             && self
                 .listed
-                .get(&item.canonical)
+                .get(&draft.canonical)
                 .is_none_or(|entry| entry.shape.is_none())
         {
             let problem = Problem::new(
                 span,
-                format!("`{}` is generated without its fields", item.name.csharp()),
+                format!("`{}` is generated without its fields", draft.name.csharp()),
             );
             self.problems.push(
                 problem
@@ -178,216 +246,45 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Lowers a resolved type that the file names, and defines everything that it reaches.
-    fn root(&mut self, ty: &Type) -> Option<Ty> {
+    /// Lowers a resolved type that a declaration uses, and defines every item that it reaches.
+    fn use_type(&mut self, ty: &Type) -> Option<Ty> {
         let lowered = self.lower(ty);
         let lowered = self.keep(lowered)?;
         self.define_new_items();
-        self.check_reach(&lowered, ty.span())?;
+        self.keep(self.check_reach(&lowered, ty.span()))?;
         Some(lowered)
     }
 
-    fn check_reach(&mut self, ty: &Ty, span: Span) -> Option<()> {
-        let model = &self.model;
-        let problem = model
-            .value_types([ty], true)
-            .enumerate()
-            .find_map(|(count, ty)| {
-                if count == limits::REACHED_TYPES {
-                    return Some(items::too_many_types(span));
-                }
-                self.catalog.expansion.add(model.described_len(ty));
-                let (_, reason) = model.opaque(ty).filter(|_| matches!(ty, Ty::Nullable(_)))?;
-                let message = format!("`{}` needs the layout of its value", model.canonical(ty));
-                Some(Problem::new(span, message).because(reason))
-            });
-        problem.map_or(Some(()), |problem| self.fail(problem))
-    }
-
-    /// The same as [`Self::root`] for a type whose value is copied.
-    fn by_value(&mut self, ty: &Type, role: &str) -> Option<Ty> {
-        let lowered = self.root(ty)?;
-        let Some((item, reason)) = self.model.opaque(&lowered) else {
+    /// Does the same as [`Self::use_type`] for a type whose value is copied, which therefore needs
+    /// a layout. `role` says how the value is used, such as "passed by value".
+    fn use_by_value(&mut self, ty: &Type, role: &str) -> Option<Ty> {
+        let lowered = self.use_type(ty)?;
+        let Some((draft, reason)) = self.drafts.opaque(&lowered) else {
             return Some(lowered);
         };
-        let message = format!(
-            "`{}` is {role}, but its layout is not known",
-            item.name.csharp()
-        );
+        let name = draft.name.csharp();
+        let message = format!("`{name}` is {role}, but its layout is not known");
         let problem = Problem::new(ty.span(), message).because(reason);
         self.fail(problem)
     }
 
-    fn delegate(&mut self, entry: &manifest::Delegate) -> Option<Delegate> {
-        // Both are resolved before either is given up on, so that one run shows all.
-        let written = entry
-            .signature
-            .as_ref()
-            .map(|signature| self.resolve_signature(signature, Context::File));
-        let name = self.delegate_name(entry.ty.as_ref()?, written.is_some());
-        let name = self.keep(name)?;
-        let known = match self.catalog.shape(&name) {
-            Some(Ok(Shape::Delegate(signature))) => Some(signature),
-            Some(Ok(_)) => return self.fail(self.not_a_delegate(&name)),
-            Some(Err(problem)) if written.is_none() => return self.fail(problem),
-            _ if self
-                .catalog
-                .definition(&name)
-                .is_some_and(|found| found.is_value_type) =>
+    /// Checks that the value types which `ty` reaches can be described: there are not too many, and
+    /// no `Nullable` holds an opaque struct. Their descriptions count towards the expansion.
+    fn check_reach(&self, ty: &Ty, span: Span) -> Parsed<()> {
+        for (count, reached) in self.drafts.value_types([ty], true).enumerate() {
+            if count == limits::REACHED_TYPES {
+                return Err(items::too_many_types(span));
+            }
+            let length = self.drafts.described_len(reached);
+            self.catalog.expansion.add(length);
+            if matches!(reached, Ty::Nullable(_))
+                && let Some((_, reason)) = self.drafts.opaque(reached)
             {
-                return self.fail(self.not_a_delegate(&name));
-            }
-            _ => None,
-        };
-        let signature = match (written, known) {
-            (Some(written), Some(known)) => {
-                let written = written?;
-                self.keep(self.agree_on_signature(&name, &written, &known))?;
-                written
-            }
-            (Some(written), None) => written?,
-            (None, Some(known)) => self.resolve_signature(&known, Context::Inside(&name))?,
-            (None, None) => return self.fail(self.no_signature(&name)),
-        };
-        self.warn_if_not_in_game(&name);
-        self.catalog.expansion.add_signature(&signature);
-
-        let result = self.by_value(&signature.result, "returned by value");
-        let parameters: Vec<_> = signature
-            .parameters
-            .iter()
-            .map(|parameter| self.parameter(parameter))
-            .collect();
-        let parameters = parameters.into_iter().collect::<Option<_>>()?;
-        Some(Delegate {
-            key: entry.key.name.clone(),
-            name,
-            signature,
-            result: result?,
-            parameters,
-        })
-    }
-
-    fn delegate_name(&self, name: &Name, has_signature: bool) -> Parsed<Name> {
-        let definition = self.catalog.find(name)?;
-        if definition.is_none() && !has_signature && self.catalog.knows_game() {
-            return Err(self.catalog.not_in_game(name));
-        }
-        let mut full = self.catalog.complete(name, definition)?;
-        full.assembly = name.assembly.clone().or(full.assembly);
-        Ok(full)
-    }
-
-    fn not_a_delegate(&self, name: &Name) -> Problem {
-        let problem = Problem::new(
-            name.span,
-            format!("`{}` is not a delegate type", name.csharp()),
-        );
-        match self.catalog.definition(name) {
-            Some(found) if found.is_from_author() => {
-                problem.note("`[types]` lists it as a value type")
-            }
-            _ => problem.note(format!("according to {}", self.catalog.cite(name))),
-        }
-    }
-
-    fn no_signature(&self, name: &Name) -> Problem {
-        let problem = Problem::new(
-            name.span,
-            format!("the signature of `{}` is not known", name.csharp()),
-        );
-        let problem = self
-            .catalog
-            .suggest(problem, name, |found| found.is_delegate);
-        problem
-            .help("write `{ type = \"..\", signature = \"void (int count)\" }`, or name a `dump`")
-    }
-
-    fn resolve_signature(
-        &mut self,
-        signature: &Signature,
-        context: Context<'_>,
-    ) -> Option<Signature> {
-        let mut resolved = signature.clone();
-        let mut whole = true;
-        let parameters = resolved
-            .parameters
-            .iter_mut()
-            .map(|parameter| &mut parameter.ty);
-        for ty in std::iter::once(&mut resolved.result).chain(parameters) {
-            match self.keep(self.catalog.resolve(ty, context)) {
-                Some(full) => *ty = full,
-                None => whole = false,
+                let name = self.drafts.canonical(reached);
+                let message = format!("`{name}` needs the layout of its value");
+                return Err(Problem::new(span, message).because(reason));
             }
         }
-        whole.then_some(resolved)
-    }
-
-    fn parameter(&mut self, Parameter { mode, ty, .. }: &Parameter) -> Option<Ty> {
-        let lowered = if *mode == Mode::Value {
-            self.by_value(ty, "passed by value")
-        } else {
-            self.root(ty)
-        };
-        let lowered = lowered?;
-        self.warn_if_opaque(&lowered, ty.span());
-        self.keep(items::not_void(lowered, ty.span(), "a parameter"))
-    }
-
-    fn handler(
-        &mut self,
-        entry: &manifest::Handler,
-        delegates: &HashMap<&str, Option<usize>>,
-        manifest: &Manifest,
-    ) -> Option<Handler> {
-        let manifest::Handler {
-            key,
-            delegate,
-            function,
-            instance,
-        } = entry;
-        if delegates.contains_key(key.name.as_str()) {
-            let message = format!("`{}` names both a handler and a delegate", key.name);
-            self.problems.push(Problem::new(key.span, message));
-        }
-        let instance = instance.as_ref().map(|ty| self.instance(ty));
-        let Some(&index) = delegates.get(delegate.name.as_str()) else {
-            let message = format!("`[delegates]` has no key `{}`", delegate.name);
-            let is_shown = self.problems.len() < limits::PROBLEMS_SHOWN;
-            let keys = manifest
-                .delegates
-                .iter()
-                .map(|entry| entry.key.name.as_str());
-            let keys = keys.filter(|_| is_shown);
-            return self.fail(Problem::new(delegate.span, message).suggest(&delegate.name, keys));
-        };
-        let instance = match instance {
-            Some(checked) => Some(checked?),
-            None => None,
-        };
-        let signature = &self.model.delegates[index?].signature;
-        self.catalog.expansion.add_signature(signature);
-        Some(Handler {
-            key: key.name.clone(),
-            delegate: index?,
-            function: function.clone(),
-            instance,
-        })
-    }
-
-    fn instance(&mut self, ty: &Type) -> Option<Ty> {
-        let ty = self.keep(self.catalog.resolve(ty, Context::File))?;
-        match self.by_value(&ty, "copied into the delegate")? {
-            Ty::Void | Ty::Pointer(_) | Ty::Nullable(_) => {
-                let problem = Problem::new(
-                    ty.span(),
-                    format!("`{}` cannot be an instance", ty.csharp()),
-                );
-                self.fail(
-                    problem.note("an instance is an object, or a struct, enum or number in a box"),
-                )
-            }
-            lowered => Some(lowered),
-        }
+        Ok(())
     }
 }

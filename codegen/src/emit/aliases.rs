@@ -6,7 +6,7 @@ use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
 use super::{Emitter, doc, number};
-use crate::model::{ItemId, Ty};
+use crate::model::{ItemId, ItemTable, Ty};
 use crate::rust::{self, RustPath};
 
 /// The bytes of messages after which no more pairs of aliases are compared. There are quadratically

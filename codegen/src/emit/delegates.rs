@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::{Emitter, c_string, doc};
-use crate::model::{Delegate, Handler, Ty};
+use crate::model::{Delegate, Handler, ItemTable, Ty};
 use crate::names;
 use crate::rust::{self, Scope};
 use crate::syntax::Spelling;

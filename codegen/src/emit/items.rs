@@ -4,7 +4,7 @@ use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
 use super::{Emitter, c_string, doc};
-use crate::model::{ItemId, Kind, Ty};
+use crate::model::{ItemId, ItemTable, Kind, Ty};
 use crate::primitive::Primitive;
 use crate::rust::{self, Scope};
 use crate::syntax::Constant;
@@ -22,7 +22,7 @@ impl Emitter<'_> {
                 let doc = doc(&format!("The class `{csharp}`."));
                 quote!(#doc pub struct #name(rt::Marker); rt::class!(#name, #description);)
             }
-            Kind::Opaque(_) => {
+            Kind::Opaque => {
                 let doc = doc(&format!(
                     "The struct `{csharp}`, whose layout is not known."
                 ));
@@ -41,7 +41,6 @@ impl Emitter<'_> {
                 let lifetime = self.names.owned(id).map(|_| quote!(<'_>));
                 quote!(#definition rt::named!(#name #lifetime, #description);)
             }
-            Kind::Invalid => unreachable!("a model with errors is not emitted"),
         }
     }
 

@@ -46,17 +46,17 @@ struct Emitter<'a> {
 const BATCH: usize = 128;
 
 pub(crate) fn emit(model: &Model) -> String {
-    let items = model.generated();
+    let items = &model.generated;
     let emitter = Emitter {
         model,
-        names: Names::new(model, &items),
-        shapes: Shapes::new(model, &items),
+        names: Names::new(model, items),
+        shapes: Shapes::new(model, items),
     };
     let sections = [
         print_each(&model.delegates, |delegate| emitter.delegate(delegate)),
         print_each(&model.handlers, |handler| emitter.handler(handler)),
-        print_each(&items, |&id| emitter.item(id)),
-        print(emitter.distinct_aliases(&items)),
+        print_each(items, |&id| emitter.item(id)),
+        print(emitter.distinct_aliases(items)),
         print(emitter.declarations()),
     ];
     format!("{PROLOGUE}{}}}\n", sections.concat())

@@ -8,7 +8,7 @@ use quote::{format_ident, quote};
 
 use super::structs::{Form, field_doc, field_names};
 use super::{Emitter, doc, number};
-use crate::model::{Field, ItemId, Layout, Struct};
+use crate::model::{Field, ItemId, ItemTable, Layout, Struct};
 use crate::rust::{self, Scope};
 
 impl Emitter<'_> {

@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 use super::{Emitter, doc};
-use crate::model::{Field, Holds, ItemId, Struct, Ty};
+use crate::model::{Field, Holds, ItemId, ItemTable, Struct, Ty};
 use crate::names;
 use crate::rust::{self, Scope};
 

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
 use super::{Emitter, number};
-use crate::model::Ty;
+use crate::model::{ItemTable, Ty};
 use crate::rust;
 use crate::syntax::Mode;
 
@@ -46,7 +46,7 @@ impl Emitter<'_> {
         let marker = self.marker(ty);
         match mode {
             Mode::Value => marker,
-            _ if self.model.opaque(ty).is_some() => quote!(rt::OpaqueRef<'static, #marker>),
+            _ if self.model.is_opaque(ty) => quote!(rt::OpaqueRef<'static, #marker>),
             Mode::Ref | Mode::Out => quote!(rt::Ref<'static, #marker>),
             Mode::In => quote!(rt::In<'static, #marker>),
         }

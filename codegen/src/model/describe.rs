@@ -1,0 +1,123 @@
+//! Writes descriptions, the text that the runtime crate checks against the game at first use.
+//!
+//! The `il2cpp-delegates-abi` crate owns the format. This module decides what goes into it.
+
+use std::collections::HashSet;
+
+use il2cpp_delegates_abi::convention::{self, ByValue};
+use il2cpp_delegates_abi::description::{self, Passed, write};
+
+use super::{Delegate, ItemTable, Kind, Model, Struct, Ty};
+use crate::syntax::Mode;
+
+impl Model {
+    /// Returns the description of a delegate: its name, its signature, and a part for each value
+    /// type that the signature reaches.
+    pub fn describe_delegate(&self, delegate: &Delegate) -> String {
+        let passed = |ty, mode| Passed {
+            ty: self.canonical(ty),
+            by_reference: mode != Mode::Value,
+        };
+        let result = passed(&delegate.result, Mode::Value);
+        let parameters: Vec<_> = parameters(delegate)
+            .map(|(ty, mode)| passed(ty, mode))
+            .collect();
+        let mut text = delegate.name.canonical() + &write::invoke(result, &parameters).to_string();
+        let deciding = self.types_that_decide_registers(delegate);
+        for ty in self.value_types(delegate.types(), true) {
+            text += &part(self, ty, deciding.contains(&self.canonical(ty)));
+        }
+        text
+    }
+
+    /// Returns whether the delegate passes a struct whose registers depend on whether the game gives
+    /// the struct a `Size` attribute.
+    pub fn passes_float_structs(&self, delegate: &Delegate) -> bool {
+        self.passed_by_value(delegate).any(|(ty, value)| {
+            !matches!(ty, Ty::Primitive(_)) && convention::struct_layout_matters(value)
+        })
+    }
+
+    /// Returns the names of the types whose layout decides which registers carry one of the
+    /// delegate's values. For these types, matching the game's offsets is not enough.
+    fn types_that_decide_registers(&self, delegate: &Delegate) -> HashSet<String> {
+        let mut names = HashSet::new();
+        for (ty, value) in self.passed_by_value(delegate) {
+            let decides = |inner: &&Ty| match inner {
+                Ty::Nullable(_) => {
+                    convention::nullable_order_matters(value, self.layout(inner).holds.packed)
+                }
+                _ => convention::struct_layout_matters(value),
+            };
+            let deciding = self.value_types([ty], false).filter(decides);
+            names.extend(deciding.map(|inner| self.canonical(inner)));
+        }
+        names
+    }
+
+    /// Returns the delegate's result and each parameter that it takes by value.
+    fn passed_by_value<'a>(
+        &self,
+        delegate: &'a Delegate,
+    ) -> impl Iterator<Item = (&'a Ty, ByValue)> {
+        let by_value = parameters(delegate).filter(|&(_, mode)| mode == Mode::Value);
+        let types = std::iter::once(&delegate.result).chain(by_value.map(|(ty, _)| ty));
+        types.map(|ty| {
+            let layout = self.layout(ty);
+            let value = ByValue {
+                size: layout.size,
+                has_floats: layout.holds.floats,
+            };
+            (ty, value)
+        })
+    }
+}
+
+/// Returns the part of a description that gives the layout of `ty`. The part is empty unless `ty`
+/// is a struct, an enum or a `Nullable`.
+pub(super) fn part(table: &impl ItemTable, ty: &Ty, decides_registers: bool) -> String {
+    let name = table.canonical(ty);
+    match ty {
+        Ty::Nullable(value) => {
+            let size = table.layout(ty).size;
+            write::nullable(name, table.canonical(value), size, decides_registers).to_string()
+        }
+        Ty::Item(id) => match table.kind(*id) {
+            Some(Kind::Class) | None => String::new(),
+            Some(Kind::Opaque) => write::opaque(name).to_string(),
+            Some(Kind::Enum { underlying, .. }) => {
+                write::enumeration(name, underlying.path).to_string()
+            }
+            Some(Kind::Struct(structure)) => {
+                struct_part(table, &name, structure, decides_registers)
+            }
+        },
+        _ => String::new(),
+    }
+}
+
+fn struct_part(
+    table: &impl ItemTable,
+    name: &str,
+    structure: &Struct,
+    decides_registers: bool,
+) -> String {
+    let layout = description::Layout {
+        size: structure.layout.size,
+        is_explicit: structure.explicit,
+        pack: structure.pack,
+        decides_registers,
+    };
+    let fields = structure.fields.iter().map(|field| description::Field {
+        ty: table.canonical(&field.ty),
+        name: &field.name,
+        offset: field.offset,
+    });
+    write::structure(name, layout, &fields.collect::<Vec<_>>()).to_string()
+}
+
+/// Returns the type of each of the delegate's parameters, and how the parameter is passed.
+fn parameters(delegate: &Delegate) -> impl Iterator<Item = (&Ty, Mode)> {
+    let modes = delegate.signature.parameters.iter().map(|it| it.mode);
+    delegate.parameters.iter().zip(modes)
+}

@@ -1,0 +1,116 @@
+//! Questions about a [`Ty`] that need the items it names.
+
+use std::collections::{BTreeSet, HashSet, VecDeque};
+
+use il2cpp_delegates_abi::description::write;
+
+use super::{ItemId, Kind, Layout, Ty, describe};
+use crate::primitive;
+
+/// A collection of items. The finished model is one, and so is the checker's unfinished list, which
+/// needs the same answers to lay out structs and to enforce the limits.
+pub(crate) trait ItemTable: Sized {
+    /// Returns the item's name as a description spells it.
+    fn canonical_name(&self, id: ItemId) -> &str;
+
+    /// Returns the item's kind. Only the checker has items without one.
+    fn kind(&self, id: ItemId) -> Option<&Kind>;
+
+    /// Returns whether the author supplies the item's Rust type.
+    fn is_alias(&self, id: ItemId) -> bool;
+
+    /// Returns the layout of `ty`. An opaque struct counts as empty.
+    fn layout(&self, ty: &Ty) -> Layout {
+        Layout::of(ty, self)
+    }
+
+    /// Returns whether a value of `ty` is a reference to a managed object.
+    fn is_reference(&self, ty: &Ty) -> bool {
+        match ty {
+            Ty::Object | Ty::String | Ty::Array(..) => true,
+            Ty::Item(id) => matches!(self.kind(*id), Some(Kind::Class)),
+            _ => false,
+        }
+    }
+
+    /// Returns whether `ty` is an opaque struct, or a `Nullable` of one.
+    fn is_opaque(&self, ty: &Ty) -> bool {
+        let kind = ty.inline_item().and_then(|id| self.kind(id));
+        matches!(kind, Some(Kind::Opaque))
+    }
+
+    /// Returns the name of `ty` as a description spells it.
+    fn canonical(&self, ty: &Ty) -> String {
+        match ty {
+            Ty::Void => primitive::VOID.to_owned(),
+            Ty::Object => primitive::OBJECT.to_owned(),
+            Ty::String => primitive::STRING.to_owned(),
+            Ty::Primitive(primitive) => primitive.path.to_owned(),
+            Ty::Array(element, rank) => write::array(self.canonical(element), *rank).to_string(),
+            Ty::Pointer(pointee) => write::pointer(self.canonical(pointee)).to_string(),
+            Ty::Nullable(value) => {
+                write::named(primitive::NULLABLE, None, &[self.canonical(value)]).to_string()
+            }
+            Ty::Item(id) => self.canonical_name(*id).to_owned(),
+        }
+    }
+
+    /// Returns the description of `ty`: its name, and a part for each value type that it reaches.
+    fn describe_type(&self, ty: &Ty) -> String {
+        let reached = self.value_types([ty], true);
+        let parts = reached.map(|ty| describe::part(self, ty, false));
+        self.canonical(ty) + &parts.collect::<String>()
+    }
+
+    /// Returns how many bytes the value type `ty` adds to each description that reaches it.
+    fn described_len(&self, ty: &Ty) -> usize {
+        describe::part(self, ty, false).len()
+    }
+
+    /// Yields each struct, enum and `Nullable` that `roots` are or contain, once. With `indirect`,
+    /// the search also follows arrays and pointers.
+    fn value_types<'a>(
+        &'a self,
+        roots: impl IntoIterator<Item = &'a Ty>,
+        indirect: bool,
+    ) -> impl Iterator<Item = &'a Ty> {
+        let mut pending: VecDeque<_> = roots.into_iter().collect();
+        let mut seen = HashSet::new();
+        std::iter::from_fn(move || {
+            loop {
+                let ty = pending.pop_front()?;
+                match ty {
+                    Ty::Array(inner, _) | Ty::Pointer(inner) if indirect => {
+                        pending.push_front(inner)
+                    }
+                    Ty::Nullable(value) if seen.insert(self.canonical(ty)) => {
+                        pending.push_front(value);
+                        return Some(ty);
+                    }
+                    Ty::Item(id) if !self.is_reference(ty) && seen.insert(self.canonical(ty)) => {
+                        if let Some(Kind::Struct(structure)) = self.kind(*id) {
+                            pending.extend(structure.fields.iter().map(|field| &field.ty));
+                        }
+                        return Some(ty);
+                    }
+                    _ => {}
+                }
+            }
+        })
+    }
+
+    /// Returns `roots` and every item that their fields reach, sorted by canonical name.
+    fn reachable(&self, roots: impl IntoIterator<Item = ItemId>) -> Vec<ItemId> {
+        let mut pending: Vec<_> = roots.into_iter().collect();
+        let mut found = BTreeSet::new();
+        while let Some(id) = pending.pop() {
+            if found.insert((self.canonical_name(id), id))
+                && let Some(Kind::Struct(structure)) = self.kind(id)
+            {
+                let fields = structure.fields.iter();
+                pending.extend(fields.filter_map(|field| field.ty.named_item()));
+            }
+        }
+        found.into_iter().map(|(_, id)| id).collect()
+    }
+}

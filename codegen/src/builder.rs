@@ -1,4 +1,4 @@
-//! The outer layer: files in, files out.
+//! The public entry point: reads the input files, runs the stages, and writes the output.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -12,8 +12,8 @@ use crate::model::Model;
 use crate::source::SourceFile;
 use crate::{check, emit, limits};
 
-/// Generates code like [`generate`](crate::generate), but returns it, and any diagnostics, to
-/// the caller.
+/// Generates code as [`generate`](crate::generate) does, but returns the code and the diagnostics
+/// to the caller.
 ///
 /// ```
 /// use il2cpp_delegates_build::Builder;
@@ -33,7 +33,7 @@ pub struct Builder {
     text: Option<String>,
 }
 
-/// The outcome of a run without errors.
+/// The result of a run that found no errors.
 #[derive(Clone, Debug)]
 pub struct Generated {
     code: String,
@@ -41,7 +41,7 @@ pub struct Generated {
     warnings: Diagnostics,
 }
 
-/// A model without errors, and what went into it.
+/// The checked model, with the files that were read and the warnings.
 pub(crate) struct Checked {
     pub model: Model,
     inputs: Vec<PathBuf>,
@@ -49,7 +49,8 @@ pub(crate) struct Checked {
 }
 
 impl Builder {
-    /// Reads the declarations from the file at `path`. A `dump` is relative to that file.
+    /// Creates a builder that reads the declarations from the file at `path`. The path in a `dump`
+    /// key is relative to that file.
     pub fn new(path: impl AsRef<Path>) -> Self {
         Self {
             path: path.as_ref().to_owned(),
@@ -57,8 +58,8 @@ impl Builder {
         }
     }
 
-    /// Takes `text` for the contents of `path`, which need not exist. Diagnostics name that path,
-    /// and a `dump` is relative to it.
+    /// Creates a builder that treats `text` as the contents of the file at `path`. The file need not
+    /// exist. Diagnostics name `path`, and the path in a `dump` key is relative to it.
     pub fn from_text(path: impl AsRef<Path>, text: impl Into<String>) -> Self {
         Self {
             text: Some(text.into()),
@@ -70,7 +71,7 @@ impl Builder {
     ///
     /// # Errors
     ///
-    /// Every problem found, if one of them is an error.
+    /// If there is an error, returns all the errors and warnings that were found.
     pub fn check(&self) -> Result<Diagnostics, Diagnostics> {
         Ok(self.checked()?.warnings)
     }
@@ -79,7 +80,7 @@ impl Builder {
     ///
     /// # Errors
     ///
-    /// Every problem found, if one of them is an error.
+    /// If there is an error, returns all the errors and warnings that were found.
     pub fn generate(&self) -> Result<Generated, Diagnostics> {
         let Checked {
             model,
@@ -93,20 +94,19 @@ impl Builder {
         })
     }
 
+    /// Reads and checks the declarations.
     pub(crate) fn checked(&self) -> Result<Checked, Diagnostics> {
-        let (source, mut inputs) = match &self.text {
-            Some(text) => (
-                SourceFile::from_text(&self.path.to_string_lossy(), text),
-                Vec::new(),
-            ),
-            None => (
-                SourceFile::read(&self.path, limits::MANIFEST_MIB).map_err(Diagnostics::alone)?,
-                vec![self.path.clone()],
-            ),
+        let mut inputs = Vec::new();
+        let file = match &self.text {
+            Some(text) => SourceFile::decode(&self.path, text.as_bytes()),
+            None => {
+                inputs.push(self.path.clone());
+                SourceFile::read(&self.path, limits::MANIFEST_MIB).map_err(Diagnostics::alone)?
+            }
         };
         let mut problems = Vec::new();
-        let model = self.model(&source, &mut inputs, &mut problems);
-        let diagnostics = Diagnostics::new(&source.origin, &source.text, problems);
+        let model = self.run_stages(&file, &mut inputs, &mut problems);
+        let diagnostics = Diagnostics::new(&file.origin, &file.text, problems);
         match model {
             Some(model) => Ok(Checked {
                 model,
@@ -117,55 +117,57 @@ impl Builder {
         }
     }
 
-    /// Runs each stage that the problems of the one before leave a point to.
-    fn model(
+    /// Runs the stages in order, and stops early if a stage's errors would make the next stage's
+    /// errors meaningless. Returns `None` if `problems` then holds an error.
+    fn run_stages(
         &self,
-        source: &SourceFile,
+        file: &SourceFile,
         inputs: &mut Vec<PathBuf>,
         problems: &mut Vec<Problem>,
     ) -> Option<Model> {
-        if let Some(problem) = source.encoding_error() {
+        if let Some(problem) = file.encoding_error() {
             problems.push(problem);
             return None;
         }
-        let manifest = Manifest::read(&source.text, problems)?;
-        let Some((dump, span)) = &manifest.dump else {
-            let mut catalog = Catalog::new(None, Expansion::new(&source.text, ""));
+        let manifest = Manifest::read(&file.text, problems)?;
+        let Some((dump_path, span)) = &manifest.dump else {
+            let mut catalog = Catalog::new(None, Expansion::new(&file.text, ""));
             return check::check(&manifest, &mut catalog, problems);
         };
-        let path = self.path.parent().unwrap_or(Path::new("")).join(dump);
+        let path = self.path.parent().unwrap_or(Path::new("")).join(dump_path);
         let mut report = |problem: Problem| problems.push(problem.at(*span));
-        let dump = SourceFile::read(&path, limits::DUMP_MIB)
+        let dump_file = SourceFile::read(&path, limits::DUMP_MIB)
             .map_err(&mut report)
             .ok()?;
-        let index = Dump::index(&dump).map_err(report).ok()?;
+        let dump = Dump::index(&dump_file).map_err(report).ok()?;
         inputs.push(path);
-        let mut catalog = Catalog::new(Some(&index), Expansion::new(&source.text, &dump.text));
+        let mut catalog = Catalog::new(Some(&dump), Expansion::new(&file.text, &dump_file.text));
         check::check(&manifest, &mut catalog, problems)
     }
 }
 
 impl Generated {
-    /// The Rust source, to be `include!`d in a module of its own.
+    /// Returns the Rust source. Pass it to `include!` inside a module that is set aside for it.
     pub fn code(&self) -> &str {
         &self.code
     }
 
-    /// The files that were read, for a build script's `cargo::rerun-if-changed`.
+    /// Returns the files that were read. A build script prints `cargo::rerun-if-changed` for each.
     pub fn inputs(&self) -> &[PathBuf] {
         &self.inputs
     }
 
-    /// What deserves a look but did not stop the run.
+    /// Returns the warnings.
     pub fn warnings(&self) -> &Diagnostics {
         &self.warnings
     }
 
-    /// Writes the code to `path`, unless that already holds it, so that nothing is rebuilt in vain.
+    /// Writes the code to `path`. A file that already holds the same code is left untouched, so that
+    /// Cargo does not rebuild the crate.
     ///
     /// # Errors
     ///
-    /// If the file cannot be written.
+    /// Fails if the file cannot be written.
     pub fn write_to(&self, path: impl AsRef<Path>) -> io::Result<()> {
         if fs::read(&path).is_ok_and(|old| old == self.code.as_bytes()) {
             return Ok(());

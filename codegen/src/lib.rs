@@ -36,7 +36,6 @@ mod rust;
 mod shape;
 mod source;
 mod syntax;
-mod table;
 mod type_source;
 
 use std::path::{Path, PathBuf};

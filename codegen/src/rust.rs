@@ -1,14 +1,19 @@
-//! Rust's identifiers and paths: the only way in which an author's text becomes code.
+//! Rust identifiers and paths. An author's text becomes code only through this module. Everywhere
+//! else in the output, that text is inside a string literal or a doc comment.
 
 use std::collections::HashMap;
 
-use proc_macro2::{Ident, Span};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use syn::Token;
+use syn::ext::IdentExt;
+use syn::parse::{ParseStream, Parser};
+use syn::punctuated::Punctuated;
 use unicode_ident::is_xid_start;
 
 use crate::diagnostics::Problem;
 use crate::syntax::{Parsed, Text, is_name_char};
 
-/// Keywords of any edition that `r#` turns into identifiers, in order.
+/// The keywords of every edition that can be used as raw identifiers, sorted for binary search.
 const KEYWORDS: &[&str] = &[
     "abstract", "as", "async", "await", "become", "box", "break", "const", "continue", "do", "dyn",
     "else", "enum", "extern", "false", "final", "fn", "for", "gen", "if", "impl", "in", "let",
@@ -17,10 +22,10 @@ const KEYWORDS: &[&str] = &[
     "virtual", "where", "while", "yield",
 ];
 
-/// Words that no identifier can be.
+/// The words that cannot be identifiers, not even raw ones.
 const UNUSABLE: &[&str] = &["_", "Self", "crate", "self", "super"];
 
-/// Names that generated code relies on, so that no generated item can have them.
+/// Names that the generated code uses for its own purposes. No generated item may have one of them.
 pub(crate) const RELIED_ON: &[&str] = &[
     "rt",
     "RECORD",
@@ -52,7 +57,7 @@ fn is_identifier(text: &str) -> bool {
         && !UNUSABLE.contains(&text)
 }
 
-/// The identifier nearest to `text`: anything else in it becomes an underscore.
+/// Turns `text` into an identifier. Each character that Rust does not allow becomes an underscore.
 pub(crate) fn sanitize(text: &str) -> String {
     let mut name = text.replace(|c| !is_identifier_char(c), "_");
     if !name.starts_with(|c| c == '_' || is_xid_start(c)) {
@@ -64,7 +69,8 @@ pub(crate) fn sanitize(text: &str) -> String {
     name
 }
 
-/// A name from [`sanitize`], [`check_key`] or a [`RustPath`] as a token, raw if it is a keyword.
+/// Returns `name` as a token, which is a raw identifier if `name` is a keyword. Panics unless `name`
+/// is valid, as the names from [`sanitize`], [`check_key`] and [`RustPath`] are.
 pub(crate) fn ident(name: &str) -> Ident {
     if name.starts_with(char::is_lowercase) && KEYWORDS.binary_search(&name).is_ok() {
         Ident::new_raw(name, Span::call_site())
@@ -73,25 +79,24 @@ pub(crate) fn ident(name: &str) -> Ident {
     }
 }
 
-/// Checks that a key of `[delegates]` or `[handlers]` can name an item as it stands.
+/// Checks that a key of `[delegates]` or `[handlers]` can be the name of a Rust item unchanged.
 pub(crate) fn check_key(Text { value, span }: Text<'_>) -> Parsed<()> {
-    let (message, better) = if !is_identifier(value) {
-        (
-            format!("`{value}` is not a Rust identifier"),
-            sanitize(value),
-        )
-    } else if RELIED_ON.contains(&value) {
-        (
-            format!("the generated code needs the name `{value}` for itself"),
-            format!("{value}_"),
-        )
-    } else {
-        return Ok(());
+    let refuse = |message: String, better: String| {
+        Err(Problem::new(span, message).help(format!("this key names a Rust item: try `{better}`")))
     };
-    Err(Problem::new(span, message).help(format!("this key names a Rust item: try `{better}`")))
+    if !is_identifier(value) {
+        let message = format!("`{value}` is not a Rust identifier");
+        return refuse(message, sanitize(value));
+    }
+    if RELIED_ON.contains(&value) {
+        let message = format!("the generated code needs the name `{value}` for itself");
+        return refuse(message, format!("{value}_"));
+    }
+    Ok(())
 }
 
-/// The names that are taken in one Rust scope, each with the last number that was tried after it.
+/// The names that are taken in one Rust scope. Each maps to the last number that [`Scope::claim`]
+/// appended to it, so that many equal names do not take quadratic time.
 #[derive(Default)]
 pub(crate) struct Scope(HashMap<String, usize>);
 
@@ -100,7 +105,7 @@ impl Scope {
         self.0.contains_key(name)
     }
 
-    /// Takes `name`, or if that is taken the first free one of `name_2`, `name_3` and so on.
+    /// Takes and returns the first free name among `name`, `name_2`, `name_3` and so on.
     pub fn claim(&mut self, name: &str) -> String {
         let mut free = name.to_owned();
         while self.contains(&free) {
@@ -119,45 +124,63 @@ impl<'a> FromIterator<&'a str> for Scope {
     }
 }
 
-/// A path such as `crate::handlers::on_click`: identifiers only.
+/// A path to one of the author's items, such as `crate::handlers::on_click`.
+///
+/// The segments are strings because the model is shared between threads, and an [`Ident`] cannot be.
 #[derive(Clone)]
 pub(crate) struct RustPath {
     pub leading_colons: bool,
+    /// The identifiers, without `r#`.
     pub segments: Vec<String>,
 }
 
 impl RustPath {
+    /// Parses a path of two or more identifiers. A keyword is accepted with or without `r#`.
     pub fn parse(Text { value, span }: Text<'_>) -> Parsed<Self> {
-        let path = value.trim();
-        let (leading_colons, path) = path
-            .strip_prefix("::")
-            .map_or((false, path), |rest| (true, rest));
-        let written: Vec<_> = path.split("::").map(str::trim).collect();
-        let anchors = match written[0] {
-            _ if leading_colons => 0,
-            "crate" | "self" => 1,
-            _ => written
-                .iter()
-                .take_while(|&&segment| segment == "super")
-                .count(),
-        };
-        let segments: Vec<_> = written
-            .iter()
-            .map(|s| s.strip_prefix("r#").unwrap_or(s))
-            .collect();
-        if anchors == segments.len() || !segments[anchors..].iter().all(|s| is_identifier(s)) {
+        let Some(path) = Self::from_source(value).filter(Self::names_an_item) else {
             return Err(
                 Problem::new(span, "expected a Rust path such as `crate::module::name`")
                     .note("a path is identifiers joined by `::`, with no generic arguments"),
             );
-        }
-        if let [name] = segments[..] {
+        };
+        if let [name] = &path.segments[..] {
             let message = format!("`{name}` alone would be looked up among the generated items");
             return Err(Problem::new(span, message).help(format!("write `crate::{name}`")));
         }
-        Ok(Self {
-            leading_colons,
-            segments: segments.into_iter().map(str::to_owned).collect(),
-        })
+        Ok(path)
+    }
+
+    fn from_source(source: &str) -> Option<Self> {
+        let tokens: TokenStream = source.parse().ok()?;
+        // A path has no brackets. They are refused here because syn recurses into them without a
+        // limit, and could overflow the stack.
+        let is_group = |token| matches!(token, TokenTree::Group(_));
+        if tokens.clone().into_iter().any(is_group) {
+            return None;
+        }
+        let path = |input: ParseStream<'_>| {
+            let leading_colons = input.parse::<Option<Token![::]>>()?.is_some();
+            let segments = Punctuated::<_, Token![::]>::parse_separated_nonempty_with(
+                input,
+                Ident::parse_any,
+            )?;
+            Ok(Self {
+                leading_colons,
+                segments: segments.iter().map(|it| it.unraw().to_string()).collect(),
+            })
+        };
+        path.parse2(tokens).ok()
+    }
+
+    /// Returns whether `crate`, `self` and `super` appear only where Rust allows them, and are
+    /// followed by at least one name.
+    fn names_an_item(&self) -> bool {
+        let prefix = match self.segments[0].as_str() {
+            _ if self.leading_colons => 0,
+            "crate" | "self" => 1,
+            _ => self.segments.iter().take_while(|it| *it == "super").count(),
+        };
+        let names = &self.segments[prefix..];
+        !names.is_empty() && names.iter().all(|name| is_identifier(name))
     }
 }

@@ -1,4 +1,4 @@
-//! Files as text.
+//! Reads and decodes an input file.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -6,54 +6,52 @@ use std::path::Path;
 
 use crate::diagnostics::Problem;
 
-/// A file's text, and the name that messages call it by.
+/// The decoded text of a `delegates.toml` or a dump.
 pub(crate) struct SourceFile {
+    /// The file's name in messages.
     pub origin: String,
     pub text: String,
-    /// Whether bytes that could not be decoded were replaced with U+FFFD.
+    /// Whether some bytes could not be decoded, and were replaced with U+FFFD.
     malformed: bool,
 }
 
 impl SourceFile {
-    pub fn from_text(origin: &str, text: &str) -> Self {
-        let text = text.strip_prefix('\u{FEFF}').unwrap_or(text).to_owned();
+    /// Decodes `bytes` as UTF-8, unless a byte order mark announces UTF-16. The mark is removed.
+    pub fn decode(path: &Path, bytes: &[u8]) -> Self {
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
         Self {
-            origin: origin.to_owned(),
-            text,
-            malformed: false,
-        }
-    }
-
-    /// Reads UTF-8, or the UTF-16 that a byte order mark announces.
-    pub fn read(path: &Path, limit_mib: u64) -> Result<Self, Problem> {
-        let origin = path.display().to_string();
-        let bytes = read_at_most(path, limit_mib)
-            .map_err(|error| Problem::unplaced(format!("cannot read `{origin}`: {error}")))?;
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-        if text.chars().take(2).any(|c| c == '\0') {
-            return Err(
-                Problem::unplaced(format!("`{origin}` starts with NUL bytes"))
-                    .note("it is not text, or it is UTF-16 without a byte order mark")
-                    .help("save it as UTF-8"),
-            );
-        }
-        Ok(Self {
-            origin,
+            origin: path.display().to_string(),
             text: text.into_owned(),
             malformed,
-        })
+        }
     }
 
-    /// Points at the first byte that could not be decoded.
+    /// Reads and decodes the file at `path`, which may hold at most `limit_mib` mebibytes.
+    pub fn read(path: &Path, limit_mib: u64) -> Result<Self, Problem> {
+        match read_at_most(path, limit_mib) {
+            Ok(bytes) => Ok(Self::decode(path, &bytes)),
+            Err(error) => {
+                let message = format!("cannot read `{}`: {error}", path.display());
+                Err(Problem::unplaced(message))
+            }
+        }
+    }
+
+    /// Returns an error at the first byte that could not be decoded, if there is one.
     pub fn encoding_error(&self) -> Option<Problem> {
-        let start = self
-            .malformed
-            .then(|| self.text.find(char::REPLACEMENT_CHARACTER))
-            .flatten()?;
+        if !self.malformed {
+            return None;
+        }
+        let start = self.text.find(char::REPLACEMENT_CHARACTER)?;
         let span = start..start + char::REPLACEMENT_CHARACTER.len_utf8();
-        Some(Problem::new(span.into(), "this file is not UTF-8").help("save it as UTF-8"))
+        let problem = Problem::new(span.into(), "this file is not UTF-8");
+        Some(problem.note(ENCODINGS).help("save it as UTF-8"))
     }
 }
+
+/// A note for a file that may have failed because of its encoding.
+pub(crate) const ENCODINGS: &str =
+    "UTF-16 without a byte order mark, and encodings other than UTF-8 and UTF-16, are not read";
 
 fn read_at_most(path: &Path, limit_mib: u64) -> io::Result<Vec<u8>> {
     let limit = limit_mib << 20;
@@ -63,7 +61,7 @@ fn read_at_most(path: &Path, limit_mib: u64) -> io::Result<Vec<u8>> {
     if length > limit {
         return Err(too_large());
     }
-    // A pipe reports no length, so the limit applies to the reading as well.
+    // A pipe reports no length, so the limit is also enforced while reading.
     let mut bytes = Vec::with_capacity(length as usize);
     if file.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
         return Err(too_large());

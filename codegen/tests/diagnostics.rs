@@ -9,7 +9,7 @@ use std::path::Path;
 
 use expect_test::expect_file;
 use il2cpp_delegates_build::Builder;
-use support::{builder, delegate, errors, signature};
+use support::{builder, code, delegate, errors, signature};
 
 #[test]
 fn snapshots() {
@@ -35,6 +35,55 @@ fn snapshots() {
 fn assert_refused(text: &str, message: &str) {
     let errors = errors(text);
     assert!(errors.contains(message), "{errors}");
+}
+
+#[test]
+fn quotes_are_suggested_only_for_a_key_that_lacks_them() {
+    let suggests_quotes = |text: &str| errors(text).contains("put quotes around a key");
+    assert!(suggests_quotes(
+        "[types]\nPair<int, float> = { class = true }"
+    ));
+    assert!(suggests_quotes("[types.Pair<int>]\nclass = true"));
+    assert!(suggests_quotes("types = { Pair<int> = { class = true } }"));
+    assert!(!suggests_quotes("[delegates]\nD = Action<int>"));
+    assert!(!suggests_quotes(
+        "[types]\n'Pair<int>' = {}\n'Pair<int>' = {}"
+    ));
+}
+
+#[test]
+fn a_rust_path_is_identifiers_and_nothing_else() {
+    let handler = |path: &str| {
+        delegate("Action") + &format!("[handlers]\nh = {{ delegate = 'D', function = '{path}' }}")
+    };
+    for (written, generated) in [
+        (" crate :: f ", "crate::f"),
+        ("::other::f", "::other::f"),
+        ("self::f", "super::f"),
+        ("super::super::f", "super::super::super::f"),
+        ("crate::type::r#fn", "crate::r#type::r#fn"),
+        ("crate::gen", "crate::r#gen"),
+    ] {
+        let code = code(&handler(written));
+        assert!(code.contains(&format!("let h = {generated};")), "{code}");
+    }
+    let nested = format!("crate::{}{}", "(".repeat(100_000), ")".repeat(100_000));
+    for path in [
+        "",
+        "crate",
+        "crate::",
+        "crate: :f",
+        "::crate::f",
+        "crate::super::f",
+        "crate::r#self",
+        "crate::_",
+        "crate::f::<u8>",
+        "crate::f()",
+        "<u8>::f",
+        &nested,
+    ] {
+        assert_refused(&handler(path), "expected a Rust path");
+    }
 }
 
 #[test]

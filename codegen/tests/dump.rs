@@ -4,7 +4,7 @@ mod support;
 
 use std::fs;
 
-use expect_test::expect_file;
+use expect_test::{expect, expect_file};
 use il2cpp_delegates_build::{__import, Builder, Diagnostics};
 use support::{code, delegate, descriptions, fixture};
 
@@ -60,6 +60,34 @@ fn imported_toml_generates_the_same_code_with_or_without_the_dump() {
     expect_file!["snapshots/imported.toml"].assert_eq(&imported);
     assert_eq!(code(&imported), code(&declarations));
     assert_eq!(code(&format!("{DUMP}{imported}")), code(&declarations));
+}
+
+#[test]
+fn a_long_imported_enum_has_a_line_for_each_constant_and_loses_none() {
+    let constants: String = ["First", "Größe", "a!", "a?", "TheLastOfThemWithItsLongName"]
+        .iter()
+        .zip(1..)
+        .map(|(name, value)| format!("\tpublic const Mode {name} = {value};\n"))
+        .collect();
+    let folder = tempfile::tempdir().unwrap();
+    let dump = folder.path().join("dump.cs");
+    let text =
+        format!("// Namespace: Game\npublic enum Mode\n{{\n\tpublic int value__;\n{constants}}}\n");
+    fs::write(&dump, text).unwrap();
+
+    let (imported, _) = __import(&dump, &["Mode".to_owned()]).unwrap();
+    expect![[r#"
+        [types."Game.Mode"]
+        enum = "int"
+        values.First = 1
+        values."Größe" = 2
+        values.a_ = 3
+        values.a__2 = 4
+        values.TheLastOfThemWithItsLongName = 5
+    "#]]
+    .assert_eq(&imported);
+    let with_dump = format!("dump = '{}'\n[types]\nMode = {{}}", dump.display());
+    assert_eq!(code(&imported), code(&with_dump));
 }
 
 #[test]

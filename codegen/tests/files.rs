@@ -69,6 +69,30 @@ fn other_encodings_are_refused_by_name() {
     );
 }
 
+/// ASCII text in UTF-16 is also valid UTF-8, so here it is not the decoder that fails.
+#[test]
+fn unmarked_utf16_that_decodes_gets_one_error_that_names_the_encoding() {
+    let folder = tempfile::tempdir().unwrap();
+    let declarations = folder.path().join("dumped.toml");
+    for unmarked in ["dumped.toml", "dump.cs"] {
+        for byte_order in [u16::to_le_bytes, u16::to_be_bytes] {
+            for name in ["dumped.toml", "dump.cs"] {
+                fs::copy(fixture(name), folder.path().join(name)).unwrap();
+            }
+            let text = fs::read_to_string(fixture(unmarked)).unwrap();
+            fs::write(folder.path().join(unmarked), utf16(&text, byte_order)).unwrap();
+
+            let errors = Builder::new(&declarations).check().unwrap_err();
+            assert_eq!(errors.len(), 1, "{errors}");
+            let message = errors.to_string();
+            assert!(
+                message.contains("UTF-16 without a byte order mark"),
+                "{message}"
+            );
+        }
+    }
+}
+
 #[test]
 fn a_missing_file_is_named() {
     let error = Builder::new("absent.toml")

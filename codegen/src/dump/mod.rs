@@ -11,7 +11,7 @@ use std::collections::HashMap;
 
 use crate::diagnostics::Problem;
 use crate::primitive::{self, Primitive};
-use crate::source::SourceFile;
+use crate::source::{self, SourceFile};
 use crate::syntax::{Parsed, Shape};
 use crate::type_source::{Entry, EntryKey, TypeSource};
 
@@ -43,9 +43,11 @@ impl<'a> Dump<'a> {
         dump.scan(&file.text);
         if dump.headers.is_empty() {
             let message = format!("`{}` is not a `dump.cs` of Il2CppDumper", dump.origin);
-            return Err(Problem::unplaced(message).note(
-                "it has no type after a `// Namespace:` line; other tools' dumps are not read",
-            ));
+            return Err(Problem::unplaced(message)
+                .note(
+                    "it has no type after a `// Namespace:` line; other tools' dumps are not read",
+                )
+                .note(source::ENCODINGS));
         }
         // The first field of a class follows the object header, which is two pointers long.
         dump.is_32_bit = dump.headers.iter().any(|header| {

@@ -1,4 +1,4 @@
-//! Typed access to parsed TOML. A value of the wrong type is reported, and reading goes on.
+//! Typed access to parsed TOML. A value of the wrong type is reported, and reading continues.
 
 use std::ops::Range;
 
@@ -6,13 +6,13 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::diagnostics::{Problem, Span};
-use crate::syntax::{self, Parsed, Text};
+use crate::syntax::{Parsed, Text};
 
-pub(crate) type Value<'a> = Spanned<DeValue<'a>>;
+pub(super) type Value<'a> = Spanned<DeValue<'a>>;
 
-/// A table whose keys have been checked.
+/// A table whose unknown keys, if it has any, have been reported.
 #[derive(Clone, Copy)]
-pub(crate) struct Table<'a> {
+pub(super) struct Table<'a> {
     entries: &'a DeTable<'a>,
     pub has_unknown_keys: bool,
 }
@@ -33,55 +33,26 @@ impl<'a> Table<'a> {
     }
 }
 
-/// Each method that returns `None` has reported why.
-pub(crate) struct Reader<'a> {
+/// Reads values and collects the problems with them. A method that returns `None` has reported the
+/// reason.
+pub(super) struct Reader<'a> {
     pub text: &'a str,
     pub problems: &'a mut Vec<Problem>,
 }
 
 impl Reader<'_> {
+    /// Reports `problem` and returns `None`.
     pub fn fail<T>(&mut self, problem: Problem) -> Option<T> {
         self.problems.push(problem);
         None
     }
 
+    /// Returns the value of `result`, or reports its error.
     pub fn keep<T>(&mut self, result: Parsed<T>) -> Option<T> {
         result.map_err(|problem| self.problems.push(problem)).ok()
     }
 
-    /// Reports the first syntax error of each line; the others tend to follow from it.
-    pub fn not_toml(&mut self, errors: &[toml::de::Error]) {
-        let mut errors: Vec<_> = errors
-            .iter()
-            .map(|e| (e.span().unwrap_or(0..0), e))
-            .collect();
-        errors.sort_by_key(|(span, _)| span.start);
-        let mut next_line = 0;
-        for (span, error) in errors {
-            if span.start < next_line {
-                continue;
-            }
-            let (before, after) = self
-                .text
-                .split_at(self.text.floor_char_boundary(span.start));
-            let end = before.len() + after.find('\n').unwrap_or(after.len());
-            let line = &self.text[before.rfind('\n').map_or(0, |newline| newline + 1)..end];
-            next_line = end + 1;
-            let problem = Problem::new(span.into(), format!("invalid TOML: {}", error.message()));
-            self.problems
-                .push(match line.chars().find_map(syntax::lookalike) {
-                Some(what) => problem.help(format!("this line holds {what}: type it again")),
-                None if line.contains('\\') => problem.help(
-                    "a backslash starts an escape: write a path with `/`, or in 'single quotes'",
-                ),
-                None if error.message().contains("key") && line.contains('<') => {
-                    problem.help("put quotes around a key such as \"Pair<int, float>\"")
-                }
-                None => problem,
-            });
-        }
-    }
-
+    /// Reports that `value` is not of the `expected` type.
     fn mismatch<T>(&mut self, value: &Value<'_>, expected: &str) -> Option<T> {
         let found = value.get_ref().type_str();
         let article = if found.starts_with(['a', 'i']) {
@@ -93,7 +64,8 @@ impl Reader<'_> {
         self.fail(Problem::new(value.span().into(), message))
     }
 
-    /// `value` as it stands inside `span`, which may have quotes and escapes.
+    /// Finds the decoded string `value` inside `span`, which includes the quotes. If escapes make
+    /// the written form differ from `value`, the result covers the whole span.
     fn locate<'v>(&self, value: &'v str, span: Range<usize>) -> Text<'v> {
         let written = self.text.get(span.clone()).unwrap_or_default();
         let start = written
@@ -115,6 +87,7 @@ impl Reader<'_> {
         }
     }
 
+    /// Reads a string and parses it with `parse`.
     pub fn parse<T>(&mut self, value: &Value<'_>, parse: fn(Text<'_>) -> Parsed<T>) -> Option<T> {
         let text = self.string(value)?;
         self.keep(parse(text))
@@ -143,7 +116,7 @@ impl Reader<'_> {
         }
     }
 
-    /// A table with no keys but those that are `known`.
+    /// Reads a table, and reports each key that is not `known`.
     pub fn table<'v>(&mut self, value: &'v Value<'v>, known: &[&str]) -> Option<Table<'v>> {
         let list = || format!("`{}`", known.join("`, `"));
         let Some(entries) = value.get_ref().as_table() else {
@@ -173,7 +146,8 @@ impl Reader<'_> {
         })
     }
 
-    /// A key that the entry `owner` must have. If a key was misspelt, that is the only error.
+    /// Returns the value of a key that the entry `owner` must have. A missing key is not reported if
+    /// the table has an unknown key, which is probably the same key misspelt.
     pub fn required<'v>(
         &mut self,
         table: Table<'v>,
@@ -189,7 +163,7 @@ impl Reader<'_> {
         table.get(key)
     }
 
-    /// Reads each entry of a table whose keys are the author's own.
+    /// Calls `read` on each entry of a table whose keys the author chooses, such as `[delegates]`.
     pub fn entries<T>(
         &mut self,
         section: Option<&Value<'_>>,

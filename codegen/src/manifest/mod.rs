@@ -1,4 +1,8 @@
-//! The keys of a `delegates.toml`, read with their places. Names are not yet looked up.
+//! Reads a `delegates.toml` into a [`Manifest`], keeping the span of everything in it. The names of
+//! types are parsed here and resolved later.
+
+mod malformed;
+mod table;
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
@@ -6,10 +10,12 @@ use toml::de::{DeTable, DeValue};
 use crate::diagnostics::{Problem, Span};
 use crate::rust::{self, RustPath};
 use crate::syntax::{self, Constant, Name, Parsed, Shape, Signature, Text, Type};
-use crate::table::{Reader, Table, Value};
+
+use table::{Reader, Table, Value};
 
 #[derive(Default)]
 pub(crate) struct Manifest {
+    /// The value of the `dump` key, and its span.
     pub dump: Option<(String, Span)>,
     pub delegates: Vec<Delegate>,
     pub handlers: Vec<Handler>,
@@ -23,13 +29,15 @@ pub(crate) struct Key {
     pub span: Span,
 }
 
+/// An entry of `[delegates]`.
 pub(crate) struct Delegate {
     pub key: Key,
-    /// `None` if the entry has an error, which has been reported.
+    /// The delegate's C# type, or `None` if an error has been reported for the entry.
     pub ty: Option<Name>,
     pub signature: Option<Signature>,
 }
 
+/// An entry of `[handlers]`.
 pub(crate) struct Handler {
     pub key: Key,
     pub delegate: Key,
@@ -40,22 +48,23 @@ pub(crate) struct Handler {
 /// An entry of `[types]`.
 pub(crate) struct Listed {
     pub name: Name,
-    /// `None` leaves the shape to the dump or the built-in list.
+    /// The shape that the author wrote. If it is `None`, the shape comes from the catalog.
     pub shape: Option<Shape>,
     pub rust: Option<RustPath>,
-    /// Whether the entry has an error, which has been reported.
+    /// Whether an error has been reported for the entry.
     pub broken: bool,
 }
 
 impl Manifest {
-    /// Reads every entry that can be read. `None` if the text is not TOML of this version.
+    /// Reads every entry that can be read, and reports the others. Returns `None` if the text is not
+    /// TOML or has an unknown `version`.
     pub fn read(text: &str, problems: &mut Vec<Problem>) -> Option<Self> {
         let (root, errors) = DeTable::parse_recoverable(text);
-        let mut reader = Reader { text, problems };
         if !errors.is_empty() {
-            reader.not_toml(&errors);
+            problems.extend(malformed::problems(text, &errors));
             return None;
         }
+        let mut reader = Reader { text, problems };
         let root = Spanned::new(root.span(), DeValue::Table(root.into_inner()));
         if let Some(version) = root.get_ref().get("version")
             && reader.integer(version)? != 1
@@ -78,7 +87,7 @@ impl Manifest {
         })
     }
 
-    /// Calls `visit` on every type in the file, and on those within them.
+    /// Calls `visit` on the name of every type in the file, including type arguments.
     pub fn walk_names<'a>(&'a self, mut visit: impl FnMut(&'a Name)) {
         let heads = self
             .delegates
@@ -123,7 +132,7 @@ impl From<Text<'_>> for Key {
     }
 }
 
-/// Reads a type that is neither an array nor a pointer.
+/// Parses a type that has no `[]`, `*` or `?` after it.
 pub(crate) fn plain_name(text: Text<'_>) -> Parsed<Name> {
     match syntax::type_name(text)? {
         Type::Named(name) => Ok(name),
@@ -157,6 +166,7 @@ fn delegate(reader: &mut Reader<'_>, key: Text<'_>, value: &Value<'_>) -> Delega
     }
 }
 
+/// Adds the value of the entry's `assembly` key, if it has one, to `name`.
 fn in_assembly(reader: &mut Reader<'_>, mut name: Name, table: Table<'_>) -> Option<Name> {
     if let Some(value) = table.get("assembly") {
         name.assembly = Some(reader.parse(value, syntax::assembly_name)?);
@@ -211,6 +221,8 @@ fn listed(reader: &mut Reader<'_>, key: Text<'_>, value: &Value<'_>) -> Option<L
     })
 }
 
+/// Reads the keys that say what kind of type an entry of `[types]` declares. Returns `None` if there
+/// are none or they are wrong.
 fn shape(reader: &mut Reader<'_>, table: Table<'_>) -> Option<Shape> {
     for (extra, kind) in [("values", "enum"), ("size", "struct"), ("pack", "struct")] {
         if let (Some(span), None) = (table.key_span(extra), table.get(kind)) {

@@ -10,10 +10,10 @@
 //! | `slow-init` | corlib appears 100 ms before `il2cpp_init` ends; another thread that trusts it aborts |
 //! | `no-remove-listener` | Every `RemoveListener` is stripped |
 
+use crate::description;
 pub use crate::library::{handle, is_real, symbol};
 pub use crate::settings::ERAS;
 use crate::settings::{self, Era};
-use crate::vm::description;
 
 /// Loads the runtime and sets its data folder, but leaves `il2cpp_init` to the caller.
 ///
@@ -47,6 +47,6 @@ pub fn era() -> u32 {
 ///
 /// If the description is malformed, or the runtime is a real one.
 pub fn define(description: &str) {
-    crate::game::start_stand_in();
+    crate::game::start_host();
     description::define(&[description]);
 }

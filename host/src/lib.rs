@@ -33,6 +33,7 @@
 #![expect(improper_ctypes, reason = "C sees a class only as an address")]
 
 mod api;
+mod description;
 mod game;
 #[doc(hidden)]
 pub mod harness;

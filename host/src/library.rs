@@ -21,7 +21,7 @@ pub(crate) use call;
 static HANDLE: LazyLock<usize> = LazyLock::new(|| {
     let handle = match settings::variable("IL2CPP_LIBRARY") {
         Some(path) => open_real(&path),
-        None => open_stand_in(),
+        None => open_host(),
     };
     handle.expose_provenance()
 });
@@ -84,7 +84,7 @@ fn open_real(path: &str) -> *mut c_void {
     handle
 }
 
-fn open_stand_in() -> *mut c_void {
+fn open_host() -> *mut c_void {
     settings::validate();
     let path = write_to_memory(include_bytes!(concat!(env!("OUT_DIR"), "/libil2cpp.so")))
         .unwrap_or_else(|error| panic!("cannot create libil2cpp.so in memory: {error}"));

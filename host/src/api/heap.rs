@@ -90,7 +90,7 @@ pub extern "C" fn gchandle_new_weakref(object: Option<Obj>, track_resurrection: 
 }
 
 pub extern "C" fn gchandle_get_target(handle: usize) -> Option<Obj> {
-    handles::target(handle)
+    handles::object(handle)
 }
 
 pub extern "C" fn gchandle_free(handle: usize) {

@@ -5,11 +5,11 @@ use std::ptr;
 
 use super::Text;
 use crate::managed::reflection::{self, TypeObject};
-use crate::vm::class::{Class, Cls, Field, Type, code};
+use crate::vm::class::{Class, Cls, Field, Image, Type, code};
 use crate::vm::method::{Method, STATIC};
-use crate::vm::object::Obj;
-use crate::vm::registry::{self, Image};
-use crate::vm::{c_string, lifecycle};
+use crate::vm::object::{self, Obj};
+use crate::vm::registry;
+use crate::vm::{self, c_string, lifecycle};
 
 /// Steps an iterator whose state starts as null.
 fn next<T: Copy>(items: &[T], state: &mut usize) -> Option<T> {
@@ -52,7 +52,7 @@ pub extern "C" fn class_get_parent(class: Cls) -> Option<Cls> {
 }
 
 pub extern "C" fn class_get_nested_types(class: Cls, state: &mut usize) -> Option<Cls> {
-    let _lock = registry::lock();
+    let _lock = vm::lock();
     next(&class.shape().nested, state)
 }
 
@@ -113,7 +113,7 @@ pub extern "C" fn class_value_size(class: Cls, align: Option<&mut u32>) -> i32 {
 
 pub extern "C-unwind" fn runtime_class_init(class: Cls) {
     lifecycle::require_running();
-    class.run_static_constructor();
+    object::run_static_constructor(class);
     class.initialize();
 }
 

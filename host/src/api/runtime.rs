@@ -5,10 +5,12 @@ use std::ptr;
 
 use super::Text;
 use crate::managed;
+use crate::vm::call::Args;
+use crate::vm::class::Image;
 use crate::vm::exception::{self, Exception};
-use crate::vm::method::{Args, Method};
+use crate::vm::method::Method;
 use crate::vm::object::Obj;
-use crate::vm::registry::{self, Image, known};
+use crate::vm::registry::{self, known};
 use crate::vm::{crash, gc, lifecycle};
 
 pub extern "C" fn init(_domain_name: *const c_char) -> i32 {

@@ -8,8 +8,9 @@ use parking_lot::Mutex;
 use super::class_for;
 use super::events::DelegateType;
 use crate::managed::{events, unity_event};
+use crate::vm;
 use crate::vm::class::{Cls, Field, ROOM};
-use crate::vm::registry::{self, known};
+use crate::vm::registry::known;
 
 const WORD: usize = size_of::<usize>();
 
@@ -38,7 +39,7 @@ impl GameClass {
     /// Makes this a `UnityEngine.Object`, such as a `MonoBehaviour`, which [`destroy`](crate::destroy) can destroy.
     #[track_caller]
     pub fn unity_object(self) -> Self {
-        let _lock = registry::lock();
+        let _lock = vm::lock();
         let eldest = self.0.lineage().take_while(|it| it.shape().is_open).last();
         Self(eldest.unwrap_or(self.0)).derive_from(known!("UnityEngine.Object"));
         self
@@ -87,7 +88,7 @@ impl GameClass {
 
     #[track_caller]
     fn derive_from(self, parent: Cls) {
-        let _lock = registry::lock();
+        let _lock = vm::lock();
         let (class, name, parent_name) = (self.0, &self.0.full_name, &parent.full_name);
         if class != parent && parent.is_assignable_from(class) {
             return;
@@ -135,7 +136,7 @@ impl GameClass {
         is_static: bool,
         add_methods: fn(&'static Field, &str),
     ) -> Self {
-        let _lock = registry::lock();
+        let _lock = vm::lock();
         let owner = &self.0.full_name;
         if let Some(field) = self.0.find_field(name.as_bytes()) {
             assert!(

@@ -6,7 +6,7 @@ use il2cpp_delegates::__private::Declaration;
 use il2cpp_delegates::{AsLocal, Class, Result, SafePtr};
 
 use super::{class_for, object_for, root};
-use crate::managed::delegate::Delegate;
+use crate::managed::delegate::{Delegate, is_delegate};
 use crate::managed::{events, invoke, unity_event};
 use crate::vm::class::{Cls, Field};
 use crate::vm::object::Obj;
@@ -75,7 +75,7 @@ pub fn unity_event(publisher: impl AsLocal, name: &str) -> SafePtr {
     let object = object_for(&publisher);
     let field = Event::find(object.class, Some(object), name).field;
     assert!(
-        !invoke::is_delegate(field.class),
+        !is_delegate(field.class),
         "`{}.{name}` is a C# event, not a UnityEvent",
         object.class.full_name
     );
@@ -94,7 +94,7 @@ impl Event {
         let field = adder
             .map(|it| it.field())
             .or_else(|| class.find_field(name.as_bytes()));
-        let is_event = |class| invoke::is_delegate(class) || unity_event::is_event(class);
+        let is_event = |class| is_delegate(class) || unity_event::is_event(class);
         match field.filter(|it| it.is_static == publisher.is_none() && is_event(it.class)) {
             Some(field) => Self { field, publisher },
             None => panic!(
@@ -115,7 +115,7 @@ impl Event {
             .filter(|_| unity_event::is_event(self.field.class))
         {
             Some(publisher) => unity_event::listeners(unity_event::in_field(self.field, publisher)),
-            None => events::slot(self.field, self.publisher).get(),
+            None => events::reference_in(self.field, self.publisher).get(),
         }
     }
 

@@ -17,8 +17,8 @@ use parking_lot::Mutex;
 pub use self::classes::{GameClass, class};
 pub use self::events::{DelegateType, event, static_event, subscribers, unity_event};
 pub use self::objects::{destroy, new_array, new_multidimensional_array, new_object};
+use crate::description;
 use crate::vm::class::Cls;
-use crate::vm::description;
 use crate::vm::object::Obj;
 
 /// Does what [`start`](crate::start) does, and gives the game every type that a `delegates.toml` declares.
@@ -33,7 +33,7 @@ use crate::vm::object::Obj;
 pub fn declare(path: impl AsRef<Path>) {
     static DECLARED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
-    start_stand_in();
+    start_host();
     let (path, mut declared) = (path.as_ref(), DECLARED.lock());
     if declared.iter().any(|earlier| earlier == path) {
         return;
@@ -63,7 +63,7 @@ pub fn collect_until(mut is_done: impl FnMut() -> bool) -> bool {
 }
 
 #[track_caller]
-pub fn start_stand_in() {
+pub fn start_host() {
     assert!(
         !crate::library::is_real(),
         "only the stand-in can make up types and objects: unset IL2CPP_LIBRARY"
@@ -73,7 +73,7 @@ pub fn start_stand_in() {
 
 #[track_caller]
 fn class_for<T: Named>() -> Cls {
-    start_stand_in();
+    start_host();
     match class_of::<T>() {
         // SAFETY: the runtime is the stand-in, so this is one of its classes.
         Ok(class) => unsafe { &*class.cast() },
@@ -84,7 +84,7 @@ fn class_for<T: Named>() -> Cls {
 /// The object, which is alive while `object` is.
 #[track_caller]
 fn object_for(object: &impl AsLocal) -> Obj {
-    start_stand_in();
+    start_host();
     let local = object.as_local().expect("the object is null");
     // SAFETY: the runtime is the stand-in, so this is one of its objects.
     unsafe { &*local.as_ptr().cast() }

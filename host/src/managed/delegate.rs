@@ -2,14 +2,14 @@
 
 use std::cell::Cell;
 
+use super::csharp::class;
 use super::reflection::{self, MethodObject, TypeObject};
-use super::{class, invoke};
 use crate::settings::{self, Era, Quirk, era};
 use crate::vm::class::{Cls, Type};
 use crate::vm::crash;
 use crate::vm::exception::{non_null, throw};
-use crate::vm::method::{Code, Method, NO_SLOT};
-use crate::vm::object::{Array, Obj, Object, Slot};
+use crate::vm::method::{Code, Method, NO_VTABLE_INDEX};
+use crate::vm::object::{Array, Obj, Object, Reference};
 use crate::vm::registry::known;
 
 /// Mirrored in native/callers.cpp.
@@ -18,12 +18,12 @@ pub struct Delegate {
     pub object: Object,
     method_ptr: Cell<Code>,
     invoke_impl: Cell<Code>,
-    pub target: Slot,
+    pub target: Reference,
     method: Cell<Option<Method>>,
     /// What an instance method gets first.
-    pub receiver: Slot,
+    pub receiver: Reference,
     /// A multicast's two or more members.
-    delegates: Slot<Array<Delegate>>,
+    delegates: Reference<Array<Delegate>>,
     is_static: Cell<bool>,
     pub skipped_in_multicast: Cell<bool>,
 }
@@ -51,6 +51,18 @@ pub fn define() {
         "bool is_static skipped_in_multicast",
     ];
     class("System.MulticastDelegate", "System.Delegate", &fields);
+}
+
+pub fn is_delegate(class: Cls) -> bool {
+    class.shape().parent == Some(known!("System.MulticastDelegate"))
+}
+
+/// A delegate type's `Invoke`.
+pub fn invoke_method(class: Cls) -> Method {
+    match class.shape().methods.get(1) {
+        Some(&invoke) if is_delegate(class) => invoke,
+        _ => crash(&format!("{} is not a delegate type", class.full_name)),
+    }
 }
 
 impl Delegate {
@@ -81,9 +93,9 @@ impl Delegate {
 
     /// The single delegates that a call reaches, in order.
     pub fn members(&'static self) -> impl Iterator<Item = Ref> + Clone {
-        let list = self.delegates.get().map_or(&[][..], Array::slots);
+        let list = self.delegates.get().map_or(&[][..], Array::elements);
         let alone = list.is_empty().then_some(self);
-        list.iter().filter_map(Slot::get).chain(alone)
+        list.iter().filter_map(Reference::get).chain(alone)
     }
 
     fn from_members(class: Cls, members: impl Iterator<Item = Ref> + Clone) -> Option<Ref> {
@@ -121,7 +133,7 @@ pub extern "C-unwind" fn construct(this: Ref, target: Option<Obj>, method: Metho
     this.invoke_impl.set(method.virtual_code());
     this.method.set(Some(method));
     this.is_static.set(method.is_static());
-    let looks_virtual = !method.is_static() && method.slot() != NO_SLOT;
+    let looks_virtual = !method.is_static() && method.vtable_index() != NO_VTABLE_INDEX;
     this.skipped_in_multicast
         .set(looks_virtual && era() == Era::Unity2019);
     this.target.set(target);
@@ -136,7 +148,7 @@ pub extern "C-unwind" fn construct(this: Ref, target: Option<Obj>, method: Metho
 /// Makes a delegate as reflection does: it checks the signature, but of the target only its class.
 pub fn create(class: Cls, target: Option<Obj>, method: Method) -> Ref {
     let delegate = Delegate::allocate(class);
-    let invoke = invoke::method_of(class);
+    let invoke = invoke_method(class);
     let accepts = |to: Type, from: Type| {
         let by_value = !to.is_by_reference() && !from.is_by_reference();
         to == from

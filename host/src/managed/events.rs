@@ -1,9 +1,10 @@
 //! The accessors of C# events.
 
 use super::delegate::{self, Delegate};
+use crate::vm::builtin::NewMethod;
 use crate::vm::class::Field;
-use crate::vm::method::{Code, Declaration, Method, STATIC};
-use crate::vm::object::{Obj, Slot};
+use crate::vm::method::{Code, Method, STATIC};
+use crate::vm::object::{Obj, Reference};
 use crate::vm::registry::known;
 
 type Handler = Option<&'static Delegate>;
@@ -16,16 +17,16 @@ pub fn add_accessors(field: &'static Field, name: &str) {
     };
     for (verb, code) in [("add", add), ("remove", remove)] {
         let (name, parameters) = (format!("{verb}_{name}"), [field.class.into()]);
-        field.owner.add_method(Declaration {
+        field.owner.add_method(NewMethod {
             flags,
             field: Some(field),
-            ..Declaration::new(known!("System.Void"), &name, &parameters, code)
+            ..NewMethod::new(known!("System.Void"), &name, &parameters, code)
         });
     }
 }
 
 /// A field that holds a reference: in `object`, or in its class if that is `None`.
-pub fn slot<T>(field: &Field, object: Option<Obj>) -> &'static Slot<T> {
+pub fn reference_in<T>(field: &Field, object: Option<Obj>) -> &'static Reference<T> {
     let base = match object {
         Some(object) if !field.is_static && field.owner.is_assignable_from(object.class) => {
             object.address()
@@ -34,15 +35,15 @@ pub fn slot<T>(field: &Field, object: Option<Obj>) -> &'static Slot<T> {
         _ => crate::vm::crash(&format!("{:?} is not a field of that object", field.name)),
     };
     // SAFETY: the field lies in that object or in those statics.
-    unsafe { Slot::at(base.add(field.offset)) }
+    unsafe { Reference::at(base.add(field.offset)) }
 }
 
 extern "C-unwind" fn add(this: Option<Obj>, handler: Handler, method: Method) {
-    slot(method.field(), this).update(|all| delegate::combine(all, handler));
+    reference_in(method.field(), this).update(|all| delegate::combine(all, handler));
 }
 
 extern "C-unwind" fn remove(this: Option<Obj>, handler: Handler, method: Method) {
-    slot(method.field(), this).update(|all| delegate::remove(all, handler));
+    reference_in(method.field(), this).update(|all| delegate::remove(all, handler));
 }
 
 extern "C-unwind" fn add_static(handler: Handler, method: Method) {

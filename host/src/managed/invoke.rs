@@ -6,13 +6,16 @@
 use std::ffi::{CString, c_char};
 use std::{ptr, thread};
 
-use super::delegate::{self, Delegate};
+use super::csharp::{generic, signature, spelt};
+use super::delegate::{self, Delegate, invoke_method, is_delegate};
 use crate::settings::{Era, era};
+use crate::vm::builtin::NewMethod;
+use crate::vm::call::{Args, Invoker};
 use crate::vm::class::{Cls, Type, code};
-use crate::vm::method::{Args, Code, Declaration, Invoker, Method, STATIC, VIRTUAL};
-use crate::vm::object::{self, Obj, Object, Slot};
+use crate::vm::method::{Code, Method, STATIC, VIRTUAL};
+use crate::vm::object::{self, Obj, Object, Reference};
 use crate::vm::registry::{self, known};
-use crate::vm::{crash, exception, lifecycle};
+use crate::vm::{self, crash, exception, lifecycle};
 
 #[repr(C)]
 struct Compiled {
@@ -28,8 +31,8 @@ unsafe extern "C" {
 #[repr(C)]
 struct AsyncResult {
     object: Object,
-    result: Slot,
-    exception: Slot,
+    result: Reference,
+    exception: Reference,
 }
 
 fn compiled(result: Type, parameters: &[Type]) -> Option<&'static Compiled> {
@@ -52,6 +55,26 @@ fn compiled(result: Type, parameters: &[Type]) -> Option<&'static Compiled> {
     unsafe { il2cpp_host_compiled(key.as_ptr()) }
 }
 
+/// Defines a delegate type such as `"void System.Action()"`.
+pub fn delegate_type(text: &str) -> Cls {
+    let (head, parameters) = signature(text);
+    let class = registry::named(head[1]);
+    declare(class, spelt(head[0]).into(), &parameters);
+    class
+}
+
+/// Defines a generic delegate type. The definition has the signature of the instance over `object`.
+pub fn generic_delegate(name: &str, arity: usize, template: fn(Cls)) {
+    let definition = generic(name, arity, template);
+    let instance = registry::instantiate(definition, &vec![spelt("object"); arity]);
+    declare_definition(definition, invoke_method(instance));
+}
+
+/// The template of a delegate type that takes its type arguments and returns nothing.
+pub fn action(class: Cls) {
+    instantiate(class, spelt("void"), &class.arguments);
+}
+
 /// Fills in an instance of a built-in generic delegate type. Before Unity 2022, one over a value
 /// type has no code unless the game compiled it.
 pub fn instantiate(class: Cls, result: Cls, parameters: &[Cls]) {
@@ -70,7 +93,7 @@ pub fn declare(class: Cls, result: Type, parameters: &[Type]) {
     if class.shape().is_open && !class.is_value_type() {
         fill(class, result, parameters, true);
         if let Some(definition) = class.definition.filter(|it| it.shape().is_open) {
-            declare_definition(definition, method_of(class));
+            declare_definition(definition, invoke_method(class));
         }
     } else if let Some(invoke) = class
         .find_method(b"Invoke", None)
@@ -93,18 +116,6 @@ pub fn declare_definition(definition: Cls, invoke: Method) {
         &Vec::from_iter(invoke.parameters()),
         false,
     );
-}
-
-pub fn is_delegate(class: Cls) -> bool {
-    class.shape().parent == Some(known!("System.MulticastDelegate"))
-}
-
-/// A delegate type's `Invoke`.
-pub fn method_of(class: Cls) -> Method {
-    match class.shape().methods.get(1) {
-        Some(&invoke) if is_delegate(class) => invoke,
-        _ => crash(&format!("{} is not a delegate type", class.full_name)),
-    }
 }
 
 /// A delegate of `class` that does nothing, and returns zero or null.
@@ -134,18 +145,21 @@ pub fn idle_delegate(class: Cls) -> &'static Delegate {
         }
     }
 
-    let (invoke, name) = (method_of(class), format!("{}@{class:p}", class.full_name));
-    let lock = registry::lock();
+    let (invoke, name) = (
+        invoke_method(class),
+        format!("{}@{class:p}", class.full_name),
+    );
+    let lock = vm::lock();
     let owner = known!("<Idle>");
     let method = owner.find_method(name.as_bytes(), None).unwrap_or_else(|| {
         let parameters = Vec::from_iter(invoke.parameters());
-        owner.add_method(Declaration {
+        owner.add_method(NewMethod {
             flags: STATIC,
             code: match invoke.return_type().class() == known!("UnityEngine.Vector3") {
                 true => direct_vector as Code,
                 false => direct as Code,
             },
-            ..Declaration::shared(invoke.return_type(), &name, &parameters, invoker)
+            ..NewMethod::shared(invoke.return_type(), &name, &parameters, invoker)
         })
     });
     drop(lock);
@@ -165,12 +179,12 @@ fn fill(class: Cls, result: Type, parameters: &[Type], has_code: bool) {
         ptr::null()
     };
     let arguments = [object.into(), known!("System.IntPtr").into()];
-    class.add_method(Declaration::new(void, ".ctor", &arguments, constructor));
+    class.add_method(NewMethod::new(void, ".ctor", &arguments, constructor));
     let compiled = compiled(result, parameters).filter(|_| has_code);
-    class.add_method(Declaration {
+    class.add_method(NewMethod {
         flags: VIRTUAL,
         code: compiled.map_or(ptr::null(), |it| it.invoke),
-        ..Declaration::shared(
+        ..NewMethod::shared(
             result,
             "Invoke",
             parameters,
@@ -183,7 +197,7 @@ fn fill(class: Cls, result: Type, parameters: &[Type], has_code: bool) {
             known!("System.IAsyncResult"),
         );
         let arguments = [parameters, &[callback.into(), object.into()]].concat();
-        class.add_method(Declaration::shared(
+        class.add_method(NewMethod::shared(
             pending,
             "BeginInvoke",
             &arguments,
@@ -191,7 +205,7 @@ fn fill(class: Cls, result: Type, parameters: &[Type], has_code: bool) {
         ));
         let by_reference = parameters.iter().copied().filter(|it| it.is_by_reference());
         let arguments: Vec<_> = by_reference.chain([pending.into()]).collect();
-        class.add_method(Declaration::shared(
+        class.add_method(NewMethod::shared(
             result,
             "EndInvoke",
             &arguments,
@@ -266,7 +280,7 @@ unsafe extern "C-unwind" fn begin_invoke(
             let mut args = [pending.object.address()];
             // The thread pool has nobody to report a callback's exception to.
             let _ = exception::catch(|| {
-                method_of(callback.class).call_boxed(Some(callback), args.as_mut_ptr())
+                invoke_method(callback.class).call_boxed(Some(callback), args.as_mut_ptr())
             });
         }
         lifecycle::detach(thread);

@@ -7,13 +7,13 @@ use std::sync::LazyLock;
 
 use parking_lot::Mutex;
 
-use super::class;
+use super::csharp::class;
 use crate::settings::{Era, era};
 use crate::vm::class::{Cls, Type};
 use crate::vm::exception::{self, Exception, non_null, throw};
 use crate::vm::gc;
 use crate::vm::method::{Code, Method};
-use crate::vm::object::{self, Array, Obj, Object, Slot, Str};
+use crate::vm::object::{self, Array, Obj, Object, Reference, Str};
 use crate::vm::registry::{self, known};
 
 /// A reflection object, which wraps a piece of metadata.
@@ -132,7 +132,7 @@ extern "C-unwind" fn make_generic_type(
     arguments: Option<&Array<TypeObject>>,
 ) -> Obj {
     let definition = this.get().class();
-    let arguments = non_null(arguments).slots().iter();
+    let arguments = non_null(arguments).elements().iter();
     let arguments: Vec<_> = arguments.map(|it| non_null(it.get()).get()).collect();
     if definition.arity == 0 {
         throw(
@@ -196,7 +196,7 @@ extern "C-unwind" fn invoke(
             "Object does not match target type.",
         );
     }
-    let slots = arguments.map_or(&[][..], Array::slots);
+    let slots = arguments.map_or(&[][..], Array::elements);
     if slots.len() != method.count() {
         throw(
             "System.Reflection.TargetParameterCountException",
@@ -222,7 +222,7 @@ extern "C-unwind" fn invoke(
 }
 
 /// What an invoker takes for the argument in `slot`. A by-reference one writes through to the slot.
-fn argument(parameter: Type, slot: &Slot) -> *mut u8 {
+fn argument(parameter: Type, slot: &Reference) -> *mut u8 {
     let (class, value) = (parameter.class(), slot.get());
     if value.is_some_and(|value| !class.is_assignable_from(value.class)) {
         throw(

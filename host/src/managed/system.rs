@@ -1,14 +1,13 @@
 //! The `System` namespace.
 
-use super::{
-    action, class, delegate_type, events, generic, generic_delegate, invoke, nothing, reflection,
-    spelt, structure,
-};
+use super::csharp::{class, generic, nothing, spelt, structure};
+use super::invoke::{self, action, delegate_type, generic_delegate};
+use super::{events, reflection};
 use crate::settings::{Era, era};
 use crate::vm::class::{Cls, HEADER, code};
 use crate::vm::exception::Exception;
 use crate::vm::method::Code;
-use crate::vm::object::{Obj, Slot, Str};
+use crate::vm::object::{Obj, Reference, Str};
 use crate::vm::registry::{array_of, named};
 
 /// Name, element type and size.
@@ -251,7 +250,7 @@ extern "C" fn inner_exception(this: &Exception) -> Option<Obj> {
 }
 
 extern "C" fn compare_exchange(
-    place: &Slot,
+    place: &Reference,
     value: Option<Obj>,
     expected: Option<Obj>,
 ) -> Option<Obj> {

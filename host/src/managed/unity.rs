@@ -2,7 +2,9 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::{class, delegate_type, events, spelt, structure};
+use super::csharp::{class, spelt, structure};
+use super::events;
+use super::invoke::delegate_type;
 use crate::vm::object::Obj;
 use crate::vm::registry::{known, named};
 

@@ -3,30 +3,32 @@
 
 use std::ptr;
 
+use super::csharp::{class, generic, nothing, spelt};
 use super::delegate::{self, Delegate};
+use super::invoke::{action, delegate_type, generic_delegate};
 use super::reflection::MethodObject;
-use super::{
-    action, class, delegate_type, events, generic, generic_delegate, invoke, nothing, spelt, unity,
-};
+use super::{events, unity};
 use crate::settings::{self, Quirk};
+use crate::vm::builtin::NewMethod;
+use crate::vm::call::Args;
 use crate::vm::class::{Cls, Field, Type};
 use crate::vm::crash;
 use crate::vm::exception::non_null;
-use crate::vm::method::{Args, Code, Declaration, Method, VIRTUAL};
-use crate::vm::object::{Array, Obj, Object, Slot};
+use crate::vm::method::{Code, Method, VIRTUAL};
+use crate::vm::object::{Array, Obj, Object, Reference};
 use crate::vm::registry::{self, known};
 
 #[repr(C)]
 struct UnityEvent {
     object: Object,
     /// Replaced as a whole, so a raise in progress keeps its own list.
-    calls: Slot<Array<InvokableCall>>,
+    calls: Reference<Array<InvokableCall>>,
 }
 
 #[repr(C)]
 struct InvokableCall {
     object: Object,
-    delegate: Slot<Delegate>,
+    delegate: Reference<Delegate>,
 }
 
 pub fn define() {
@@ -88,10 +90,12 @@ pub fn listeners(event: Obj) -> Option<&'static Delegate> {
 
 /// The event in a field of `publisher`. It is made at first use, as no constructor runs here.
 pub fn in_field(field: &Field, publisher: Obj) -> Obj {
-    let slot = events::slot(field, Some(publisher));
-    slot.get().unwrap_or_else(|| {
+    let reference = events::reference_in(field, Some(publisher));
+    reference.get().unwrap_or_else(|| {
         let event = Object::new(field.class);
-        slot.compare_exchange(Some(event), None).unwrap_or(event)
+        reference
+            .compare_exchange(Some(event), None)
+            .unwrap_or(event)
     })
 }
 
@@ -101,9 +105,9 @@ pub fn add_getter(field: &'static Field, name: &str) {
         in_field(method.field(), this)
     }
 
-    field.owner.add_method(Declaration {
+    field.owner.add_method(NewMethod {
         field: Some(field),
-        ..Declaration::new(field.class, &format!("get_{name}"), &[], get as Code)
+        ..NewMethod::new(field.class, &format!("get_{name}"), &[], get as Code)
     });
 }
 
@@ -116,9 +120,9 @@ fn fill(class: Cls) {
         spelt("object").into(),
         spelt("System.Reflection.MethodInfo").into(),
     ];
-    class.add_method(Declaration {
+    class.add_method(NewMethod {
         flags: VIRTUAL,
-        ..Declaration::new(
+        ..NewMethod::new(
             known!("UnityEngine.Events.BaseInvokableCall"),
             "GetDelegate",
             &by_method,
@@ -126,10 +130,10 @@ fn fill(class: Cls) {
         )
     });
     let values: Vec<_> = class.arguments.iter().copied().map(Type::from).collect();
-    class.add_method(Declaration::shared(void, "Invoke", &values, raise));
+    class.add_method(NewMethod::shared(void, "Invoke", &values, raise));
     let listener = [listener_of(class).into()];
     if arity <= 1 {
-        class.add_method(Declaration::new(
+        class.add_method(NewMethod::new(
             void,
             "AddListener",
             &listener,
@@ -137,7 +141,7 @@ fn fill(class: Cls) {
         ));
     }
     if arity == 1 && !settings::has(&Quirk::NoRemoveListener) {
-        class.add_method(Declaration::new(
+        class.add_method(NewMethod::new(
             void,
             "RemoveListener",
             &listener,
@@ -186,8 +190,8 @@ fn items(
 ) -> impl Iterator<Item = &'static InvokableCall> + Clone {
     calls
         .into_iter()
-        .flat_map(Array::slots)
-        .filter_map(Slot::get)
+        .flat_map(Array::elements)
+        .filter_map(Reference::get)
 }
 
 fn list(
@@ -236,7 +240,7 @@ extern "C-unwind" fn remove_listener(this: &UnityEvent, listener: Option<&'stati
 unsafe extern "C-unwind" fn raise(_: Code, _: Method, this: Option<Obj>, args: Args, _: *mut u8) {
     let this = this.unwrap_or_else(|| crash("a null UnityEvent was raised"));
     for listener in UnityEvent::from_object(this).audience() {
-        let invoke = invoke::method_of(listener.object.class);
+        let invoke = delegate::invoke_method(listener.object.class);
         // SAFETY: the arguments fit the event, and so its listeners.
         unsafe { invoke.call(Some(&listener.object), args, ptr::null_mut()) };
     }

@@ -6,8 +6,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
 use super::method::Method;
-use super::registry::{self, Image};
-use super::{c_string, exception, gc, leak};
+use super::{c_string, gc, leak, lock};
 
 /// The size of an object's header. Field offsets count it, even in a value type.
 pub const HEADER: usize = 16;
@@ -30,6 +29,11 @@ pub mod code {
     pub const GENERIC_INSTANCE: u8 = 0x15;
     pub const OBJECT: u8 = 0x1c;
     pub const VECTOR: u8 = 0x1d;
+}
+
+/// An assembly. The host uses the same struct for the assembly's one image.
+pub struct Image {
+    pub file_name: CString,
 }
 
 /// What identifies a class. The rest is its [`Shape`].
@@ -106,7 +110,7 @@ impl Class {
     }
 
     pub fn edit(&'static self, change: impl FnOnce(&mut Shape)) -> Cls {
-        let _lock = registry::lock();
+        let _lock = lock();
         let mut shape = self.shape().clone();
         shape.previous = Some(self.shape());
         change(&mut shape);
@@ -190,16 +194,6 @@ impl Class {
             _ => return false,
         };
         from.is_reference() && to.is_assignable_from(from)
-    }
-
-    pub fn run_static_constructor(&self) {
-        if self.shape().static_constructor_throws {
-            let message = format!(
-                "The type initializer for '{}' threw an exception.",
-                self.full_name
-            );
-            exception::throw("System.TypeInitializationException", &message);
-        }
     }
 
     pub fn find_field(&'static self, name: &[u8]) -> Option<&'static Field> {

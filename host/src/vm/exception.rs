@@ -3,7 +3,7 @@
 use std::ptr;
 
 use super::class::Cls;
-use super::object::{Obj, Object, Slot, Str};
+use super::object::{Obj, Object, Reference, Str};
 use super::registry::named;
 use super::{crash, lifecycle};
 
@@ -18,8 +18,8 @@ unsafe extern "C-unwind" {
 #[repr(C)]
 pub struct Exception {
     pub object: Object,
-    pub message: Slot<Str>,
-    pub inner: Slot,
+    pub message: Reference<Str>,
+    pub inner: Reference,
 }
 
 impl Exception {

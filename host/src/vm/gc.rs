@@ -5,9 +5,8 @@ use std::ffi::{c_int, c_ulong};
 use std::ptr::{self, NonNull};
 
 use super::crash;
-use super::object::Obj;
 
-pub type Finalizer = extern "C" fn(Obj, *mut u8);
+pub type Finalizer = unsafe extern "C" fn(block: *mut u8, data: *mut u8);
 
 unsafe extern "C" {
     fn GC_init();
@@ -23,7 +22,7 @@ unsafe extern "C" {
     fn GC_get_stack_base(base: &mut [usize; 2]) -> c_int;
     fn GC_register_my_thread(base: &[usize; 2]) -> c_int;
     fn GC_register_finalizer_no_order(
-        object: Obj,
+        block: *mut u8,
         finalizer: Finalizer,
         data: *mut u8,
         old_finalizer: *mut u8,
@@ -40,14 +39,11 @@ unsafe extern "C" {
     #[link_name = "GC_ptr_store_and_dirty"]
     pub fn store(place: *mut u8, value: *const u8);
     #[link_name = "GC_general_register_disappearing_link"]
-    pub fn link_weakly(link: *mut usize, object: Obj) -> c_int;
+    pub fn link_weakly(link: *mut usize, block: *const u8) -> c_int;
     #[link_name = "GC_unregister_disappearing_link"]
     pub fn unlink(link: *mut usize) -> c_int;
     #[link_name = "GC_call_with_alloc_lock"]
-    pub fn locked(
-        body: unsafe extern "C" fn(*mut usize) -> Option<Obj>,
-        link: *mut usize,
-    ) -> Option<Obj>;
+    pub fn locked(body: unsafe extern "C" fn(*mut usize) -> *mut u8, link: *mut usize) -> *mut u8;
     /// The write barrier. It only marks a page, so any address will do.
     #[link_name = "GC_end_stubborn_change"]
     pub safe fn dirty(place: *const u8);
@@ -113,10 +109,15 @@ pub fn allocate_fixed(size: usize) -> NonNull<u8> {
     checked(GC_malloc_uncollectable(size))
 }
 
-pub fn finalize_with(object: Obj, finalizer: Finalizer) {
+/// Has `finalizer` run once `block` is unreachable.
+///
+/// # Safety
+///
+/// `block` must be the start of a block, and `finalizer` must be safe to call with it.
+pub unsafe fn finalize_with(block: *mut u8, finalizer: Finalizer) {
     let none = ptr::null_mut();
-    // SAFETY: an object is the start of a block.
-    unsafe { GC_register_finalizer_no_order(object, finalizer, none, none, none) };
+    // SAFETY: the caller guarantees the block and the finalizer, and the other arguments may be null.
+    unsafe { GC_register_finalizer_no_order(block, finalizer, none, none, none) };
 }
 
 fn checked(block: *mut u8) -> NonNull<u8> {

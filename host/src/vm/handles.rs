@@ -4,7 +4,7 @@ use std::ptr;
 
 use parking_lot::Mutex;
 
-use super::object::Obj;
+use super::object::{Obj, Object};
 use super::{crash, gc, lifecycle};
 use crate::settings::{Era, era};
 
@@ -75,7 +75,7 @@ pub fn new(object: Option<Obj>, weak: bool) -> usize {
         match object {
             Some(object) if weak => {
                 (*entry).word = !object.address().expose_provenance();
-                gc::link_weakly(entry.cast(), object);
+                gc::link_weakly(entry.cast(), object.address());
             }
             Some(object) => gc::store(entry.cast(), object.address()),
             None => {}
@@ -87,19 +87,24 @@ pub fn new(object: Option<Obj>, weak: bool) -> usize {
     }
 }
 
-pub fn target(handle: usize) -> Option<Obj> {
-    unsafe extern "C" fn reveal(link: *mut usize) -> Option<Obj> {
-        // SAFETY: under the collector's lock, a link that is not zero hides a live object.
-        unsafe { (*link != 0).then(|| &*ptr::with_exposed_provenance(!*link)) }
+/// Returns the handle's object, or `None` if the handle is weak and the object was collected.
+pub fn object(handle: usize) -> Option<Obj> {
+    unsafe extern "C" fn reveal(link: *mut usize) -> *mut u8 {
+        // SAFETY: the caller passes an entry's first word, and holds the collector's lock.
+        match unsafe { *link } {
+            0 => ptr::null_mut(),
+            inverted => ptr::with_exposed_provenance_mut(!inverted),
+        }
     }
 
     lifecycle::require_running();
     let table = TABLE.lock();
     let entry = table.find(handle)?;
-    // SAFETY: the entry is in use, and its first word is a link or a reference.
+    // SAFETY: the entry is in use, so its first word is a weak link or a reference. Under the
+    // collector's lock, a link that has not been cleared leads to a live object.
     unsafe {
         if (*entry).weak {
-            gc::locked(reveal, entry.cast())
+            gc::locked(reveal, entry.cast()).cast::<Object>().as_ref()
         } else {
             entry.cast::<Option<Obj>>().read()
         }

@@ -1,7 +1,8 @@
 //! The stand-in's machinery: metadata, objects, the collector and threads.
 
+pub mod builtin;
+pub mod call;
 pub mod class;
-pub mod description;
 pub mod exception;
 pub mod gc;
 pub mod handles;
@@ -10,6 +11,15 @@ pub mod lifecycle;
 pub mod method;
 pub mod object;
 pub mod registry;
+
+use parking_lot::{ReentrantMutex, ReentrantMutexGuard};
+
+/// Locks all metadata, so that other threads cannot find a class that is only half defined. The
+/// lock is reentrant, because defining one class often defines others.
+pub fn lock() -> ReentrantMutexGuard<'static, ()> {
+    static LOCK: ReentrantMutex<()> = ReentrantMutex::new(());
+    LOCK.lock()
+}
 
 /// Ends the process where a real runtime would crash or corrupt memory.
 #[cold]

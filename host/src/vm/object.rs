@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicPtr, Ordering};
 
 use super::class::{Cls, HEADER};
 use super::registry::{array_of, known};
-use super::{crash, gc, lifecycle};
+use super::{crash, exception, gc, lifecycle};
 
 pub type Obj = &'static Object;
 
@@ -31,20 +31,23 @@ impl PartialEq for Object {
 
 impl Object {
     pub fn new(class: Cls) -> Obj {
-        extern "C" fn finalize(object: Obj, _: *mut u8) {
+        unsafe extern "C" fn finalize(block: *mut u8, _: *mut u8) {
+            // SAFETY: this function is registered only for objects.
+            let object: Obj = unsafe { &*block.cast() };
             if let Some(finalizer) = object.class.shape().finalizer {
                 // SAFETY: `Finalize` takes no arguments.
                 let call = || unsafe { finalizer.call_boxed(Some(object), ptr::null_mut()) };
                 // IL2CPP logs an exception from a finalizer and carries on.
-                let _ = super::exception::catch(call);
+                let _ = exception::catch(call);
             }
         }
 
-        class.run_static_constructor();
+        run_static_constructor(class);
         let shape = class.shape();
         let object = Self::allocate(class, shape.instance_size, shape.holds_references);
         if shape.finalizer.is_some() {
-            gc::finalize_with(object, finalize);
+            // SAFETY: an object starts a block, and `finalize` expects an object.
+            unsafe { gc::finalize_with(object.address(), finalize) };
         }
         object
     }
@@ -90,11 +93,20 @@ impl Object {
     }
 }
 
+/// Throws if the class's static constructor would. No class of the host has one that does more.
+pub fn run_static_constructor(class: Cls) {
+    if class.shape().static_constructor_throws {
+        let name = &class.full_name;
+        let message = format!("The type initializer for '{name}' threw an exception.");
+        exception::throw("System.TypeInitializationException", &message);
+    }
+}
+
 /// A field or an element that holds a reference. Stores pass the write barrier.
 #[repr(transparent)]
-pub struct Slot<T = Object>(AtomicPtr<T>);
+pub struct Reference<T = Object>(AtomicPtr<T>);
 
-impl<T: 'static> Slot<T> {
+impl<T: 'static> Reference<T> {
     /// # Safety
     ///
     /// `place` must hold a reference to a `T`, or null.
@@ -183,7 +195,7 @@ pub struct Array<T = Object> {
     pub object: Object,
     bounds: *const Bounds,
     pub length: usize,
-    items: [Slot<T>; 0],
+    items: [Reference<T>; 0],
 }
 
 #[repr(C)]
@@ -204,7 +216,7 @@ impl<T: 'static> Array<T> {
             .iter()
             .try_fold(1, |all: usize, it| all.checked_mul(*it));
         let Some(length) = length.filter(|&length| length <= i32::MAX as usize) else {
-            super::exception::throw("System.OverflowException", "The array is too long.");
+            exception::throw("System.OverflowException", "The array is too long.");
         };
         let end = (size_of::<Self>() + length * element.size()).next_multiple_of(8);
         let dimensions = if lengths.len() > 1 { lengths } else { &[] };
@@ -228,7 +240,7 @@ impl<T: 'static> Array<T> {
     /// An array of references. `items` may allocate, as nothing is kept off the stack.
     pub fn of(element: Cls, items: impl Iterator<Item = &'static T> + Clone) -> &'static Self {
         let array = Self::new(array_of(element, 1), &[items.clone().count()], None);
-        for (slot, item) in array.slots().iter().zip(items) {
+        for (slot, item) in array.elements().iter().zip(items) {
             slot.set(Some(item));
         }
         array
@@ -239,7 +251,7 @@ impl<T: 'static> Array<T> {
     }
 
     /// The elements of an array of references.
-    pub fn slots(&self) -> &[Slot<T>] {
+    pub fn elements(&self) -> &[Reference<T>] {
         if !self
             .object
             .class

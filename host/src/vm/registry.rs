@@ -1,20 +1,24 @@
-//! Every image and class, by name. A name that is new becomes an open class.
+//! Finds images and classes by name.
+//!
+//! Looking up an unknown name creates an *open* class, of which only the name is known. A
+//! description or a test can give that class its contents later.
 
-use std::cell::RefCell;
 use std::collections::HashMap;
-use std::ffi::{CStr, CString};
+use std::ffi::CStr;
+use std::ptr;
 use std::sync::LazyLock;
 
-use parking_lot::{ReentrantMutex, ReentrantMutexGuard};
+use il2cpp_delegates_abi::description::{Named, Shape as NameShape, TypeName, split_arity};
+use parking_lot::Mutex;
 
-use super::class::{Class, Cls, Type, code};
-use super::{c_string, leak};
+use super::class::{Class, Cls, Image, code};
+use super::{c_string, leak, lock};
 
-/// A built-in class, looked up once for each place that asks.
+/// Returns a built-in class. Each use of the macro caches its result.
 macro_rules! known {
     ($name:literal) => {{
         static CLASS: std::sync::OnceLock<$crate::vm::class::Cls> = std::sync::OnceLock::new();
-        // Not `get_or_init`, which would wait for the registry's lock while it holds its own.
+        // `get_or_init` could deadlock, because it would hold its lock while waiting for `vm::lock`.
         CLASS.get().copied().unwrap_or_else(|| {
             let class = $crate::vm::registry::named($name);
             let _ = CLASS.set(class);
@@ -24,160 +28,144 @@ macro_rules! known {
 }
 pub(crate) use known;
 
-/// An assembly and its one image.
-pub struct Image {
-    pub file_name: CString,
-}
-
 #[derive(Default)]
-pub struct Tables {
-    /// Every list of images so far, since callers keep the ones that they were given.
+struct Tables {
+    /// Every list of images so far. The old lists are kept because callers may still hold them.
     image_lists: Vec<&'static [&'static Image]>,
-    /// By full name and arity; several if assemblies share a name.
+    /// The definitions with each full name and arity. Two assemblies may define the same name.
     definitions: HashMap<(String, usize), Vec<Cls>>,
+    /// The generic instances, by their definition and their arguments.
     instances: HashMap<(Cls, Vec<Cls>), Cls>,
-    /// Arrays by element and rank, and pointers as rank 0.
+    /// The arrays, by their element and their rank. A pointer has rank 0.
     derived: HashMap<(Cls, usize), Cls>,
 }
 
-/// Holding this keeps other threads from finding a class that is half defined.
-pub fn lock() -> ReentrantMutexGuard<'static, RefCell<Tables>> {
-    static TABLES: LazyLock<ReentrantMutex<RefCell<Tables>>> = LazyLock::new(Default::default);
-    TABLES.lock()
+/// Runs `access` on the tables, once no other thread is defining a class. `access` must not call
+/// back into this module.
+fn with_tables<R>(access: impl FnOnce(&mut Tables) -> R) -> R {
+    static TABLES: LazyLock<Mutex<Tables>> = LazyLock::new(Default::default);
+    let _lock = lock();
+    access(&mut TABLES.lock())
 }
 
 pub fn images() -> &'static [&'static Image] {
-    lock()
-        .borrow()
-        .image_lists
-        .last()
-        .copied()
-        .unwrap_or_default()
+    with_tables(|tables| tables.image_lists.last().copied().unwrap_or_default())
 }
 
+/// Returns the image of an assembly, and creates the image if it is new.
 pub fn image(assembly: &str) -> &'static Image {
-    let tables = lock();
+    let _lock = lock();
     let file_name = c_string(&format!("{assembly}.dll"));
     if let Some(image) = images().iter().find(|image| image.file_name == file_name) {
         return image;
     }
     let image = leak(Image { file_name });
     let list = [images(), &[image]].concat().leak();
-    tables.borrow_mut().image_lists.push(list);
+    with_tables(|tables| tables.image_lists.push(list));
     image
 }
 
-/// A top-level definition, by its name in metadata.
+/// Finds a top-level class or generic definition by its name in metadata, such as ``List`1``.
+/// Unlike the other lookups, this one never creates a class.
 pub fn find(image: &Image, namespace: &CStr, name: &CStr) -> Option<Cls> {
-    let text = name.to_str().ok()?;
-    let (bare, arity) = text.split_once('`').unwrap_or((text, "0"));
+    let (segment, arity) = split_arity(name.to_str().ok()?);
     let path = match namespace.to_str().ok()? {
-        "" => bare.to_owned(),
-        namespace => format!("{namespace}.{bare}"),
+        "" => segment.to_owned(),
+        namespace => format!("{namespace}.{segment}"),
     };
-    let tables = lock();
-    let tables = tables.borrow();
-    let candidates = tables.definitions.get(&(path, arity.parse().ok()?))?;
-    candidates.iter().copied().find(|class| {
-        std::ptr::eq(class.image, image) && *class.namespace == *namespace && *class.name == *name
+    first_definition(&path, arity, |class| {
+        ptr::eq(class.image, image) && *class.namespace == *namespace && *class.name == *name
     })
 }
 
-/// The class with a canonical name such as `A.B@Assembly<System.Int32>[]`.
+/// Returns the class whose name is spelt as in a description, such as
+/// `A.B@Assembly<System.Int32>[]`.
 pub fn named(name: &str) -> Cls {
-    named_with(name, &mut named)
+    resolve(parse(name))
 }
 
-/// The same, with `inner` finding its element or its arguments.
-pub fn named_with(name: &str, inner: &mut dyn FnMut(&str) -> Cls) -> Cls {
-    if let Some(target) = name.strip_suffix('*') {
-        return pointer_to(inner(target));
-    }
-    if let Some((element, commas)) = name.strip_suffix(']').and_then(|it| it.rsplit_once('[')) {
-        return array_of(inner(element), commas.len() + 1);
-    }
-    let opens_arguments = |&at: &usize| at > 0 && !name[..at].ends_with('.');
-    match outermost(name, '<').find(opens_arguments) {
-        Some(at) if name.ends_with('>') => {
-            let list = &name[at + 1..name.len() - 1];
-            let (mut arguments, mut start) = (Vec::new(), 0);
-            for end in outermost(list, ',').chain([list.len()]) {
-                arguments.push(inner(&list[start..end]));
-                start = end + 1;
+fn parse(name: &str) -> TypeName<'_> {
+    TypeName::parse(name).unwrap_or_else(|_| panic!("`{name}` is not the name of a type"))
+}
+
+fn resolve(name: TypeName<'_>) -> Cls {
+    resolve_with(name, &mut resolve)
+}
+
+/// Returns the class with this name. `inner` supplies the classes that the name is built from: a
+/// pointee, an array's element or the generic arguments.
+pub fn resolve_with<'a>(name: TypeName<'a>, inner: &mut dyn FnMut(TypeName<'a>) -> Cls) -> Cls {
+    match name.shape() {
+        NameShape::Pointer(pointee) => pointer_to(inner(pointee)),
+        NameShape::Array { element, rank } => array_of(inner(element), rank),
+        NameShape::Named(name) => {
+            let arguments: Vec<_> = name.arguments.clone().map(inner).collect();
+            let definition = find_or_create(&name, arguments.len());
+            if arguments.is_empty() {
+                definition
+            } else {
+                instantiate(definition, &arguments)
             }
-            instantiate(definition(&name[..at], arguments.len()), &arguments)
         }
-        _ => definition(name, 0),
     }
 }
 
-/// A canonical name that may end in `&`.
-pub fn type_named(name: &str, class: &mut dyn FnMut(&str) -> Cls) -> Type {
-    Type::new(class(name.trim_end_matches('&')), name.ends_with('&'))
+/// Returns the definition with `arity` type parameters whose name is `path` or `path@Assembly`.
+pub fn definition(name: &str, arity: usize) -> Cls {
+    match parse(name).shape() {
+        NameShape::Named(name) => find_or_create(&name, arity),
+        _ => panic!("`{name}` is a pointer or an array, which has no definition"),
+    }
 }
 
-/// The positions of `wanted` outside all brackets.
-fn outermost(text: &str, wanted: char) -> impl Iterator<Item = usize> {
-    let mut depth = 0;
-    text.char_indices().filter_map(move |(at, character)| {
-        let found = depth == 0 && character == wanted;
-        depth += i32::from("<[".contains(character)) - i32::from(">]".contains(character));
-        found.then_some(at)
+fn first_definition(path: &str, arity: usize, is_wanted: impl Fn(Cls) -> bool) -> Option<Cls> {
+    with_tables(|tables| {
+        let candidates = tables.definitions.get(&(path.to_owned(), arity))?;
+        candidates.iter().copied().find(|class| is_wanted(class))
     })
 }
 
 fn existing(path: &str, arity: usize, image: Option<&Image>) -> Option<Cls> {
-    let tables = lock();
-    let tables = tables.borrow();
-    let mut candidates = tables
-        .definitions
-        .get(&(path.to_owned(), arity))?
-        .iter()
-        .copied();
-    candidates.find(|class| image.is_none_or(|image| std::ptr::eq(class.image, image)))
+    first_definition(path, arity, |class| {
+        image.is_none_or(|image| ptr::eq(class.image, image))
+    })
 }
 
-/// The class or generic definition `path` or `path@Assembly`. A new one is nested if what precedes
-/// its last dot is a class, and is otherwise in that namespace.
-pub fn definition(name: &str, arity: usize) -> Cls {
-    assert!(!name.is_empty(), "a type's name is empty");
-    let tables = lock();
-    let (path, assembly) = match name.split_once('@') {
-        Some((path, assembly)) => (path, Some(image(assembly))),
-        None => (name, None),
-    };
+/// Returns a class or a generic definition, and creates it as an open class if it is new.
+///
+/// A path does not say which of its segments are namespaces. If the path without its last segment
+/// names a class, the new class is nested in that class. Otherwise that prefix is the namespace.
+fn find_or_create(name: &Named<'_>, arity: usize) -> Cls {
+    let _lock = lock();
+    let path = name.path;
+    let assembly = name.assembly.map(image);
     if let Some(class) = existing(path, arity, assembly) {
         return class;
     }
-    let (prefix, bare) = match outermost(path, '.').last() {
-        Some(dot) => (&path[..dot], &path[dot + 1..]),
-        None => ("", path),
-    };
-    let outer = existing(prefix, 0, assembly);
+    let mut segments: Vec<_> = name.segments().collect();
+    let last = segments.pop().expect("a path has a segment");
+    let prefix = segments.join(".");
+    let outer = existing(&prefix, 0, assembly);
     let home = assembly
         .or(outer.map(|it| it.image))
         .unwrap_or_else(|| usual_image(path));
-    let namespace = if outer.is_some() { "" } else { prefix };
-    let name = match arity {
-        0 => bare.to_owned(),
-        _ => format!("{bare}`{arity}"),
+    let namespace = if outer.is_some() { "" } else { &prefix };
+    let metadata_name = match arity {
+        0 => last.to_owned(),
+        _ => format!("{last}`{arity}"),
     };
-    let mut class = Class::new(home, namespace, &name, path.to_owned());
+    let mut class = Class::new(home, namespace, &metadata_name, path.to_owned());
     class.arity = arity;
     let class = leak(class).make_open(existing("System.Object", 0, None));
     let key = (path.to_owned(), arity);
-    tables
-        .borrow_mut()
-        .definitions
-        .entry(key)
-        .or_default()
-        .push(class);
+    with_tables(|tables| tables.definitions.entry(key).or_default().push(class));
     if let Some(outer) = outer {
         outer.edit(|shape| shape.nested.push(class));
     }
     class
 }
 
+/// Guesses the assembly of a class from its namespace.
 fn usual_image(path: &str) -> &'static Image {
     image(match path.split_once('.') {
         Some(("System", _)) => "mscorlib",
@@ -186,7 +174,8 @@ fn usual_image(path: &str) -> &'static Image {
     })
 }
 
-/// A class that takes its image and namespace from `origin`.
+/// Starts a generic instance, an array or a pointer. It has the image and the namespace of `origin`,
+/// and the names of `origin` with these suffixes.
 fn variant(origin: Cls, suffix: &str, full_suffix: &str) -> Class {
     let name = format!("{}{suffix}", origin.name.to_string_lossy());
     let full_name = format!("{}{full_suffix}", origin.full_name);
@@ -199,9 +188,9 @@ fn variant(origin: Cls, suffix: &str, full_suffix: &str) -> Class {
 }
 
 pub fn instantiate(definition: Cls, arguments: &[Cls]) -> Cls {
-    let tables = lock();
+    let _lock = lock();
     let key = (definition, arguments.to_vec());
-    if let Some(class) = tables.borrow().instances.get(&key) {
+    if let Some(class) = with_tables(|tables| tables.instances.get(&key).copied()) {
         return class;
     }
     let names: Vec<_> = arguments.iter().map(|it| it.full_name.as_str()).collect();
@@ -209,15 +198,15 @@ pub fn instantiate(definition: Cls, arguments: &[Cls]) -> Cls {
     class.definition = Some(definition);
     class.arguments = arguments.to_vec();
     let class = leak(class).make_open(Some(known!("System.Object")));
-    tables.borrow_mut().instances.insert(key, class);
+    with_tables(|tables| tables.instances.insert(key, class));
     if let Some(template) = definition.shape().template {
         template(class);
     }
     class
 }
 
-pub fn pointer_to(target: Cls) -> Cls {
-    derive(target, 0)
+pub fn pointer_to(pointee: Cls) -> Cls {
+    derive(pointee, 0)
 }
 
 pub fn array_of(element: Cls, rank: usize) -> Cls {
@@ -231,9 +220,11 @@ pub fn array_of(element: Cls, rank: usize) -> Cls {
     }
 }
 
+/// Returns the array of `element` with this rank, or the pointer to `element` if the rank is 0.
 fn derive(element: Cls, rank: usize) -> Cls {
-    let tables = lock();
-    if let Some(class) = tables.borrow().derived.get(&(element, rank)) {
+    let _lock = lock();
+    let key = (element, rank);
+    if let Some(class) = with_tables(|tables| tables.derived.get(&key).copied()) {
         return class;
     }
     let (code, suffix) = match rank {
@@ -247,6 +238,6 @@ fn derive(element: Cls, rank: usize) -> Cls {
         shape.element = Some(element);
         shape.rank = rank;
     });
-    tables.borrow_mut().derived.insert((element, rank), class);
+    with_tables(|tables| tables.derived.insert(key, class));
     class
 }

@@ -1,0 +1,83 @@
+//! Helpers that define a built-in class from text that looks like C#.
+
+use crate::vm::builtin::NewMethod;
+use crate::vm::class::{Class, Cls, Type};
+use crate::vm::method::{Code, STATIC, VIRTUAL};
+use crate::vm::registry::{self, named};
+
+/// A class by its canonical name or its C# keyword.
+pub fn spelt(name: &str) -> Cls {
+    named(match name {
+        "void" => "System.Void",
+        "bool" => "System.Boolean",
+        "byte" => "System.Byte",
+        "short" => "System.Int16",
+        "int" => "System.Int32",
+        "long" => "System.Int64",
+        "ulong" => "System.UInt64",
+        "float" => "System.Single",
+        "nint" => "System.IntPtr",
+        "object" => "System.Object",
+        "string" => "System.String",
+        other => other,
+    })
+}
+
+/// The fields of declarations such as `"float x y z"`.
+fn fields<'a>(declarations: &[&'a str]) -> Vec<(Cls, &'a str)> {
+    let fields = declarations.iter().flat_map(|declaration| {
+        let (class, names) = declaration.split_once(' ').expect("a type, then names");
+        names.split(' ').map(|name| (spelt(class), name))
+    });
+    fields.collect()
+}
+
+pub fn class(name: &str, parent: &str, declarations: &[&str]) -> Cls {
+    named(name).make_class(spelt(parent), &fields(declarations))
+}
+
+pub fn structure(name: &str, declarations: &[&str]) -> Cls {
+    named(name).make_struct(&fields(declarations))
+}
+
+/// The words of a signature such as `"static bool Equals(object, object)"` before its parameters,
+/// and the parameters.
+pub fn signature(text: &str) -> (Vec<&str>, Vec<Type>) {
+    let (head, list) = text
+        .trim_end_matches(')')
+        .split_once('(')
+        .expect("a parameter list");
+    let parameters = list.split_terminator(", ");
+    let parameters = parameters.map(|name| match name.strip_suffix('&') {
+        Some(name) => Type::new(spelt(name), true),
+        None => spelt(name).into(),
+    });
+    (head.split(' ').collect(), parameters.collect())
+}
+
+/// Defines a generic type, whose instances `template` fills in.
+pub fn generic(name: &str, arity: usize, template: fn(Cls)) -> Cls {
+    let definition = registry::definition(name, arity).make_class(spelt("object"), &[]);
+    definition.edit(|shape| shape.template = Some(template))
+}
+
+impl Class {
+    /// Adds a method with a C# signature such as `"virtual bool Equals(object)"`.
+    pub(super) fn method(&'static self, text: &str, code: Code) -> Cls {
+        let (head, parameters) = signature(text);
+        let (flags, result, name) = match head[..] {
+            ["static", result, name] => (STATIC, result, name),
+            ["virtual", result, name] => (VIRTUAL, result, name),
+            [result, name] => (0, result, name),
+            _ => panic!("`{text}` is not a signature"),
+        };
+        self.add_method(NewMethod {
+            flags,
+            ..NewMethod::new(spelt(result), name, &parameters, code)
+        });
+        self
+    }
+}
+
+/// A constructor or a finalizer with nothing to do.
+pub extern "C" fn nothing() {}

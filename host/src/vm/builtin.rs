@@ -1,0 +1,190 @@
+//! Builds the records of the host's own methods, and has the invokers that most of them share.
+
+use std::mem::{offset_of, transmute};
+use std::ptr::{self, NonNull};
+
+use super::call::{Args, Invoker, box_result};
+use super::class::{Class, Field, Type};
+use super::method::{AT, Code, Method, NO_VTABLE_INDEX, VIRTUAL};
+use super::object::Obj;
+use super::{c_string, crash, exception};
+use crate::settings::{Era, era, invokers_box};
+
+const PUBLIC: u16 = 0x06;
+
+/// One of the host's own methods: the record, then what its implementation needs.
+#[repr(C)]
+struct HostMethod {
+    record: [usize; 12],
+    invoker: Invoker,
+    field: Option<&'static Field>,
+}
+
+/// A method to add to a class.
+pub struct NewMethod<'a> {
+    pub name: &'a str,
+    pub flags: u16,
+    pub return_type: Type,
+    pub parameters: &'a [Type],
+    pub code: Code,
+    pub invoker: Invoker,
+    /// The field behind an event's accessor.
+    pub field: Option<&'static Field>,
+}
+
+impl<'a> NewMethod<'a> {
+    /// An instance method whose `code` takes and returns nothing but integers and pointers.
+    pub fn new(
+        return_type: impl Into<Type>,
+        name: &'a str,
+        parameters: &'a [Type],
+        code: Code,
+    ) -> Self {
+        Self {
+            name,
+            flags: 0,
+            return_type: return_type.into(),
+            parameters,
+            code,
+            invoker: invoke_with_words,
+            field: None,
+        }
+    }
+
+    /// An instance method that can be called only through its invoker.
+    pub fn shared(
+        return_type: impl Into<Type>,
+        name: &'a str,
+        parameters: &'a [Type],
+        invoker: Invoker,
+    ) -> Self {
+        Self {
+            invoker,
+            ..Self::new(return_type, name, parameters, ptr::null())
+        }
+    }
+}
+
+impl Class {
+    pub fn add_method(&'static self, new: NewMethod<'_>) -> Method {
+        let NewMethod {
+            flags,
+            invoker,
+            field,
+            ..
+        } = new;
+        let record = [0; 12];
+        let method = Method(
+            NonNull::from(Box::leak(Box::new(HostMethod {
+                record,
+                invoker,
+                field,
+            })))
+            .cast(),
+        );
+        let name = c_string(new.name).into_raw();
+        let types = new.parameters.iter().copied().map(Some);
+        let parameters: Vec<_> = match era() {
+            Era::Unity2019 => types.flat_map(|it| [None, None, it]).collect(),
+            _ => types.collect(),
+        };
+        let invoker = match invokers_box() {
+            true => invoke_and_box as Code,
+            false => invoker as Code,
+        };
+        method.write(0, new.code);
+        method.write(AT.virtual_code, new.code);
+        method.write(AT.invoker, invoker);
+        method.write(AT.name, name);
+        method.write(AT.class, self);
+        method.write(AT.return_type, new.return_type);
+        if !parameters.is_empty() {
+            method.write(AT.parameters, parameters.leak().as_ptr());
+        }
+        // A method of a generic instance has no metadata of its own.
+        if self.definition.is_none() {
+            method.write(AT.handle, name);
+        }
+        method.write(AT.token, 0x0600_0001 + self.shape().methods.len() as u32);
+        method.write(AT.flags, flags | PUBLIC);
+        method.write(
+            AT.vtable_index,
+            if flags & VIRTUAL == 0 {
+                NO_VTABLE_INDEX
+            } else {
+                4
+            },
+        );
+        method.write(AT.count, new.parameters.len() as u8);
+        self.edit(|shape| shape.methods.push(method));
+        method
+    }
+}
+
+impl Method {
+    fn write<T>(self, offset: usize, value: T) {
+        // SAFETY: `add_method` writes inside a record that nobody else has seen.
+        unsafe { self.0.add(offset).cast().write(value) }
+    }
+
+    /// Returns the field behind one of the host's event accessors.
+    pub fn field(self) -> &'static Field {
+        self.required(offset_of!(HostMethod, field), "field")
+    }
+}
+
+/// The invoker that the host's own methods show in Unity 2019.
+unsafe extern "C-unwind" fn invoke_and_box(
+    code: Code,
+    method: Method,
+    this: Option<Obj>,
+    args: Args,
+) -> Option<Obj> {
+    let invoker: Invoker = method.required(offset_of!(HostMethod, invoker), "invoker");
+    // SAFETY: the caller's arguments fit the method, and this is its own invoker.
+    unsafe {
+        box_result(method.return_type(), |result| {
+            invoker(code, method, this, args, result)
+        })
+    }
+}
+
+/// Calls code that takes the target, up to three integers or pointers, and then its record.
+unsafe extern "C-unwind" fn invoke_with_words(
+    code: Code,
+    method: Method,
+    this: Option<Obj>,
+    args: Args,
+    result: *mut u8,
+) {
+    type Words = unsafe extern "C-unwind" fn(usize, usize, usize, usize, usize) -> usize;
+
+    if code.is_null() {
+        let message = "No ahead of time (AOT) code was generated for this method.";
+        exception::throw("System.ExecutionEngineException", message);
+    }
+    let mut words = [0; 5];
+    let first = usize::from(!method.is_static());
+    if !method.is_static() {
+        let this = this.unwrap_or_else(|| crash("an instance method was called on null"));
+        words[0] = this.address().expose_provenance();
+    }
+    words[first + method.count()] = method.0.as_ptr().expose_provenance();
+    // SAFETY: `args` fits the parameters, none of which is wider than a word. In the C convention a
+    // function ignores the registers that it has no parameter for, and its result starts the word.
+    unsafe {
+        for (index, parameter) in method.parameters().enumerate() {
+            let (arg, word) = (*args.add(index), &mut words[first + index]);
+            if parameter.is_value() {
+                arg.copy_to(ptr::from_mut(word).cast(), parameter.class().size());
+            } else {
+                *word = arg.expose_provenance();
+            }
+        }
+        let [a, b, c, d, e] = words;
+        let returned = transmute::<Code, Words>(code)(a, b, c, d, e).to_le_bytes();
+        if !method.return_type().is_void() {
+            result.copy_from(returned.as_ptr(), method.return_type().class().size());
+        }
+    }
+}

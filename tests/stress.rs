@@ -13,7 +13,8 @@ use il2cpp_delegates::{
 };
 use il2cpp_delegates_fixtures::allocator::{Counting, live_bytes};
 use il2cpp_delegates_fixtures::delegates::{Action, Notify, tick, tick_on};
-use il2cpp_delegates_fixtures::{finalizer, game};
+use il2cpp_delegates_fixtures::finalizer;
+use il2cpp_delegates_game::{self as game, api};
 use il2cpp_delegates_host::{collect, start};
 
 #[global_allocator]
@@ -124,7 +125,8 @@ fn heap_closure() -> Result<Action> {
 }
 
 fn operate(rng: &mut Rng, shared: &Shared) -> Result<()> {
-    let (place, label) = (pick(rng, &shared.delegates), pick(rng, &shared.labels));
+    let place = pick(rng, &shared.delegates);
+    let label = pick(rng, &shared.labels);
     let shelved = || place.lock().unwrap().clone();
     let number = rng.usize(..);
     match rng.u32(..1000) {
@@ -147,7 +149,8 @@ fn operate(rng: &mut Rng, shared: &Shared) -> Result<()> {
         )),
         340..600 => shelved().invoke()?,
         600..640 => {
-            let (added, before) = (heap_closure()?, shelved());
+            let added = heap_closure()?;
+            let before = shelved();
             let both = before.combine(&added)?;
             both.invoke()?;
             require(
@@ -201,10 +204,11 @@ fn operate(rng: &mut Rng, shared: &Shared) -> Result<()> {
                 "an exception was lost",
             );
         }
-        990..998 => _ = game::api("gc_collect_a_little", &[]),
+        990..998 => _ = api::gc_collect_a_little(),
         _ if number.is_multiple_of(8) => _ = reclaim(),
         _ if number.is_multiple_of(3) => {
-            let (delegate, canary) = (shelved(), Canary::new()?);
+            let delegate = shelved();
+            let canary = Canary::new()?;
             let visit = move || {
                 delegate
                     .combine(&Action::new_local(move || canary.run())?)?

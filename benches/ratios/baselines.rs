@@ -7,27 +7,15 @@ use std::hint::black_box;
 use std::sync::Mutex;
 
 use il2cpp_delegates_fixtures::delegates::{Action, tick, tick_on};
-use il2cpp_delegates_fixtures::game::{self, Word};
 use il2cpp_delegates_fixtures::handlers;
+use il2cpp_delegates_game::{self as game, Word, api};
 
-type Export1 = extern "C" fn(Word) -> Word;
-type Export2 = extern "C" fn(Word, Word) -> Word;
-type Export3 = extern "C" fn(Word, Word, Word) -> Word;
-type Export4 = extern "C" fn(Word, Word, Word, Word) -> Word;
+/// The machine code of a delegate's constructor. It takes the delegate, the target, the method to
+/// call, and its own `MethodInfo`.
+type Constructor = extern "C" fn(Word, Word, Word, Word);
 
 /// A `MethodInfo` of any version.
 type Record = [Word; 12];
-
-/// The export `il2cpp_<name>`, as one of the types above or an `Option` of one.
-fn export<F: Copy>(name: &str) -> F {
-    let function = game::export(name);
-    game::peek(&raw const function as Word)
-}
-
-fn record_of(delegate: &Action) -> Word {
-    let delegate = game::word(delegate);
-    game::peek(game::field(game::peek(delegate), delegate, "method"))
-}
 
 extern "C" fn bare(_record: Word) {
     handlers::tick();
@@ -57,30 +45,30 @@ pub struct Baselines {
     object: Word,
     class: Word,
     constructor: Word,
-    construct: Export4,
+    construct: Constructor,
     instance_record: Word,
     /// The library's static record, with `bare` as its function.
     bare_record: &'static Record,
     counts: Mutex<HashMap<Word, usize, BuildHasherDefault<AddressHasher>>>,
     watched: RefCell<VecDeque<Word>>,
     words_class: Word,
-    object_new: Export1,
-    array_new: Export2,
-    weak_new: Export2,
-    handle_target: Export1,
-    method_from_name: Export3,
-    runtime_invoke: Export4,
-    handle_new: Export2,
-    handle_free: Export1,
-    barrier: Export3,
-    fixed: Option<(Export1, Export1)>,
+    object_new: api::object_new::Pointer,
+    array_new: api::array_new_specific::Pointer,
+    weak_new: api::gchandle_new_weakref::Pointer,
+    handle_object: api::gchandle_get_target::Pointer,
+    method_from_name: api::class_get_method_from_name::Pointer,
+    runtime_invoke: api::runtime_invoke::Pointer,
+    handle_new: api::gchandle_new::Pointer,
+    handle_free: api::gchandle_free::Pointer,
+    barrier: api::gc_wbarrier_set_field::Pointer,
+    fixed: Option<(api::gc_alloc_fixed::Pointer, api::gc_free_fixed::Pointer)>,
 }
 
 impl Baselines {
     pub fn new(object: Word) -> Self {
         let class = game::class_of::<Action>();
         let constructor = game::method(class, ".ctor", 2);
-        let record: Record = game::peek(record_of(&tick().unwrap()));
+        let record: Record = game::peek(game::record_of(game::word(tick().unwrap())));
         let bare_record = record.map(|word| {
             if word == record[0] {
                 bare as *const () as Word
@@ -93,21 +81,21 @@ impl Baselines {
             class,
             constructor,
             construct: game::peek(constructor),
-            instance_record: record_of(&tick_on(game::root(object)).unwrap()),
+            instance_record: game::record_of(game::word(tick_on(game::root(object)).unwrap())),
             bare_record: Box::leak(Box::new(bare_record)),
             counts: Mutex::default(),
             watched: RefCell::default(),
-            words_class: game::api("array_class_get", &[game::class("System.UInt64"), 1]),
-            object_new: export("object_new"),
-            array_new: export("array_new_specific"),
-            weak_new: export("gchandle_new_weakref"),
-            handle_target: export("gchandle_get_target"),
-            method_from_name: export("class_get_method_from_name"),
-            runtime_invoke: export("runtime_invoke"),
-            handle_new: export("gchandle_new"),
-            handle_free: export("gchandle_free"),
-            barrier: export("gc_wbarrier_set_field"),
-            fixed: export::<Option<_>>("gc_alloc_fixed").zip(export::<Option<_>>("gc_free_fixed")),
+            words_class: api::array_class_get(game::class("System.UInt64"), 1),
+            object_new: api::object_new::get(),
+            array_new: api::array_new_specific::get(),
+            weak_new: api::gchandle_new_weakref::get(),
+            handle_object: api::gchandle_get_target::get(),
+            method_from_name: api::class_get_method_from_name::get(),
+            runtime_invoke: api::runtime_invoke::get(),
+            handle_new: api::gchandle_new::get(),
+            handle_free: api::gchandle_free::get(),
+            barrier: api::gc_wbarrier_set_field::get(),
+            fixed: api::gc_alloc_fixed::find().zip(api::gc_free_fixed::find()),
         }
     }
 
@@ -133,18 +121,16 @@ impl Baselines {
             let Some(handle) = watched.pop_front() else {
                 break;
             };
-            if (self.handle_target)(handle) != 0 {
+            if (self.handle_object)(handle) != 0 {
                 watched.push_back(handle);
                 break;
             }
             (self.handle_free)(handle);
         }
-        let (target, delegate) = (
-            (self.array_new)(self.words_class, 6),
-            (self.object_new)(self.class),
-        );
+        let target = (self.array_new)(self.words_class, 6);
+        let delegate = (self.object_new)(self.class);
         (self.construct)(delegate, target, self.instance_record, self.constructor);
-        watched.push_back((self.weak_new)(target, 0));
+        watched.push_back((self.weak_new)(target, false));
         delegate
     }
 
@@ -153,33 +139,29 @@ impl Baselines {
     /// than touching fresh memory.
     #[inline]
     pub fn old_way(&self) -> Word {
-        let invoke = (self.method_from_name)(self.class, c"Invoke".as_ptr() as Word, 0);
-        let constructor = (self.method_from_name)(self.class, c".ctor".as_ptr() as Word, 2);
+        let invoke = (self.method_from_name)(self.class, c"Invoke".as_ptr(), 0);
+        let constructor = (self.method_from_name)(self.class, c".ctor".as_ptr(), 2);
         black_box(invoke);
         let record = Box::new(*self.bare_record);
-        let (address, mut thrown) = (record.as_ptr(), 0);
+        let address = record.as_ptr();
+        let mut thrown = 0;
         let arguments = [0, &raw const address as Word];
         let delegate = (self.object_new)(self.class);
-        (self.runtime_invoke)(
-            constructor,
-            delegate,
-            arguments.as_ptr() as Word,
-            &raw mut thrown as Word,
-        );
-        assert_eq!(thrown, 0_usize);
+        (self.runtime_invoke)(constructor, delegate, arguments.as_ptr(), &mut thrown);
+        assert_eq!(thrown, 0);
         delegate
     }
 
     /// A delegate of a bare `extern "C"` function, which is kept for good.
     pub fn bare_delegate(&self) -> Word {
         let delegate = game::construct(self.class, 0, self.bare_record.as_ptr() as Word);
-        (self.handle_new)(delegate, 0);
+        (self.handle_new)(delegate, false);
         delegate
     }
 
     #[inline]
     pub fn strong_handle(&self) {
-        (self.handle_free)((self.handle_new)(self.object, 0));
+        (self.handle_free)((self.handle_new)(self.object, false));
     }
 
     pub fn has_fixed_blocks(&self) -> bool {

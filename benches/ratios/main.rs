@@ -13,8 +13,8 @@ use std::process::{Command, Stdio};
 
 use il2cpp_delegates::{SafePtr, reclaim};
 use il2cpp_delegates_fixtures::delegates::{Action, Notify, tick, tick_on};
-use il2cpp_delegates_fixtures::game::{self, Word};
 use il2cpp_delegates_fixtures::{handlers, publishers};
+use il2cpp_delegates_game::{self as game, Word, api};
 use il2cpp_delegates_host::{collect, harness};
 
 use crate::baselines::Baselines;
@@ -53,28 +53,18 @@ fn heap_closure() -> Action {
 /// Small objects in arrays, which the collector has to trace as it would a game's heap.
 fn fill_heap() -> Vec<SafePtr> {
     let class = game::class("System.Object");
-    let (array_new, barrier) = (
-        game::export("array_new").unwrap(),
-        game::export("gc_wbarrier_set_field").unwrap(),
-    );
     let mut shelves = Vec::new();
     loop {
         for _ in 0..128 {
-            let shelf = game::apply(array_new, &[class, 1024]);
-            for slot in 0..1024 {
-                game::apply(
-                    barrier,
-                    &[
-                        shelf,
-                        shelf + 32 + 8 * slot,
-                        game::apply(array_new, &[class, 4]),
-                    ],
-                );
+            let shelf = api::array_new(class, 1024);
+            for index in 0..1024 {
+                let element = game::element(shelf, index);
+                api::gc_wbarrier_set_field(shelf, element, api::array_new(class, 4));
             }
             shelves.push(game::root(shelf));
         }
         collect();
-        if game::api("gc_get_used_size", &[]) >= LIVE_HEAP {
+        if api::gc_get_used_size() as usize >= LIVE_HEAP {
             return shelves;
         }
     }
@@ -96,7 +86,8 @@ fn scale<T>(count: usize, make: impl Fn() -> T) -> Measured {
 /// The cost of raising an event that a closure has subscribed to, over calling that closure's own
 /// delegate. The difference is the subscription's gate.
 fn call_through_gate() -> Measured {
-    let (publisher, event) = (publishers::publisher(), "ProcessExit");
+    let publisher = publishers::publisher();
+    let event = "ProcessExit";
     let closure = Notify::new(|_, _| handlers::tick()).unwrap();
     let _subscription = closure.subscribe(&publisher, event).unwrap();
     let direct = game::word(&closure);
@@ -136,7 +127,8 @@ fn measure(row: &str) -> Option<(f64, String)> {
     let instance: SafePtr = game::new("System.Object");
     let object = instance.get().unwrap();
     let base = Baselines::new(game::word(object));
-    let (floor, root) = (|| base.floor(), || SafePtr::new(black_box(object)));
+    let floor = || base.floor();
+    let root = || SafePtr::new(black_box(object));
     let call = |delegate: Action| compare_calls(base.bare_delegate(), game::word(&delegate));
 
     let Measured {

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use il2cpp_delegates::reclaim;
 use il2cpp_delegates_fixtures::delegates::Action;
-use il2cpp_delegates_fixtures::game;
+use il2cpp_delegates_game::{self as game, api};
 use il2cpp_delegates_host::collect;
 
 use crate::timing::now;
@@ -33,10 +33,8 @@ fn counted_closure() -> Action {
 
 /// The worse of two ways for half to die: every other one, and the younger half.
 pub fn longest() -> Pause {
-    let (spread, late) = (
-        pause(|index| index % 2 == 0),
-        pause(|index| index >= CLOSURES / 2),
-    );
+    let spread = pause(|index| index % 2 == 0);
+    let late = pause(|index| index >= CLOSURES / 2);
     Pause {
         milliseconds: spread.milliseconds.max(late.milliseconds),
         calls: spread.calls + late.calls,
@@ -51,7 +49,7 @@ fn pause(dies: fn(usize) -> bool) -> Pause {
     }
     DESTROYED.store(0, Relaxed);
     collect();
-    game::api("gc_disable", &[]);
+    api::gc_disable();
     let mut pause = Pause {
         milliseconds: 0.0,
         calls: 0,
@@ -68,7 +66,7 @@ fn pause(dies: fn(usize) -> bool) -> Pause {
             "the sweep does not reach the dead"
         );
     }
-    game::api("gc_enable", &[]);
+    api::gc_enable();
     drop(all);
     collect();
     reclaim();

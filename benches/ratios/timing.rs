@@ -4,7 +4,7 @@
 use std::hint::black_box;
 
 use il2cpp_delegates::reclaim;
-use il2cpp_delegates_fixtures::game::{self, Word};
+use il2cpp_delegates_game::{self as game, Word};
 use il2cpp_delegates_host::collect;
 
 const ROUNDS: usize = 15;

@@ -40,7 +40,8 @@ fn a_guard_attaches_for_its_scope() -> Outcome {
 
 /// Each job is dropped after its guard, and some jobs' destructors need the runtime.
 fn a_worker_is_detached_between_its_jobs() -> Outcome {
-    let (event, domain) = (unity_event("UnityEvent", &[]), publisher());
+    let event = unity_event("UnityEvent", &[]);
+    let domain = publisher();
     let jobs: [Box<dyn Send>; _] = [
         Box::new(click()?.listen(&event)?),
         Box::new(notify()?.subscribe(&domain, "ProcessExit")?),
@@ -115,7 +116,8 @@ fn a_guard_does_not_detach_under_a_raw_call() -> Outcome {
 fn the_last_guard_of_any_mod_detaches() -> Outcome {
     second_copy::init().unwrap();
     on_fresh_thread(|| {
-        let (ours, theirs) = (attach()?, second_copy::attach().unwrap());
+        let ours = attach()?;
+        let theirs = second_copy::attach().unwrap();
         drop(ours);
         churn();
         assert!(is_attached());
@@ -129,7 +131,7 @@ fn the_last_guard_of_any_mod_detaches() -> Outcome {
 fn a_guard_may_outlive_its_attachment() -> Outcome {
     on_fresh_thread(|| {
         let stale = attach()?;
-        game::api("thread_detach", &[game::api("thread_current", &[])]);
+        api::thread_detach(api::thread_current());
         elsewhere(churn);
         let current = attach()?;
         drop(stale);
@@ -147,7 +149,7 @@ fn an_ending_threads_object_is_kept_for_a_while() -> Outcome {
             std::mem::forget(attach()?);
         }
         init()?;
-        Ok(game::root::<Object>(game::api("thread_current", &[])).downgrade())
+        Ok(game::root::<Object>(api::thread_current()).downgrade())
     };
     let run = |index| {
         std::thread::spawn(move || current(index % 2 == 0))

@@ -108,7 +108,8 @@ fn a_wrong_signature() -> Outcome {
 }
 
 fn a_wrong_layout() -> Outcome {
-    let (ours, theirs) = ("System.Int32 y @ 4", "System.Single y @ 4");
+    let ours = "System.Int32 y @ 4";
+    let theirs = "System.Single y @ 4";
     assert_fails(
         wrong::WrongFields::new(|_| ()),
         Mismatch,

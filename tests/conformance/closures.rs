@@ -17,7 +17,7 @@ cases! {
     making_delegates_sweeps,
     the_sweep_can_be_switched_off,
     bound_captures_are_traced,
-    a_stateless_bound_closure_is_made_many_times,
+    a_stateless_bound_closure_shares_its_cell,
     cycles_through_bind_are_collected,
     a_cycle_through_a_safe_ptr_is_not,
     once_drops_at_the_call,
@@ -39,7 +39,8 @@ fn litter(count: usize, drops: &Drops) {
 fn a_small_closure_lives_in_its_target() -> Outcome {
     Action::new(|| ())?;
     let before = allocator::allocations();
-    let (numbers, calls) = ([1_u64, 2, 3], AtomicUsize::new(0));
+    let numbers = [1_u64, 2, 3];
+    let calls = AtomicUsize::new(0);
     let inline = Action::new(move || note(format!("{numbers:?} {}", calls.fetch_add(1, SeqCst))))?;
     assert_eq!((allocator::allocations(), stats().closures), (before, 0));
     inline.invoke()?;
@@ -52,7 +53,8 @@ fn a_small_closure_lives_in_its_target() -> Outcome {
 fn large_and_overaligned_closures_are_intact() -> Outcome {
     #[repr(align(64))]
     struct Aligned(u8);
-    let (large, aligned) = ([7_u8; 4096], Aligned(9));
+    let large = [7_u8; 4096];
+    let aligned = Aligned(9);
     Action::new(move || note(large.iter().map(|&byte| usize::from(byte)).sum::<usize>()))?
         .invoke()?;
     Action::new(move || {
@@ -99,7 +101,8 @@ fn dead_closures_are_destroyed_once() -> Outcome {
             .filter(|drops| drops.load(SeqCst) == times)
             .count()
     };
-    let (destroyed, lingering) = (count(&DROPS[..DEAD], 1), count(&DROPS[..DEAD], 0));
+    let destroyed = count(&DROPS[..DEAD], 1);
+    let lingering = count(&DROPS[..DEAD], 0);
     assert!(lingering <= DEAD / 1000, "{lingering} linger");
     assert_eq!(destroyed + lingering, DEAD, "one was destroyed twice");
     assert_eq!(count(&DROPS[DEAD..], 0), KEPT);
@@ -161,7 +164,8 @@ fn the_sweep_can_be_switched_off() -> Outcome {
 
 fn bound_captures_are_traced() -> Outcome {
     let (one, three) = elsewhere(|| {
-        let (owned, inner) = (String::from("!"), first()?);
+        let owned = String::from("!");
+        let inner = first()?;
         let one = Work::bind(Str::new("one")?, |one, state| {
             note(format!("{one} {}", text(state)))
         })?;
@@ -181,28 +185,50 @@ fn bound_captures_are_traced() -> Outcome {
     Ok(())
 }
 
-/// Its delegates share a cell, and nothing else.
-fn a_stateless_bound_closure_is_made_many_times() -> Outcome {
+/// Returns the cell of a bound closure, which is the first element of the delegate's target.
+fn cell_of(delegate: &Action) -> SafePtr<Array<u64>> {
+    let target = game::target_of(word(delegate));
+    game::root(game::peek(game::element(target, 0)))
+}
+
+/// A closure that captures nothing in Rust needs only one cell, however often it is bound. Each
+/// delegate still has a target of its own, which holds its bound objects.
+fn a_stateless_bound_closure_shares_its_cell() -> Outcome {
     let make = |label: &SafePtr<Str>| Action::bind(label, |label| note(label));
-    let (one, two) = (Str::new("one")?, Str::new("two")?);
-    elsewhere(|| make(&one).map(drop))?;
+    let one = Str::new("one")?;
+    let two = Str::new("two")?;
+    // The cell must outlive the delegate that it was made for.
+    let original = elsewhere(|| make(&one).map(|delegate| cell_of(&delegate).downgrade()))?;
     churn();
-    make(&one)?.combine(&make(&two)?)?.invoke()?;
+    let original = original.upgrade().expect("the shared cell was collected");
+
+    let for_one = make(&one)?;
+    let for_two = make(&two)?;
+    assert_eq!(cell_of(&for_one), original, "the cell is not shared");
+    assert_eq!(cell_of(&for_two), original, "the cell is not shared");
+    for_one.combine(&for_two)?.invoke()?;
     assert_eq!(journal(), ["one", "two"]);
     assert_ne!(make(&one)?, make(&one)?);
+
+    let other_closure = Action::bind(&one, |_| note("other"))?;
+    assert_ne!(cell_of(&other_closure), original);
+    let with_state = |number: u64| Action::bind(&one, move |_| note(number));
+    assert_ne!(cell_of(&with_state(1)?), cell_of(&with_state(2)?));
     Ok(())
 }
 
 /// Makes owners that each hold a delegate which `make` gives the owner, and counts the collected.
 fn collected_cycles(count: usize, make: fn(SafePtr, Token) -> Result<Action>) -> usize {
-    let (drops, class) = (Drops::default(), game::class("System.Object"));
+    let drops = Drops::default();
+    let class = game::class("System.Object");
     elsewhere(|| {
         for _ in 0..count {
             let owner: SafePtr = game::root(game::array(class, &[0]));
             let delegate = make(owner.clone(), drops.token()).unwrap();
-            game::api(
-                "gc_wbarrier_set_field",
-                &[word(&owner), word(&owner) + 32, word(&delegate)],
+            api::gc_wbarrier_set_field(
+                word(&owner),
+                game::element(word(&owner), 0),
+                word(&delegate),
             );
         }
     });
@@ -288,9 +314,9 @@ fn an_argument_in_a_vec_stays_alive() -> Outcome {
         churn();
         note(text(hidden[0]));
     })?;
-    game::api("gc_disable", &[]);
+    api::gc_disable();
     let arguments = elsewhere(|| vec![word(string("still here"))]);
-    game::api("gc_enable", &[]);
+    api::gc_enable();
     game::call(word(&read), "Invoke", &arguments);
     assert_eq!(journal(), ["still here"]);
     Ok(())
@@ -322,7 +348,8 @@ fn destructors_may_panic_and_make_delegates() -> Outcome {
             std::panic::resume_unwind(Box::new("in a destructor"));
         }
     }
-    let (outer, inner) = (Drops::default(), Drops::default());
+    let outer = Drops::default();
+    let inner = Drops::default();
     elsewhere(|| {
         for _ in 0..1_000 {
             let unruly = Unruly(outer.token(), inner.clone());
@@ -348,7 +375,8 @@ fn a_finalizer_calls_a_dead_closure() -> Outcome {
             .unwrap()
             .push(Action::from_object(game::root::<Object>(delegate)).unwrap());
     });
-    let (drops, mut targets) = (Drops::default(), Vec::new());
+    let drops = Drops::default();
+    let mut targets = Vec::new();
     let target_of =
         |delegate: &Action| game::root::<Object>(game::call(word(delegate), "get_Target", &[]));
     elsewhere(|| {
@@ -419,7 +447,7 @@ fn the_reclaimer_attaches_only_for_a_destructor() -> Outcome {
     struct Attaches;
     impl Drop for Attaches {
         fn drop(&mut self) {
-            note(game::api("thread_current", &[]) != 0);
+            note(api::thread_current() != 0);
             Str::new("needs the runtime").unwrap();
         }
     }

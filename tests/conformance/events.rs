@@ -39,7 +39,7 @@ fn through_accessors() -> Outcome {
 
 fn on_a_field_whose_accessors_were_stripped() -> Outcome {
     let domain = publisher();
-    assert_eq!(game::method(peek(word(&domain)), "add_ProcessExit", 1), 0);
+    assert!(!game::has_method(peek(word(&domain)), "add_ProcessExit", 1));
     let plain = notify()?.subscribe(&domain, "ProcessExit")?;
     let _method = elsewhere(|| observe(object())?.subscribe(&domain, "ProcessExit"))?;
     churn();
@@ -65,7 +65,7 @@ fn a_static_event() -> Outcome {
 
 fn a_static_event_through_accessors() -> Outcome {
     let class = game::class_of::<Application>();
-    let has_accessor = |event: &str| game::method(class, &format!("add_{event}"), 1) != 0;
+    let has_accessor = |event: &str| game::has_method(class, &format!("add_{event}"), 1);
     let (guard, field) = if has_accessor("logMessageReceived") && !harness::is_real() {
         (
             Log::new(|_, _, _| ())?.subscribe_static::<Application>("logMessageReceived")?,
@@ -117,7 +117,8 @@ fn a_field_is_updated_atomically() -> Outcome {
 }
 
 fn the_event_is_checked() -> Outcome {
-    let (domain, handler) = (publisher(), notify()?);
+    let domain = publisher();
+    let handler = notify()?;
     let types = [
         "System.UnhandledExceptionEventHandler",
         "System.EventHandler",
@@ -155,7 +156,8 @@ fn the_event_is_checked() -> Outcome {
 }
 
 fn a_detached_subscription_stays() -> Outcome {
-    let (domain, owned) = (publisher(), String::from("detached"));
+    let domain = publisher();
+    let owned = String::from("detached");
     elsewhere(|| Notify::new(move |_, _| note(&owned))?.subscribe(&domain, "ProcessExit"))?
         .detach();
     churn();
@@ -167,7 +169,9 @@ fn a_detached_subscription_stays() -> Outcome {
 fn a_subscription_keeps_nothing_alive() -> Outcome {
     let drops = Drops::default();
     let subscribe = |_| {
-        let (domain, token, event) = (publisher(), drops.token(), unity_event("UnityEvent", &[]));
+        let domain = publisher();
+        let token = drops.token();
+        let event = unity_event("UnityEvent", &[]);
         [
             Notify::bind(&domain, move |_, _, _| token.touch())
                 .unwrap()
@@ -185,7 +189,8 @@ fn a_subscription_keeps_nothing_alive() -> Outcome {
 
 /// An event keeps neither the multicast that it was given, nor a particular one of equal delegates.
 fn a_multicast_and_equal_delegates_unsubscribe() -> Outcome {
-    let (domain, owner) = (publisher(), object());
+    let domain = publisher();
+    let owner = object();
     let subscribe = |_| {
         notify()?
             .combine(&observe(&owner)?)?
@@ -205,7 +210,8 @@ fn a_closure_unsubscribes_itself() -> Outcome {
     let domain = publisher();
     for _ in 0..10 {
         let guard = Arc::new(Mutex::new(None));
-        let (own, owned) = (guard.clone(), String::from("owned"));
+        let own = guard.clone();
+        let owned = String::from("owned");
         let leave = move |capture: Local<'_, Str>,
                           _: Option<Local<'_>>,
                           _: Option<Local<'_, EventArgs>>| {
@@ -227,7 +233,8 @@ fn a_closure_unsubscribes_itself() -> Outcome {
 
 fn a_unity_event() -> Outcome {
     let event = unity_event("UnityEvent", &[]);
-    let (one, twin) = (click()?.listen(&event)?, click()?.listen(&event)?);
+    let one = click()?.listen(&event)?;
+    let twin = click()?.listen(&event)?;
     let closure = elsewhere(|| Click::new(|| note("closure")))?.listen(&event)?;
     churn();
     assert_eq!(fire(&event, &[]), ["first", "first", "closure"]);
@@ -246,10 +253,11 @@ fn a_unity_event() -> Outcome {
 fn a_unity_event_without_listener_methods() -> Outcome {
     need::<Drag>()?;
     let event = unity_event("UnityEvent`2", &["System.Object", "System.Object"]);
-    assert_eq!(game::method(peek(word(&event)), "AddListener", 1), 0);
+    assert!(!game::has_method(peek(word(&event)), "AddListener", 1));
     let guard =
         Drag::new(|count, name| note(format!("{} {}", text(count), text(name))))?.listen(&event)?;
-    let (count, name) = (string("4"), string("sabers"));
+    let count = string("4");
+    let name = string("sabers");
     let arguments = [word(&count), word(&name)];
     assert_eq!(fire(&event, &arguments), ["4 sabers"]);
     drop(guard);
@@ -258,8 +266,9 @@ fn a_unity_event_without_listener_methods() -> Outcome {
 }
 
 fn a_unity_event_without_remove_listener() -> Outcome {
-    let (event, drops) = (unity_event("UnityEvent", &[]), Drops::default());
-    assert_eq!(game::method(peek(word(&event)), "RemoveListener", 2), 0);
+    let event = unity_event("UnityEvent", &[]);
+    let drops = Drops::default();
+    assert!(!game::has_method(peek(word(&event)), "RemoveListener", 2));
     let listen = |_| {
         let token = drops.token();
         Click::new(move || (token.touch(), note("")).0)?.listen(&event)
@@ -274,7 +283,8 @@ fn a_unity_event_without_remove_listener() -> Outcome {
 }
 
 fn a_unity_event_skips_destroyed_listeners() -> Outcome {
-    let (event, owner) = (unity_event("UnityEvent", &[]), game_object());
+    let event = unity_event("UnityEvent", &[]);
+    let owner = game_object();
     let _guard = touch(&owner)?.listen(&event)?;
     assert_eq!(fire(&event, &[]), ["touch"]);
     destroy(&owner);

@@ -63,7 +63,7 @@ fn an_error_becomes_an_exception() -> Outcome {
 fn an_exception_is_passed_on_as_the_same_object() -> Outcome {
     let exception: SafePtr = game::new("System.ArgumentException");
     let inner = Action::bind(&exception, |exception| {
-        catch(|| game::api("raise_exception", &[word(exception)])).map(drop)
+        catch(|| api::raise_exception(word(exception)))
     })?;
     let outer = Action::new(move || inner.invoke())?;
     assert_eq!(
@@ -95,7 +95,8 @@ fn need_one_unwinder() -> Outcome {
 
 fn an_exception_runs_the_destructors_under_catch() -> Outcome {
     need_one_unwinder()?;
-    let (explosive, drops) = (explode()?, Drops::default());
+    let explosive = explode()?;
+    let drops = Drops::default();
     let caught = catch(|| {
         let _token = drops.token();
         game::call_compiled(word(&explosive), &[])

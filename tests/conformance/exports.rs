@@ -14,7 +14,7 @@ cases! {
 
 fn a_static_constructor_throws_while_a_value_is_boxed() -> Outcome {
     let class = game::class("UnityEngine.Rendering.ScriptableRenderContext");
-    if harness::is_real() && game::method(class, ".cctor", 0) == 0 {
+    if harness::is_real() && !game::has_method(class, ".cctor", 0) {
         return skip("the game's `ScriptableRenderContext` has no static constructor");
     }
     let boxed = render(ScriptableRenderContext::default());
@@ -50,7 +50,7 @@ const THROWING: [&str; 18] = [
 ];
 
 static ORIGINALS: OnceLock<[Function; THROWING.len()]> = OnceLock::new();
-static EXCEPTION: OnceLock<(Function, SafePtr)> = OnceLock::new();
+static EXCEPTION: OnceLock<SafePtr> = OnceLock::new();
 /// How many calls of each export have thrown, in all.
 static THROWN: Mutex<Counts> = Mutex::new([0; _]);
 /// How many calls of each export succeed before one throws, until one has.
@@ -73,8 +73,7 @@ fn is_due(export: usize) -> bool {
 
 extern "C-unwind" fn fused<const EXPORT: usize>(a: Word, b: Word, c: Word, d: Word) -> Word {
     if is_due(EXPORT) {
-        let (raise, exception) = EXCEPTION.get().unwrap();
-        apply(*raise, &[word(exception)]);
+        api::raise_exception(word(EXCEPTION.get().unwrap()));
     }
     apply(ORIGINALS.get().unwrap()[EXPORT], &[a, b, c, d])
 }
@@ -99,17 +98,17 @@ fn any_export_that_loads_a_class_may_throw() -> Outcome {
         ($($index:literal)*) => { [$(fused::<$index> as *mut std::ffi::c_void),*] };
     }
     let names = THROWING.map(|name| CString::new(format!("il2cpp_{name}")).unwrap());
-    ORIGINALS.get_or_init(|| THROWING.map(|name| game::export(name).unwrap()));
+    ORIGINALS.get_or_init(|| THROWING.map(|name| api::find(name).unwrap()));
     let resolve = move |name: &_| match names.iter().position(|it| **it == *name) {
         Some(index) => fused!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17)[index],
         None => harness::symbol(name),
     };
     // SAFETY: each replacement passes its arguments on to the export of that name.
     unsafe { use_resolver(resolve) };
-    let raise = game::export("raise_exception").unwrap();
-    EXCEPTION.get_or_init(|| (raise, game::new("System.ArgumentException")));
+    EXCEPTION.get_or_init(|| game::new("System.ArgumentException"));
 
-    let (domain, event) = (publisher(), unity_event("UnityEvent", &[]));
+    let domain = publisher();
+    let event = unity_event("UnityEvent", &[]);
     let strings: SafePtr = game::root(game::array(game::class("System.String"), &[]));
     let unity_object = game_object();
     with_each_call_throwing(|| Test::new(|_| true))?;

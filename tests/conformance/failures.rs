@@ -45,13 +45,13 @@ fn failing() -> Result<Vec<(SafePtr, ErrorKind, &'static str)>> {
     let spent = Action::once(|| ())?;
     spent.invoke()?;
     let stranger = object();
-    let record = |delegate: &Action| {
-        let class = game::class("System.Delegate");
-        game::peek(game::field(class, word(delegate), "method"))
-    };
     let misaimed = |like: Action| {
         let class = game::class_of::<Action>();
-        game::root(game::construct(class, word(&stranger), record(&like)))
+        game::root(game::construct(
+            class,
+            word(&stranger),
+            game::record_of(word(&like)),
+        ))
     };
     let keep = |delegate: Action| game::root(word(delegate));
     let exception = game::new::<crate::support::Exception>("System.ArgumentException");
@@ -130,7 +130,8 @@ fn the_default_lets_an_event_go_on() -> Outcome {
 
 /// The exception passes the subscription's gate, which is no callback of the author's.
 fn a_subscribers_failure_is_reported_once() -> Outcome {
-    let (domain, event) = (publisher(), unity_event("UnityEvent", &[]));
+    let domain = publisher();
+    let event = unity_event("UnityEvent", &[]);
     let _guards = [
         Notify::new(|_, _| no::<()>())?.subscribe(&domain, "ProcessExit")?,
         notify()?.subscribe(&domain, "ProcessExit")?,
@@ -186,7 +187,8 @@ fn an_accessors_exception_is_reported_unless_it_is_returned() -> Outcome {
     answer(Recovery::Raise);
     let domain = publisher();
     let subscribe = || Unhandled::new(|_, _| ())?.subscribe(&domain, "UnhandledException");
-    let (dropped, unsubscribed) = (subscribe()?, subscribe()?);
+    let dropped = subscribe()?;
+    let unsubscribed = subscribe()?;
     patch_accessor("remove", throw);
     drop(dropped);
     assert_fails(unsubscribed.unsubscribe(), Exception, &["Argument"]);

@@ -77,7 +77,8 @@ fn a_struct_instance_is_boxed() -> Outcome {
         y: 0.0,
         z: 0.0,
     };
-    let (one, other) = (step(start)?, step(start)?);
+    let one = step(start)?;
+    let other = step(start)?;
     churn();
     one.invoke()?;
     game::call_compiled(word(&one), &[]);
@@ -88,7 +89,8 @@ fn a_struct_instance_is_boxed() -> Outcome {
 }
 
 fn a_handler_made_again_is_equal_and_removes() -> Outcome {
-    let (hello, bye) = (Str::new("hello")?, Str::new("bye")?);
+    let hello = Str::new("hello")?;
+    let bye = Str::new("bye")?;
     assert_eq!(greet(&hello)?, greet(&hello)?);
     assert_ne!(greet(&hello)?, greet(&bye)?);
     assert_ne!(first()?, second()?);

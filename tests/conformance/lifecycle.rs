@@ -2,7 +2,6 @@
 
 use std::any::Any;
 use std::cell::RefCell;
-use std::ffi::c_void;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::thread;
 use std::time::Duration;
@@ -25,7 +24,7 @@ cases! {
 }
 
 fn il2cpp_init() {
-    game::api("init", &[c"conformance".as_ptr() as Word]);
+    api::init(c"conformance".as_ptr());
 }
 
 fn calls_before_init_fail_and_can_be_retried() -> Outcome {
@@ -76,7 +75,8 @@ fn a_thread_keeps_calling_during_init() -> Outcome {
 fn the_game_shuts_down_around_idle_threads() -> Outcome {
     harness::load();
     il2cpp_init();
-    let (drops, _kept) = (Drops::default(), Action::new(Drops::default().closure())?);
+    let drops = Drops::default();
+    let _kept = Action::new(Drops::default().closure())?;
     set_automatic_sweep(false);
     // This thread ends, and the next one lives on without its guard.
     let closures: Vec<_> = (0..100).map(|_| drops.closure()).collect();
@@ -92,7 +92,7 @@ fn the_game_shuts_down_around_idle_threads() -> Outcome {
     collect();
     std::mem::forget(Reclaimer::start(Duration::from_secs(2))?);
     wait_until(|| drops.count() >= 90);
-    game::api("shutdown", &[]);
+    api::shutdown();
     // SAFETY: it ends the process before the reclaimer wakes to a runtime that has gone.
     unsafe { libc::_exit(0) }
 }
@@ -110,7 +110,7 @@ fn a_thread_may_end_during_shutdown() -> Outcome {
         thread::sleep(Duration::from_millis(500));
     });
     wait_until(|| journal().iter().any(|line| line == "attached"));
-    game::api("shutdown", &[]);
+    api::shutdown();
     assert_eq!(drops.count(), 1);
     Ok(())
 }
@@ -120,7 +120,8 @@ fn values_may_be_dropped_after_shutdown() -> Outcome {
     thread_local!(static KEPT: RefCell<Vec<Box<dyn Any>>> = const { RefCell::new(Vec::new()) });
     harness::load();
     il2cpp_init();
-    let (domain, event) = (publisher(), unity_event("UnityEvent", &[]));
+    let domain = publisher();
+    let event = unity_event("UnityEvent", &[]);
     let values = || -> Result<Vec<Box<dyn Any>>> {
         Ok(vec![
             Box::new(notify()?.subscribe(&domain, "ProcessExit")?),
@@ -135,8 +136,10 @@ fn values_may_be_dropped_after_shutdown() -> Outcome {
         ])
     };
     KEPT.set(values()?);
-    let (held, weak, guard) = (values()?, domain.downgrade(), click()?.listen(&event)?);
-    game::api("shutdown", &[]);
+    let held = values()?;
+    let weak = domain.downgrade();
+    let guard = click()?.listen(&event)?;
+    api::shutdown();
 
     thread::sleep(Duration::from_millis(20));
     drop(held);
@@ -162,19 +165,6 @@ fn an_author_supplies_the_library() -> Outcome {
     first()?.invoke()?;
     assert_eq!(journal(), ["first"]);
     Ok(())
-}
-
-/// Resolves as the runtime does, except for one export.
-fn replace_export(export: &'static std::ffi::CStr, function: Word) {
-    let resolve = move |name: &_| {
-        if name == export {
-            function as *mut c_void
-        } else {
-            harness::symbol(name)
-        }
-    };
-    // SAFETY: the callers pass null, or a function of the export's signature.
-    unsafe { use_resolver(resolve) };
 }
 
 fn a_missing_export() -> Outcome {

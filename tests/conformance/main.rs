@@ -24,7 +24,7 @@ mod values;
 
 use std::env;
 use std::io::{Read, pipe};
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
 use std::time::Duration;
 
 use il2cpp_delegates_fixtures::allocator::Counting;
@@ -103,22 +103,9 @@ fn run_here(case: &Case) -> ExitCode {
 }
 
 fn run_in_child(case: &Case, era: Option<String>) -> Result<Completion, Failed> {
-    // Under an emulator, the child needs it too.
-    let runner = env::var(match cfg!(target_os = "android") {
-        true => "CARGO_TARGET_AARCH64_LINUX_ANDROID_RUNNER",
-        false => "CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER",
-    })
-    .unwrap_or_default();
-    let this = env::current_exe()?;
-    let mut words = (runner
-        .split_whitespace()
-        .filter(|_| cfg!(target_arch = "aarch64")))
-    .map(Into::into)
-    .chain([this.into_os_string()]);
     let (mut output, writer) = pipe()?;
-    let mut command = Command::new(words.next().unwrap());
+    let mut command = il2cpp_delegates_game::this_program();
     command
-        .args(words)
         .env(CASE_VARIABLE, case.name())
         .env("RUST_BACKTRACE", "0");
     command.envs(era.map(|era| ("IL2CPP_HOST_ERA", era)));
@@ -129,7 +116,8 @@ fn run_in_child(case: &Case, era: Option<String>) -> Result<Completion, Failed> 
     drop(command);
     let mut text = Vec::new();
     output.read_to_end(&mut text)?;
-    let (status, text) = (child.wait()?, String::from_utf8_lossy(&text));
+    let status = child.wait()?;
+    let text = String::from_utf8_lossy(&text);
     match status.code() {
         Some(0) => Ok(Completion::Completed),
         Some(code) if code == SKIPPED.into() => Ok(Completion::ignored_with(format!(

@@ -111,7 +111,8 @@ fn an_accessor_may_call_it_at_once() -> Outcome {
 
 fn racing_raises_call_it_once() -> Outcome {
     const THREADS: usize = 4;
-    let (domain, barrier) = (publisher(), Barrier::new(THREADS));
+    let domain = publisher();
+    let barrier = Barrier::new(THREADS);
     for _ in 0..50 {
         once("once")?.subscribe_once(&domain, EVENT)?.detach();
         let copy: SafePtr = game::root(subscribers(&domain, EVENT));

@@ -21,12 +21,9 @@ cases! {
 }
 
 fn roots_survive_incremental_collections() -> Outcome {
-    let (array_new, bytes) = (
-        game::export("array_new").unwrap(),
-        game::class("System.Byte"),
-    );
+    let bytes = game::class("System.Byte");
     let make = |index: usize| {
-        game::apply(array_new, &[bytes, 4096]);
+        api::array_new(bytes, 4096);
         Str::new(&index.to_string()).unwrap()
     };
     let roots: Vec<_> = elsewhere(|| (0..10_000).map(make).collect());
@@ -64,7 +61,8 @@ fn empty_is_not_null() -> Outcome {
 
 fn clones_share_a_root_until_the_last_goes() -> Outcome {
     let mut original = elsewhere(|| string("shared"));
-    let (mut second, third) = (original.clone(), original.clone());
+    let mut second = original.clone();
+    let third = original.clone();
     assert_eq!(stats().roots, 1);
     assert_eq!(
         HashSet::from([second.clone(), SafePtr::new(&third)]).len(),
@@ -139,20 +137,21 @@ fn casts_are_checked() -> Outcome {
 }
 
 fn array_class(element: Word) -> Word {
-    game::api("array_class_get", &[element, 1])
+    api::array_class_get(element, 1)
 }
 
 fn an_array_casts_only_to_its_own_elements() -> Outcome {
     fn fits<T: Class>(element: Word) -> bool {
-        let array: SafePtr = game::root(game::api("array_new", &[element, 2]));
+        let array: SafePtr = game::root(api::array_new(element, 2));
         let cast = array.cast::<T>();
         cast.inspect_err(|error| assert_eq!(error.kind(), ErrorKind::InvalidCast))
             .is_ok()
     }
-    let (int, string) = (game::class("System.Int32"), game::class("System.String"));
+    let int = game::class("System.Int32");
+    let string = game::class("System.String");
     let nullable = game::instantiate("System.Nullable`1", &[int]);
     let pointer = game::call(game::type_object(int), "MakePointerType", &[]);
-    let pointer = game::api("class_from_system_type", &[pointer]);
+    let pointer = api::class_from_system_type(pointer);
 
     assert!(fits::<Array<i32>>(int));
     for other in [
@@ -179,7 +178,7 @@ fn a_variant_delegate_casts_only_to_its_own_arrays() -> Outcome {
     need::<Objects>()?;
     let returning_array_of = |element| -> SafePtr {
         let class = game::instantiate("System.Func`1", &[array_class(element)]);
-        game::root(game::api("object_new", &[class]))
+        game::root(api::object_new(class))
     };
     Objects::from_object(returning_array_of(game::class("System.String")))?;
     let nullable = game::instantiate("System.Nullable`1", &[game::class("System.Int32")]);

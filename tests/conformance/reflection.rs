@@ -1,8 +1,10 @@
 //! What the game's own code does with our delegates and their metadata.
 
+use std::collections::HashSet;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
-use game::{api, call, peek, try_call};
+use game::{call, try_call};
 
 use crate::support::*;
 
@@ -41,7 +43,7 @@ fn the_game_removes_the_middle_handler() -> Outcome {
     assert_eq!(names, ["GetType", "closure"]);
     assert_eq!(name_of(first()?), "first");
 
-    let hash = |delegate: Work| peek::<i32>(call(word(&delegate), "GetHashCode", &[]) + 16);
+    let hash = |delegate: Work| game::unbox::<i32>(call(word(&delegate), "GetHashCode", &[]));
     let hello = Str::new("hello")?;
     assert_eq!(hash(greet(&hello)?), hash(greet(&hello)?));
     Ok(())
@@ -52,11 +54,11 @@ fn the_method_lists_its_parameters() -> Outcome {
         let parameters: SafePtr<Array<Object>> = game::root(call(method, "GetParameters", &[]));
         let class_of = |parameter: SafePtr| {
             let ty = call(word(&parameter), "get_ParameterType", &[]);
-            game::class_name(api("class_from_system_type", &[ty]))
+            game::class_name(api::class_from_system_type(ty))
         };
         let types: Vec<_> = parameters.get().unwrap().iter().map(class_of).collect();
         (
-            peek::<u8>(call(method, "get_IsStatic", &[]) + 16) != 0,
+            game::unbox::<u8>(call(method, "get_IsStatic", &[])) != 0,
             types.join(" "),
         )
     };
@@ -91,14 +93,14 @@ fn method_invoke_reaches_the_function() -> Outcome {
     let arguments = game::array(game::class("System.Object"), &[0]);
     let target = call(word(&is_null), "get_Target", &[]);
     assert_eq!(
-        peek::<u8>(call(method_of(&is_null), "Invoke", &[target, arguments]) + 16),
+        game::unbox::<u8>(call(method_of(&is_null), "Invoke", &[target, arguments])),
         1
     );
     Ok(())
 }
 
 fn begin_invoke_reaches_the_function() -> Outcome {
-    if game::method(game::class_of::<Work>(), "BeginInvoke", 3) == 0 {
+    if !game::has_method(game::class_of::<Work>(), "BeginInvoke", 3) {
         return skip("the game has stripped `BeginInvoke`");
     }
     let closure = Work::new(|state| note(format!("closure {}", text(state))))?;
@@ -127,14 +129,14 @@ fn a_foreign_target_is_refused() -> Outcome {
         SafePtr::null(),
         string("a string"),
         game::root(of_other_type),
-        game::root(api("array_new", &[game::class("System.UInt64"), 0])),
-        game::root(api("array_new", &[game::class("System.UInt64"), 8])),
+        game::root(api::array_new(game::class("System.UInt64"), 0)),
+        game::root(api::array_new(game::class("System.UInt64"), 8)),
         game::root(game::array(game::class("System.Object"), &[])),
         game::root(game::array(game::class("System.Object"), &[0, 0])),
     ];
     let invoke = game::method(class, "Invoke", 0);
     for (delegate, sibling) in [(&plain, &bound), (&bound, &plain), (&method, &plain)] {
-        let record: Word = peek(game::field(class, word(delegate), "method"));
+        let record = game::record_of(word(delegate));
         for stranger in strangers.iter().cloned().chain([target_of(sibling)]) {
             // Newer constructors refuse null themselves, with the same exception.
             let thrown = match catch(|| game::construct(class, word(&stranger), record)) {
@@ -148,23 +150,11 @@ fn a_foreign_target_is_refused() -> Outcome {
         }
     }
 
-    let mut cursor: Word = 0;
-    let delegate_class = game::class("System.Delegate");
-    let create = std::iter::repeat_with(|| {
-        api(
-            "class_get_methods",
-            &[delegate_class, &raw mut cursor as Word],
-        )
-    })
-    .take_while(|&method| method != 0)
-    .find(|&method| {
-        let parameter = |index| {
-            game::class_name(api(
-                "class_from_type",
-                &[api("method_get_param", &[method, index])],
-            ))
-        };
-        api("method_get_param_count", &[method]) as u8 == 3
+    // Reflection pairs them too, through `Delegate.CreateDelegate(Type, object, MethodInfo)`.
+    let create = game::methods(game::class("System.Delegate")).find(|&method| {
+        let parameter =
+            |index| game::class_name(api::class_from_type(api::method_get_param(method, index)));
+        api::method_get_param_count(method) == 3
             && [0, 1, 2].map(parameter) == ["Type", "Object", "MethodInfo"]
     });
     let arguments = [
@@ -186,8 +176,8 @@ fn a_foreign_target_is_refused() -> Outcome {
 fn a_null_target_is_refused_with_arguments() -> Outcome {
     let class = game::class_of::<Notify>();
     for delegate in [observe(object())?, Notify::new(|_, _| note("closure"))?] {
-        let [record, target] =
-            ["method", "m_target"].map(|name| peek(game::field(class, word(&delegate), name)));
+        let record = game::record_of(word(&delegate));
+        let target = game::target_of(word(&delegate));
         assert_fails(
             catch(|| game::call_compiled(game::construct(class, 0, record), &[target, 0])),
             ErrorKind::Exception,
@@ -198,49 +188,49 @@ fn a_null_target_is_refused_with_arguments() -> Outcome {
     Ok(())
 }
 
-/// The objects that the engine's asset unloading finds from `root`.
-fn walk(root: Word) -> Vec<Word> {
-    extern "C" fn report(objects: Word, count: i32, found: &mut Vec<Word>) {
-        found.extend((0..count as Word).map(|index| peek::<Word>(objects + 8 * index)));
+/// Every object that the library has given a strong handle, once [`spy_on_strong_handles`] has run.
+static STRONGLY_HELD: Mutex<Vec<Word>> = Mutex::new(Vec::new());
+
+/// Intercepts `il2cpp_gchandle_new`, which is how a test finds the root pages: no managed object
+/// refers to them.
+fn spy_on_strong_handles() {
+    extern "C" fn gchandle_new(object: Word, is_pinned: bool) -> Word {
+        // This extra handle keeps the listed address valid if the library frees its own handle.
+        api::gchandle_new(object, false);
+        STRONGLY_HELD.lock().unwrap().push(object);
+        api::gchandle_new(object, is_pinned)
     }
-    extern "C" fn reallocate(block: *mut libc::c_void, size: usize) -> *mut libc::c_void {
-        // SAFETY: the runtime passes null, or a block that came from here.
-        unsafe { libc::realloc(block, size) }
-    }
-    extern "C" fn ignore() {}
-    let [report, reallocate, ignore] =
-        [report as *const (), reallocate as _, ignore as _].map(|it| it as Word);
-    // The world is stopped during the walk, so nothing may wait for the allocator.
-    let mut found: Vec<Word> = Vec::with_capacity(1024);
-    let start = [
-        game::class("System.String"),
-        1024,
-        report,
-        &raw mut found as Word,
-    ];
-    let from_root = game::export("unity_liveness_calculation_from_root").unwrap();
-    if let Some(finalize) = game::export("unity_liveness_finalize") {
-        let state = api(
-            "unity_liveness_allocate_struct",
-            &[&start[..], &[reallocate]].concat(),
-        );
-        game::apply(from_root, &[root, state]);
-        game::apply(finalize, &[state]);
-        api("unity_liveness_free_struct", &[state]);
-    } else {
-        let end = game::export("unity_liveness_calculation_end").unwrap();
-        let state = api(
-            "unity_liveness_calculation_begin",
-            &[&start[..], &[ignore, ignore]].concat(),
-        );
-        game::apply(from_root, &[root, state]);
-        game::apply(end, &[state]);
-    }
-    found
+    replace_export(c"il2cpp_gchandle_new", gchandle_new as *const () as Word);
 }
 
+/// Walks from every root page, and checks that the walk finds what is rooted and nothing that was
+/// released. The pages have slots in use, slots that were released and slots that were never used.
+fn walk_the_root_pages() {
+    let (kept, released): (Vec<_>, Vec<_>) = (0..500)
+        .map(|_| (string("kept"), string("released")))
+        .unzip();
+    // The game holds the released strings, so that no other string can take their addresses.
+    let addresses: Vec<_> = released.iter().map(word).collect();
+    let string_class = game::class("System.String");
+    let _handle = api::gchandle_new(game::array(string_class, &addresses), false);
+    drop(released);
+
+    let held = STRONGLY_HELD.lock().unwrap().clone();
+    let found_from_each = held.iter().map(|&object| game::walk(object, string_class));
+    let found: HashSet<_> = found_from_each.flatten().collect();
+    assert!(stats().pages > 1 && held.len() >= stats().pages);
+    let missed = kept.iter().filter(|&root| !found.contains(&word(root)));
+    assert_eq!(missed.count(), 0, "the walk missed rooted strings");
+    let stale = addresses.iter().filter(|&address| found.contains(address));
+    assert_eq!(stale.count(), 0, "the walk found released strings");
+}
+
+/// The engine's asset unloading follows references by their declared types, so it crashes on a
+/// target or a slot that is not a real object, and unloads an asset that it cannot reach.
 fn targets_and_roots_survive_the_liveness_walk() -> Outcome {
-    let (capture, token) = (string("capture"), Drops::default().token());
+    spy_on_strong_handles();
+    let capture = string("capture");
+    let token = Drops::default().token();
     let all = (first()?.combine(&Action::new(|| ())?)?)
         .combine(&Action::bind(&capture, move |_| token.touch())?)?
         .combine(&step(Vector3::default())?)?;
@@ -256,20 +246,19 @@ fn targets_and_roots_survive_the_liveness_walk() -> Outcome {
             let class_of_target = |delegate: SafePtr| match call(word(&delegate), "get_Target", &[])
             {
                 0 => "null".to_owned(),
-                target => game::class_name(api(
-                    "class_from_system_type",
-                    &[call(target, "GetType", &[])],
-                )),
+                target => {
+                    game::class_name(api::class_from_system_type(call(target, "GetType", &[])))
+                }
             };
             let classes: Vec<_> = list.get().unwrap().iter().map(class_of_target).collect();
             assert_eq!(classes, ["null", "UInt64[]", "Object[]", "Vector3"]);
-            // A walk marks objects in their headers, which the engine hides by stopping the world.
-            // This one does not, so it keeps to objects that the other thread does not touch.
-            api("gc_disable", &[]);
-            assert!(walk(word(&all)).contains(&word(&capture)));
-            api("gc_enable", &[]);
+            // The other thread uses none of the objects that this walk reaches.
+            let strings = game::walk(word(&all), game::class("System.String"));
+            assert!(strings.contains(&word(&capture)));
         }
         is_done.store(true, SeqCst);
     });
+    // The other thread's objects were in the root pages too, so this had to wait for it to end.
+    walk_the_root_pages();
     Ok(())
 }

@@ -50,7 +50,8 @@ fn a_handler_stops_though_the_accessor_keeps_it() -> Outcome {
     extern "C-unwind" fn throw(_: Word, _: Word, _: Word) {
         game::throw("System.ArgumentException");
     }
-    let (domain, drops) = (publisher(), Drops::default());
+    let domain = publisher();
+    let drops = Drops::default();
     let subscribe = |_| {
         let token = drops.token();
         Unhandled::new(move |_, _| (token.touch(), note("")).0)?.subscribe(&domain, EVENT)
@@ -100,12 +101,11 @@ fn a_handler_stops_though_a_finalizer_raises_the_event() -> Outcome {
 
 /// The caller may hold a lock that such a destructor takes.
 fn subscribing_runs_no_destructors() -> Outcome {
-    let (event, domain, drops) = (
-        unity_event("UnityEvent", &[]),
-        publisher(),
-        Drops::default(),
-    );
-    let (click, notify) = (click()?, notify()?);
+    let event = unity_event("UnityEvent", &[]);
+    let domain = publisher();
+    let drops = Drops::default();
+    let click = click()?;
+    let notify = notify()?;
     set_automatic_sweep(false);
     elsewhere(|| (0..100).try_for_each(|_| Action::new(drops.closure()).map(drop)))?;
     set_automatic_sweep(true);
@@ -132,7 +132,8 @@ fn event_with_leftovers() -> Result<SafePtr> {
 }
 
 fn the_next_listen_removes_what_another_thread_left() -> Outcome {
-    let (event, other) = (event_with_leftovers()?, event_with_leftovers()?);
+    let event = event_with_leftovers()?;
+    let other = event_with_leftovers()?;
     let _guard = elsewhere(|| click()?.listen(&event))?;
     assert_eq!((listener_count(&event), listener_count(&other)), (1, 100));
     Ok(())

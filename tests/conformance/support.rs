@@ -1,5 +1,6 @@
 //! What a case is, and the helpers that cases share.
 
+use std::ffi::{CStr, c_void};
 use std::fmt::Debug;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
@@ -9,9 +10,9 @@ use il2cpp_delegates::__private::{Declaration, Named, class_of};
 pub use il2cpp_delegates::*;
 pub use il2cpp_delegates_fixtures::delegates::*;
 pub use il2cpp_delegates_fixtures::finalizer;
-pub use il2cpp_delegates_fixtures::game::{self, Word, churn, elsewhere, word};
 pub use il2cpp_delegates_fixtures::handlers::{journal, note, text};
 pub use il2cpp_delegates_fixtures::publishers::*;
+pub use il2cpp_delegates_game::{self as game, Word, api, churn, elsewhere, word};
 pub use il2cpp_delegates_host::{collect, harness};
 
 pub struct Case {
@@ -63,11 +64,11 @@ pub fn skip(reason: impl ToString) -> Outcome {
 }
 
 pub trait Declared: Named {
-    const DESCRIPTION: &'static std::ffi::CStr;
+    const DESCRIPTION: &'static CStr;
 }
 
 impl<D: Declaration> Declared for Delegate<D> {
-    const DESCRIPTION: &'static std::ffi::CStr = D::DESCRIPTION;
+    const DESCRIPTION: &'static CStr = D::DESCRIPTION;
 }
 
 /// Skips the case if a real game lacks the delegate type. The host is told to have it.
@@ -122,8 +123,19 @@ fn native_half(object: &SafePtr<UnityEngine_Object>) -> Word {
     )
 }
 
+/// Gives the library `function`, or null, in place of one export. Call it before the library's
+/// first use. The test's own calls still reach the real export.
+pub fn replace_export(export: &'static CStr, function: Word) {
+    let resolve = move |name: &CStr| match name == export {
+        true => function as *mut c_void,
+        false => harness::symbol(name),
+    };
+    // SAFETY: the callers pass null, or a function with the export's signature.
+    unsafe { use_resolver(resolve) };
+}
+
 pub fn is_attached() -> bool {
-    game::api("thread_current", &[]) != 0
+    api::thread_current() != 0
 }
 
 /// Runs `work` on a thread that the runtime has never seen.

@@ -51,10 +51,8 @@ fn a_fresh_thread_allocates_through_collections() -> Outcome {
 }
 
 fn a_callback_raises_on_a_fresh_thread() -> Outcome {
-    let (explosive, invoke) = (
-        explode()?,
-        game::method(game::class_of::<Action>(), "Invoke", 0),
-    );
+    let explosive = explode()?;
+    let invoke = game::method(game::class_of::<Action>(), "Invoke", 0);
     on_fresh_thread(move || {
         assert!(!is_attached());
         assert!(

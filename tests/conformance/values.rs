@@ -1,6 +1,6 @@
 //! Each kind of parameter and return value, there and back.
 
-use game::{api, peek};
+use game::peek;
 
 use crate::support::*;
 
@@ -106,12 +106,12 @@ fn narrow_and_wide_numbers() -> Outcome {
 }
 
 fn any_non_zero_bool_is_true() -> Outcome {
-    let record = common::ActionBool::new(|flag| note(u8::from(flag)))?;
+    let delegate = common::ActionBool::new(|flag| note(u8::from(flag)))?;
     // C++ might tidy the byte on the way, so this calls the record's entry itself.
-    let [target, method] = ["m_target", "method"]
-        .map(|name| peek(game::field(peek(word(&record)), word(&record), name)));
+    let target = game::target_of(word(&delegate));
+    let record = game::record_of(word(&delegate));
     for byte in [0, 1, 2, 255] {
-        game::apply(peek(method), &[target, byte, method]);
+        game::apply(peek(record), &[target, byte, record]);
     }
     assert_eq!(journal(), ["0", "1", "1", "1"]);
     Ok(())
@@ -176,7 +176,7 @@ fn arrays_are_read_by_copy() -> Outcome {
     let read = Names::new(|names| {
         let names = names.unwrap();
         let first = names.get(0).unwrap();
-        game::poke(word(names) + 32, 0_usize);
+        game::poke(game::element(word(names), 0), 0_usize);
         churn();
         note(format!(
             "{} {} {:?} {:?}",
@@ -198,15 +198,12 @@ fn arrays_are_read_by_copy() -> Outcome {
 
 fn arrays_of_two_dimensions() -> Outcome {
     let lengths = [2_usize, 3];
-    let grid = api(
-        "array_new_full",
-        &[
-            game::class_of::<Array<i32, 2>>(),
-            lengths.as_ptr() as Word,
-            0,
-        ],
+    let grid = api::array_new_full(
+        game::class_of::<Array<i32, 2>>(),
+        lengths.as_ptr(),
+        std::ptr::null(),
     );
-    game::poke(grid + 32, [1_i32, 2, 3, 4, 5, 6]);
+    game::poke(game::element(grid, 0), [1_i32, 2, 3, 4, 5, 6]);
     let read = Grid::new(|grid| {
         let grid = grid.unwrap();
         note(format!(
@@ -265,7 +262,7 @@ fn nullables() -> Outcome {
         [1, 7]
     };
     let boxed = game::call(word(&widen), "Invoke", &[bytes.as_mut_ptr() as Word]);
-    assert_eq!(peek::<i64>(boxed + 16), 7 << 32);
+    assert_eq!(game::unbox::<i64>(boxed), 7 << 32);
     Ok(())
 }
 
@@ -297,12 +294,12 @@ fn a_struct_argument_keeps_its_references() -> Outcome {
         Ok(hidden[0].order == 7)
     })?;
     // The caller's copy is on the native heap, so only the callee's frames hold the reference.
-    api("gc_disable", &[]);
+    api::gc_disable();
     let owned = String::from("still here");
     let block = elsewhere(|| Box::new([7, word(Click::new(move || note(&owned)).unwrap())]));
-    api("gc_enable", &[]);
+    api::gc_enable();
     assert_eq!(
-        peek::<u8>(game::call(word(&run), "Invoke", &[block.as_ptr() as Word]) + 16),
+        game::unbox::<u8>(game::call(word(&run), "Invoke", &[block.as_ptr() as Word])),
         1
     );
     assert_eq!(journal(), ["still here"]);
@@ -327,7 +324,8 @@ fn a_struct_with_references_is_returned() -> Outcome {
         })
     })?;
     let swapped = elsewhere(|| {
-        let (key, value) = (string("left"), Str::new("right")?);
+        let key = string("left");
+        let value = Str::new("right")?;
         swap.invoke(KeyValuePair_object_string {
             key: key.get(),
             value: value.get(),
@@ -351,14 +349,16 @@ fn out_and_opaque_parameters() -> Outcome {
         result.set(number);
         Ok(found)
     })?;
-    let (mut text, mut digits, mut result) = ([20_i64, 0, 0, 0, 0, 0, 0, 0], 3_i32, 0_i32);
+    let mut text = [20_i64, 0, 0, 0, 0, 0, 0, 0];
+    let mut digits = 3_i32;
+    let mut result = 0_i32;
     let arguments = [
         text.as_mut_ptr() as Word,
         &raw mut digits as Word,
         &raw mut result as Word,
     ];
     assert_eq!(
-        peek::<u8>(game::call(word(&outer), "Invoke", &arguments) + 16),
+        game::unbox::<u8>(game::call(word(&outer), "Invoke", &arguments)),
         1
     );
     assert_eq!(result, 123);
@@ -393,23 +393,22 @@ fn ref_stores_use_the_write_barrier() -> Outcome {
     })?;
     let pairs: SafePtr<Array<Object>> =
         game::root(game::array(game::class("System.Object"), &[0; 2 * COUNT]));
-    let (invoke, bytes) = (
-        game::method(game::class_of::<Job>(), "Invoke", 5),
-        game::class("System.Byte"),
-    );
+    let invoke = game::method(game::class_of::<Job>(), "Invoke", 5);
+    let bytes = game::class("System.Byte");
     collect();
     for index in 0..COUNT {
-        let (mut zero, mut number) = ([0_usize; 16], index as i32);
+        let mut zero = [0_usize; 16];
+        let mut number = index as i32;
         let zero = zero.as_mut_ptr() as Word;
         let arguments = [
-            word(&pairs) + 32 + 16 * index,
+            game::element(word(&pairs), 2 * index),
             zero,
             zero,
             zero,
             &raw mut number as Word,
         ];
         game::invoke(invoke, word(&fill), &arguments).unwrap();
-        api("array_new", &[bytes, 4096]);
+        api::array_new(bytes, 4096);
     }
     churn();
     for index in 0..COUNT {

@@ -6,9 +6,11 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::time::Duration;
 use std::{panic, ptr, thread};
 
+use il2cpp_delegates_game::*;
 use il2cpp_delegates_host::{collect, harness, start};
 
-use crate::raw::*;
+use crate::child::*;
+use crate::record::Record;
 
 fn in_every_era(test: fn()) {
     if role().is_some() || harness::is_real() {
@@ -21,9 +23,9 @@ fn in_every_era(test: fn()) {
 }
 
 /// Runs `test` in a child process, since only the stand-in can.
-fn on_the_stand_in(era: u32, quirk: &str, test: fn()) {
+fn on_the_host(era: u32, quirk: &str, test: fn()) {
     if role().is_none() {
-        return assert_passed(&child("stand-in", era, quirk));
+        return assert_passed(&child("host", era, quirk));
     }
     start();
     test();
@@ -31,7 +33,7 @@ fn on_the_stand_in(era: u32, quirk: &str, test: fn()) {
 
 #[test]
 fn a_mod_finds_the_library_by_name() {
-    on_the_stand_in(2019, "missing:il2cpp_object_new", || {
+    on_the_host(2019, "missing:il2cpp_object_new", || {
         // SAFETY: the names are C strings, and the handle is checked before use.
         unsafe {
             let handle = libc::dlopen(c"libil2cpp.so".as_ptr(), libc::RTLD_NOW | libc::RTLD_NOLOAD);
@@ -50,59 +52,47 @@ fn delegates_combine_and_remove() {
         CALLS.fetch_add(1, SeqCst);
     }
     in_every_era(|| {
-        let action = system(c"Action");
+        let action = class("System.Action");
         let [a, b] = [(); 2].map(|()| Record::new(action, count as *const (), ptr::null()));
-        let combine = |first, second| call(first, c"Combine", &[first, second]);
+        let combine = |first, second| call(first, "Combine", &[first, second]);
         let all = combine(
             combine(a.delegate(action), b.delegate(action)),
             a.delegate(action),
         );
-        call(all, c"Invoke", &[]);
+        call(all, "Invoke", &[]);
         assert_eq!(CALLS.load(SeqCst), 3);
 
-        let rest = call(all, c"Remove", &[all, b.delegate(action)]);
-        assert_eq!(
-            api("array_length", &[call(rest, c"GetInvocationList", &[])]) as u32,
-            2
-        );
+        let rest = call(all, "Remove", &[all, b.delegate(action)]);
+        assert_eq!(api::array_length(call(rest, "GetInvocationList", &[])), 2);
         let twice = combine(a.delegate(action), a.delegate(action));
-        assert_eq!(peek::<u8>(call(rest, c"Equals", &[twice]) + 16), 1);
-        assert_eq!(peek::<u8>(call(rest, c"Equals", &[all]) + 16), 0);
+        assert_eq!(unbox::<u8>(call(rest, "Equals", &[twice])), 1);
+        assert_eq!(unbox::<u8>(call(rest, "Equals", &[all])), 0);
     });
 }
 
 #[test]
 fn runtime_invoke_stops_exceptions_but_not_panics() {
     extern "C-unwind" fn raise() {
-        let (namespace, name) = (address(c"System"), address(c"ArgumentException"));
-        let exception = api(
-            "exception_from_name_msg",
-            &[api("get_corlib", &[]), namespace, name, address(c"no")],
-        );
-        api("raise_exception", &[exception]);
+        let namespace = c"System".as_ptr();
+        let name = c"ArgumentException".as_ptr();
+        let exception =
+            api::exception_from_name_msg(api::get_corlib(), namespace, name, c"no".as_ptr());
+        api::raise_exception(exception);
     }
     extern "C-unwind" fn unwind() {
         panic::resume_unwind(Box::new(7_u8));
     }
     in_every_era(|| {
-        let action = system(c"Action");
+        let action = class("System.Action");
         let invoke = |code| {
             try_call(
                 Record::new(action, code, ptr::null()).delegate(action),
-                c"Invoke",
+                "Invoke",
                 &[],
             )
         };
-        let mut buffer = [0_u8; 64];
-        api(
-            "format_exception",
-            &[
-                invoke(raise as *const ()).unwrap_err(),
-                address(&raw mut buffer),
-                64,
-            ],
-        );
-        assert_eq!(text(address(&buffer)), "System.ArgumentException: no");
+        let thrown = invoke(raise as *const ()).unwrap_err();
+        assert_eq!(describe(thrown), "System.ArgumentException: no");
         let payload = panic::catch_unwind(|| invoke(unwind as *const ())).unwrap_err();
         assert_eq!(payload.downcast_ref(), Some(&7_u8));
     });
@@ -111,11 +101,14 @@ fn runtime_invoke_stops_exceptions_but_not_panics() {
 #[test]
 fn an_instantiation_that_was_not_compiled_has_code_from_2022() {
     in_every_era(|| {
-        let action = generic(system(c"Action`2"), &[system(c"Guid"), system(c"Int16")]);
-        let name = type_name(api("class_get_type", &[action]));
+        let action = instantiate(
+            "System.Action`2",
+            &[class("System.Guid"), class("System.Int16")],
+        );
+        let name = type_name(api::class_get_type(action));
         assert_eq!(name, "System.Action<System.Guid,System.Int16>");
         assert_eq!(
-            peek::<Word>(method(action, c".ctor", 2)) != 0,
+            peek::<Word>(method(action, ".ctor", 2)) != 0,
             harness::era() >= 2022
         );
     });
@@ -124,15 +117,15 @@ fn an_instantiation_that_was_not_compiled_has_code_from_2022() {
 #[test]
 fn nullable_has_its_eras_order() {
     in_every_era(|| {
-        let nullable = generic(system(c"Nullable`1"), &[system(c"Int32")]);
+        let nullable = instantiate("System.Nullable`1", &[class("System.Int32")]);
         let seven: [i32; 2] = if harness::era() == 2019 {
             [7, 1]
         } else {
             [1, 7]
         };
-        let boxed = api("value_box", &[nullable, address(&seven)]);
-        assert_eq!((peek(boxed), peek(boxed + 16)), (system(c"Int32"), 7_i32));
-        assert_eq!(api("value_box", &[nullable, address(&[0_i32; 2])]), 0);
+        let boxed = api::value_box(nullable, address(&seven));
+        assert_eq!((peek(boxed), unbox(boxed)), (class("System.Int32"), 7_i32));
+        assert_eq!(api::value_box(nullable, address(&[0_i32; 2])), 0);
     });
 }
 
@@ -140,13 +133,14 @@ fn nullable_has_its_eras_order() {
 fn garbage_goes_and_roots_stay_while_threads_come_and_go() {
     fn churn() -> [Word; 2] {
         start();
-        let (kept, dropped) = (string("kept"), string("dropped"));
-        api("gchandle_new", &[kept]);
-        let object = system(c"Object");
+        let kept = string("kept");
+        let dropped = string("dropped");
+        api::gchandle_new(kept, false);
+        let object = class("System.Object");
         for _ in 0..200 {
-            api("array_new", &[object, 100]);
+            api::array_new(object, 100);
         }
-        [kept, dropped].map(|it| api("gchandle_new_weakref", &[it]))
+        [kept, dropped].map(|it| api::gchandle_new_weakref(it, false))
     }
     in_every_era(|| {
         let wave = || {
@@ -159,7 +153,7 @@ fn garbage_goes_and_roots_stay_while_threads_come_and_go() {
         let alive = |kind: usize| {
             watches
                 .iter()
-                .filter(|it| api("gchandle_get_target", &[it[kind]]) != 0)
+                .filter(|it| api::gchandle_get_target(it[kind]) != 0)
                 .count()
         };
         assert_eq!(alive(0), watches.len());
@@ -174,10 +168,10 @@ fn finalizers_run_through_the_method_pointer() {
         FINALIZED.fetch_add(1, SeqCst);
     }
     in_every_era(|| {
-        let holder = system(c"LocalDataStoreHolder");
-        poke(method(holder, c"Finalize", 0), finalize as *const ());
+        let holder = class("System.LocalDataStoreHolder");
+        poke(method(holder, "Finalize", 0), finalize as *const ());
         for _ in 0..100 {
-            api("object_new", &[holder]);
+            api::object_new(holder);
         }
         let done = (0..1000).any(|_| {
             collect();
@@ -190,26 +184,19 @@ fn finalizers_run_through_the_method_pointer() {
 
 #[test]
 fn descriptions_are_laid_out_by_the_host() {
-    on_the_stand_in(6000, "", || {
+    on_the_host(6000, "", || {
         // The offsets are wrong on purpose.
         harness::define(
             "Game.OnCut;invoke|System.Void|Game.Cut&;\
              struct|Game.Cut|32|Game.Side|side|9|Game.Note|note|9|UnityEngine.Vector3|at|9;\
              enum|Game.Side|System.Byte",
         );
-        let cut = class(c"Game", c"Cut");
-        let offset = |name: &CStr| {
-            api(
-                "field_get_offset",
-                &[api("class_get_field_from_name", &[cut, address(name)])],
-            )
-        };
+        let cut = class("Game.Cut");
+        let offset =
+            |name: &CStr| api::field_get_offset(api::class_get_field_from_name(cut, name.as_ptr()));
         assert_eq!([c"side", c"note", c"at"].map(offset), [16, 24, 32]);
-        assert_eq!(api("class_value_size", &[cut]) as i32, 32);
-        let parameter = api(
-            "method_get_param",
-            &[method(class(c"Game", c"OnCut"), c"Invoke", 1), 0],
-        );
+        assert_eq!(api::class_value_size(cut, &mut 0), 32);
+        let parameter = api::method_get_param(method(class("Game.OnCut"), "Invoke", 1), 0);
         assert_eq!(type_name(parameter), "Game.Cut&");
     });
 }

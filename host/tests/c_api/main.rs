@@ -1,5 +1,6 @@
 //! The stand-in through its C API alone, with hand-made records.
 
 mod behaviour;
-mod raw;
+mod child;
+mod record;
 mod strictness;

@@ -4,9 +4,11 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{ptr, thread};
 
+use il2cpp_delegates_game::*;
 use il2cpp_delegates_host::{harness, start};
 
-use crate::raw::*;
+use crate::child::*;
+use crate::record::Record;
 
 fn mistake_is_fatal(eras: &[u32], quirk: &str, reason: &str, scenario: fn(mistaken: bool)) {
     if let Some(role) = role() {
@@ -22,42 +24,44 @@ fn mistake_is_fatal(eras: &[u32], quirk: &str, reason: &str, scenario: fn(mistak
 fn a_record_without_klass() {
     mistake_is_fatal(&[2019, 2021, 2022, 6000], "", "has no klass", |mistaken| {
         start();
-        let action = system(c"Action");
+        let action = class("System.Action");
         let record = Record::new(action, ptr::null(), ptr::null());
         if mistaken {
             poke(record.0 + Record::name_offset() + 8, 0_usize);
         }
-        let (first, second) = (record.delegate(action), record.delegate(action));
-        assert_eq!(call(first, c"Remove", &[first, second]), 0);
+        let first = record.delegate(action);
+        let second = record.delegate(action);
+        assert_eq!(call(first, "Remove", &[first, second]), 0);
     });
 }
 
 #[test]
 fn a_store_without_the_barrier() {
-    const SLOTS: usize = 4096;
+    const ELEMENTS: usize = 4096;
     mistake_is_fatal(
         &[2019, 2021, 2022, 6000],
         "",
         "rooted objects were lost",
         |mistaken| {
             start();
-            let object = system(c"Object");
-            let array = api("array_new", &[object, SLOTS]);
-            api("gchandle_new", &[array]);
+            let object = class("System.Object");
+            let array = api::array_new(object, ELEMENTS);
+            api::gchandle_new(array, false);
             let store = |at| {
-                let (slot, value) = (array + 32 + 8 * at, api("object_new", &[object]));
+                let element = element(array, at);
+                let value = api::object_new(object);
                 if mistaken {
-                    poke(slot, value);
+                    poke(element, value);
                 } else {
-                    api("gc_wbarrier_set_field", &[array, slot, value]);
+                    api::gc_wbarrier_set_field(array, element, value);
                 }
-                api("array_new", &[object, 512]);
-                api("gchandle_new_weakref", &[value])
+                api::array_new(object, 512);
+                api::gchandle_new_weakref(value, false)
             };
-            let watches: Vec<_> = (0..SLOTS).map(store).collect();
+            let watches: Vec<_> = (0..ELEMENTS).map(store).collect();
             let lost = watches
                 .iter()
-                .filter(|&&it| api("gchandle_get_target", &[it]) == 0);
+                .filter(|&&it| api::gchandle_get_target(it) == 0);
             assert_eq!(lost.count(), 0, "rooted objects were lost");
         },
     );
@@ -79,7 +83,10 @@ fn a_write_to_the_result_of_a_void_invoker() {
             harness::define(
                 "System.Action<System.Int32,System.String>;invoke|System.Void|System.Int32|System.String",
             );
-            let action = generic(system(c"Action`2"), &[system(c"Int32"), system(c"String")]);
+            let action = instantiate(
+                "System.Action`2",
+                &[class("System.Int32"), class("System.String")],
+            );
             let invoker = if mistaken {
                 careless as *const ()
             } else {
@@ -87,10 +94,10 @@ fn a_write_to_the_result_of_a_void_invoker() {
             };
             let delegate = Record::new(action, ptr::null(), invoker).delegate(action);
             let name = string("name");
-            call(delegate, c"Invoke", &[address(&1_i32), name]);
+            call(delegate, "Invoke", &[address(&1_i32), name]);
             assert_eq!(
-                api("object_get_class", &[name]),
-                system(c"String"),
+                api::object_get_class(name),
+                class("System.String"),
                 "the last argument was overwritten"
             );
         },
@@ -103,43 +110,28 @@ fn a_truncated_handle() {
     mistake_is_fatal(&[6000], "", "is not a live GC handle", |mistaken| {
         start();
         let object = string("rooted");
-        let handle = api("gchandle_new", &[object]);
+        let handle = api::gchandle_new(object, false);
         let kept = if mistaken {
             handle as u32 as Word
         } else {
             handle
         };
-        assert_eq!(api("gchandle_get_target", &[kept]), object);
+        assert_eq!(api::gchandle_get_target(kept), object);
     });
 }
 
 #[test]
-fn a_slot_that_is_not_an_object() {
-    extern "C" fn report(_: Word, count: i32) {
-        assert_eq!(count, 2);
-    }
+fn an_element_that_is_not_an_object() {
     mistake_is_fatal(&[2019, 6000], "", "not an object", |mistaken| {
         start();
-        let array = api("array_new", &[system(c"Object"), 1]);
+        let array = api::array_new(class("System.Object"), 1);
         let value = if mistaken {
             address(&0_u64)
         } else {
             string("object")
         };
-        api("gc_wbarrier_set_field", &[array, array + 32, value]);
-        let (begin, end) = match harness::era() {
-            2019 => (
-                "unity_liveness_calculation_begin",
-                "unity_liveness_calculation_end",
-            ),
-            _ => (
-                "unity_liveness_allocate_struct",
-                "unity_liveness_free_struct",
-            ),
-        };
-        let walk = api(begin, &[0, 16, address(report as *const ())]);
-        api("unity_liveness_calculation_from_root", &[array, walk]);
-        api(end, &[walk]);
+        api::gc_wbarrier_set_field(array, element(array, 0), value);
+        assert_eq!(walk(array, 0).len(), 2);
     });
 }
 
@@ -153,15 +145,14 @@ fn taking_corlib_for_ready() {
         |mistaken| {
             harness::load();
             let eager = thread::spawn(move || {
-                while api("get_corlib", &[]) == 0 || !(mistaken || RETURNED.load(Ordering::SeqCst))
-                {
+                while api::get_corlib() == 0 || !(mistaken || RETURNED.load(Ordering::SeqCst)) {
                     thread::yield_now();
                 }
-                system(c"Object")
+                class("System.Object")
             });
-            api("init", &[address(c"test")]);
+            api::init(c"test".as_ptr());
             RETURNED.store(true, Ordering::SeqCst);
-            assert_eq!(eager.join().unwrap(), system(c"Object"));
+            assert_eq!(eager.join().unwrap(), class("System.Object"));
         },
     );
 }

@@ -153,7 +153,8 @@ fn arrays_hold_their_items_through_a_collection() -> Result<()> {
     let names = host::new_array::<Str>(&[Str::new("left")?]);
     host::collect();
 
-    let (cut, grid) = (cuts.get().unwrap().get(1).unwrap(), grid.get().unwrap());
+    let cut = cuts.get().unwrap().get(1).unwrap();
+    let grid = grid.get().unwrap();
     assert!(cut.speed_ok);
     assert_eq!(notes.get().unwrap().get(0), watch.upgrade());
     assert_eq!((grid.lengths(), grid.get(4)), ([2, 3], Some(5)));

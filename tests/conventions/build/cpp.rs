@@ -32,7 +32,9 @@ pub fn write(model: &Model, other_sizes: bool) -> Result<String, Error> {
 
 fn write_struct(out: &mut String, structure: &Struct, has_size: bool) -> Result<(), Error> {
     let Struct { ty, attribute, .. } = structure;
-    let (name, size, align) = (&ty.cpp, ty.size, ty.align);
+    let name = &ty.cpp;
+    let size = ty.size;
+    let align = ty.align;
     let mut body = String::new();
     for (index, field) in structure.fields.iter().enumerate() {
         body += &match attribute.explicit {
@@ -57,9 +59,11 @@ fn write_struct(out: &mut String, structure: &Struct, has_size: bool) -> Result<
     )?;
 
     // A packed field cannot be bound to a reference, so each is copied in and out.
-    let (mut make, mut see) = (String::new(), String::new());
+    let mut make = String::new();
+    let mut see = String::new();
     for (index, field) in structure.values() {
-        let (offset, ty) = (field.offset, field_type(field));
+        let offset = field.offset;
+        let ty = field_type(field);
         writeln!(
             out,
             "static_assert(offsetof({name}, f{index}) == {offset});"

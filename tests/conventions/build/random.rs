@@ -143,7 +143,8 @@ impl Draw {
     }
 
     fn define(&mut self, mut attribute: Attribute, types: Vec<Type>) -> Type {
-        let (mut fields, mut end) = (Vec::<Field>::new(), 0_usize);
+        let mut fields = Vec::<Field>::new();
+        let mut end = 0_usize;
         for ty in types {
             let align = attribute.align(&ty);
             let gap = attribute.explicit && self.one_in(5);

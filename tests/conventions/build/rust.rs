@@ -7,7 +7,8 @@ use crate::model::{Attribute, Mode, Model, POINTER, Role, Signature, Struct};
 pub fn write(model: &Model, seed: u64) -> Result<String, Error> {
     let mut out = format!("pub const SEED: u64 = {seed};\n");
     for (ty, underlying) in &model.enums {
-        let (name, underlying) = (&ty.rust, &underlying.rust);
+        let name = &ty.rust;
+        let underlying = &underlying.rust;
         let make = format!("Self({underlying}::make())");
         write_sample(
             &mut out,
@@ -89,7 +90,8 @@ fn write_struct(out: &mut String, structure: &Struct) -> Result<(), Error> {
 fn write_callbacks(out: &mut String, n: usize, signature: &Signature) -> Result<(), Error> {
     let [mut parameters, mut names, mut reads, mut writes] = [const { String::new() }; 4];
     for (index, (mode, ty)) in signature.parameters.iter().enumerate() {
-        let (name, ty) = (format!("a{index}"), &ty.rust);
+        let name = format!("a{index}");
+        let ty = &ty.rust;
         let (form, read) = match mode {
             Mode::Value => ("Arg", format!("<{ty}>::see({name}); ")),
             Mode::In => ("In", format!("<{ty}>::see_owned({name}.get()); ")),
@@ -123,7 +125,8 @@ fn write_callbacks(out: &mut String, n: usize, signature: &Signature) -> Result<
 fn write_caller(out: &mut String, n: usize, signature: &Signature) -> Result<(), Error> {
     let [mut variables, mut arguments, mut reads] = [const { String::new() }; 3];
     for (index, (mode, ty)) in signature.parameters.iter().enumerate() {
-        let (name, ty) = (format!("a{index}"), &ty.rust);
+        let name = format!("a{index}");
+        let ty = &ty.rust;
         if let Mode::Ref | Mode::Out = mode {
             write!(variables, "let mut {name} = <{ty}>::make_owned(); ")?;
             write!(arguments, "&mut {name}, ")?;

@@ -25,7 +25,7 @@ struct MethodInfo {
 #endif
 };
 
-// Mirrors `Native` in src/game.rs.
+// Mirrors `Native` in src/native.rs.
 struct Case {
     void (*call_directly)(const MethodInfo *, Object *target);
     void (*call_invoker)(const MethodInfo *, Object *target);

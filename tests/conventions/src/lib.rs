@@ -2,7 +2,7 @@
 //!
 //! `docs/conventions.md` says how to run it.
 
-mod game;
+mod native;
 mod sample;
 mod tape;
 
@@ -34,8 +34,8 @@ use std::ffi::c_void;
 use il2cpp_delegates::{Error, ErrorKind, Result, SafePtr, Str};
 use il2cpp_delegates_host::harness;
 
-pub use game::Game;
-use game::Native;
+pub use native::Game;
+use native::Native;
 use tape::Tape;
 
 /// Calls on each path, each with other values.
@@ -108,7 +108,8 @@ pub unsafe fn run(game: Game) {
         eprintln!("D{index} `{}`: {problem}", case.signature);
         tally.failures += 1;
     }
-    let (seed, count) = (cases::SEED, cases::CASES.len());
+    let seed = cases::SEED;
+    let count = cases::CASES.len();
     println!(
         "{game:?}, seed {seed}: {count} signatures, {} refused, {} calls, {} values",
         tally.refused, tally.calls, tally.values
@@ -123,13 +124,14 @@ pub unsafe fn run(game: Game) {
 
 impl Tally {
     fn exercise(&mut self, case: &Case, native: &Native) -> Result<()> {
-        let (target, word) = (Str::new("target")?.upcast(), 0xC105_0000_C105);
+        let target = Str::new("target")?.upcast();
+        let word = 0xC105_0000_C105;
         let address = tape::address(target.get());
         // SAFETY: `case` and `native` were written from one signature.
-        unsafe { native.compile_invoke((case.class)()?) };
+        unsafe { native.compile_invoke((case.class)()? as usize) };
         let function = (case.function)()?;
         // SAFETY: as above.
-        let game_method = unsafe { native.delegate_like(&function) }?;
+        let game_method = unsafe { native.delegate_like(&function) };
         let callees = [
             ("a C++ method", game_method, None),
             ("a static handler", function, None),

@@ -78,7 +78,8 @@ impl Describer {
     /// The C API tells neither `Pack` nor `Size`, so this finds the plainest that give the layout.
     fn structure(&self, class: Class, fields: &[metadata::Field]) -> Option<Struct> {
         let ((size, align), is_explicit) = (class.layout(), class.is_explicit());
-        let (mut end, mut natural_align) = (0_usize, 1);
+        let mut end = 0_usize;
+        let mut natural_align = 1;
         for field in fields {
             let (field_size, field_align) = field.class.layout();
             if !is_explicit && field.offset != end.next_multiple_of(field_align.min(align)) {

@@ -1,53 +1,15 @@
-//! The runtime's metadata, read through its C API. None of this goes through the library.
+//! The runtime's metadata, read through its C API and not through the library.
 
-use std::ffi::{CStr, c_char, c_void};
-use std::ptr::{self, NonNull};
-use std::{iter, mem, slice};
+use std::iter;
 
-use il2cpp_delegates_host::harness;
+use il2cpp_delegates_game::{self as game, Word, api, c_text};
 
-type Handle = NonNull<c_void>;
-
-const OBJECT_HEADER: usize = 16;
 const STATIC_FIELD: i32 = 0x10;
 const EXPLICIT_LAYOUT: i32 = 0x10;
 const POINTER: i32 = 0x0F;
 
-/// Calls the export `il2cpp_NAME`, whose signature is that of the arguments and the result.
-macro_rules! call {
-    ($name:ident($($argument:expr),*) -> $result:ty) => {{
-        let name = concat!("il2cpp_", stringify!($name), "\0");
-        let address = harness::symbol(CStr::from_bytes_with_nul(name.as_bytes()).expect("one NUL"));
-        assert!(!address.is_null(), "the runtime does not export {name}");
-        // SAFETY: each use in this file spells the export's signature, and passes handles that the
-        // runtime gave out and never frees.
-        let export = unsafe {
-            mem::transmute::<*mut c_void, extern "C-unwind" fn($(call!(@any $argument)),*) -> $result>(address)
-        };
-        export($($argument),*)
-    }};
-    (@any $argument:expr) => { _ };
-}
-
-/// A name that the runtime gave out.
-#[repr(transparent)]
-struct Text(*const c_char);
-
-impl Text {
-    fn get(self) -> String {
-        // SAFETY: it is a C string, and nothing has freed it.
-        let text = unsafe { CStr::from_ptr(self.0) };
-        text.to_string_lossy().into_owned()
-    }
-}
-
 #[derive(Clone, Copy, PartialEq)]
-#[repr(transparent)]
-pub struct Class(Handle);
-
-#[derive(Clone, Copy)]
-#[repr(transparent)]
-struct Type(Handle);
+pub struct Class(Word);
 
 pub struct Parameter {
     pub class: Class,
@@ -60,65 +22,61 @@ pub struct Field {
     pub offset: usize,
 }
 
-/// Every type definition of every assembly.
+/// Returns every type definition of every assembly.
 pub fn classes() -> Vec<Class> {
-    let (domain, mut count) = (call!(domain_get() -> Handle), 0_usize);
-    let first = call!(domain_get_assemblies(domain, &raw mut count) -> *const Handle);
-    // SAFETY: the runtime's list has `count` entries, and no assembly is being loaded.
-    let assemblies = unsafe { slice::from_raw_parts(first, count) };
-    let classes_of = |&assembly: &Handle| {
-        let image = call!(assembly_get_image(assembly) -> Handle);
-        (0..call!(image_get_class_count(image) -> usize))
-            .map(move |index| call!(image_get_class(image, index) -> Class))
+    let classes_of = |image| {
+        (0..api::image_get_class_count(image))
+            .map(move |index| Class(api::image_get_class(image, index)))
     };
-    assemblies.iter().flat_map(classes_of).collect()
+    game::images().flat_map(classes_of).collect()
 }
 
-impl Type {
-    fn class(self) -> Class {
-        call!(class_from_type(self) -> Class)
-    }
+fn non_null(address: Word) -> Option<Word> {
+    (address != 0).then_some(address)
+}
 
-    fn parameter(self) -> Parameter {
-        Parameter {
-            class: self.class(),
-            by_reference: call!(type_is_byref(self) -> bool),
+impl Parameter {
+    fn of_type(ty: Word) -> Self {
+        Self {
+            class: Class::of_type(ty),
+            by_reference: api::type_is_byref(ty),
         }
     }
 }
 
 impl Class {
-    fn ty(self) -> Type {
-        call!(class_get_type(self) -> Type)
+    fn of_type(ty: Word) -> Self {
+        Self(api::class_from_type(ty))
     }
 
+    /// Returns the class's `Il2CppTypeEnum`.
     fn code(self) -> i32 {
-        call!(type_get_type(self.ty()) -> i32)
+        api::type_get_type(api::class_get_type(self.0))
     }
 
-    /// What `il2cpp_type_get_name` prints.
+    /// Returns the full name, as `il2cpp_type_get_name` prints it.
     pub fn name(self) -> String {
-        call!(type_get_name(self.ty()) -> Text).get()
+        game::type_name(api::class_get_type(self.0))
     }
 
     pub fn assembly(self) -> String {
-        call!(class_get_assemblyname(self) -> Text).get()
+        c_text(api::class_get_assemblyname(self.0))
     }
 
     pub fn has_namespace(self) -> bool {
-        match call!(class_get_declaring_type(self) -> Option<Class>) {
-            Some(outer) => outer.has_namespace(),
-            None => !call!(class_get_namespace(self) -> Text).get().is_empty(),
+        match non_null(api::class_get_declaring_type(self.0)) {
+            Some(outer) => Self(outer).has_namespace(),
+            None => !c_text(api::class_get_namespace(self.0)).is_empty(),
         }
     }
 
     pub fn is_delegate(self) -> bool {
-        call!(class_get_parent(self) -> Option<Class>)
-            .is_some_and(|parent| parent.name() == "System.MulticastDelegate")
+        non_null(api::class_get_parent(self.0))
+            .is_some_and(|parent| Self(parent).name() == "System.MulticastDelegate")
     }
 
     pub fn is_generic(self) -> bool {
-        call!(class_is_generic(self) -> bool)
+        api::class_is_generic(self.0)
     }
 
     pub fn is_primitive(self) -> bool {
@@ -126,59 +84,59 @@ impl Class {
     }
 
     pub fn is_value_type(self) -> bool {
-        call!(class_is_valuetype(self) -> bool)
+        api::class_is_valuetype(self.0)
     }
 
     pub fn is_explicit(self) -> bool {
-        call!(class_get_flags(self) -> i32) & EXPLICIT_LAYOUT != 0
+        api::class_get_flags(self.0) & EXPLICIT_LAYOUT != 0
     }
 
-    /// The element of an array or the target of a pointer, and the suffix that makes this of it.
-    pub fn element(self) -> Option<(Class, String)> {
-        let suffix = match call!(class_get_rank(self) -> i32) {
+    /// Splits an array or pointer type into its element or pointee, and a suffix such as `[]`.
+    pub fn element(self) -> Option<(Self, String)> {
+        let suffix = match api::class_get_rank(self.0) {
             0 if self.code() == POINTER => "*".to_owned(),
             0 => return None,
             rank => format!("[{}]", ",".repeat(rank as usize - 1)),
         };
-        Some((call!(class_get_element_class(self) -> Class), suffix))
+        Some((Self(api::class_get_element_class(self.0)), suffix))
     }
 
-    pub fn underlying(self) -> Option<Class> {
-        call!(class_is_enum(self) -> bool).then(|| call!(class_enum_basetype(self) -> Type).class())
+    /// Returns the underlying type, if this is an enum.
+    pub fn underlying(self) -> Option<Self> {
+        api::class_is_enum(self.0).then(|| Self::of_type(api::class_enum_basetype(self.0)))
     }
 
-    /// The size and alignment of a variable of this type.
+    /// Returns the size and alignment of a variable of this type.
     pub fn layout(self) -> (usize, usize) {
         if !self.is_value_type() {
             return (8, 8);
         }
         // Reading the fields makes the runtime lay the type out.
         self.fields();
-        let mut align = 0_u32;
-        let size = call!(class_value_size(self, &raw mut align) -> i32);
+        let mut align = 0;
+        let size = api::class_value_size(self.0, &mut align);
         (size as usize, align as usize)
     }
 
-    /// The instance fields of a value type.
+    /// Returns the instance fields of a value type.
     pub fn fields(self) -> Vec<Field> {
-        let mut cursor = ptr::null_mut::<c_void>();
-        iter::from_fn(|| call!(class_get_fields(self, &raw mut cursor) -> Option<Handle>))
-            .filter(|&field| call!(field_get_flags(field) -> i32) & STATIC_FIELD == 0)
+        let mut cursor = 0;
+        iter::from_fn(|| non_null(api::class_get_fields(self.0, &mut cursor)))
+            .filter(|&field| api::field_get_flags(field) & STATIC_FIELD == 0)
             .map(|field| Field {
-                name: call!(field_get_name(field) -> Text).get(),
-                class: call!(field_get_type(field) -> Type).class(),
-                offset: call!(field_get_offset(field) -> usize) - OBJECT_HEADER,
+                name: c_text(api::field_get_name(field)),
+                class: Self::of_type(api::field_get_type(field)),
+                offset: api::field_get_offset(field) - game::HEADER,
             })
             .collect()
     }
 
-    /// The return type and the parameters of a delegate's `Invoke`.
+    /// Returns the return type and the parameters of a delegate's `Invoke`, unless it was stripped.
     pub fn signature(self) -> Option<(Parameter, Vec<Parameter>)> {
-        let name = c"Invoke".as_ptr();
-        let invoke = call!(class_get_method_from_name(self, name, -1_i32) -> Option<Handle>)?;
-        let parameters = (0..call!(method_get_param_count(invoke) -> u32))
-            .map(|index| call!(method_get_param(invoke, index) -> Type).parameter());
-        let result = call!(method_get_return_type(invoke) -> Type).parameter();
+        let invoke = game::invoke_method(self.0)?;
+        let parameters = (0..api::method_get_param_count(invoke))
+            .map(|index| Parameter::of_type(api::method_get_param(invoke, index)));
+        let result = Parameter::of_type(api::method_get_return_type(invoke));
         Some((result, parameters.collect()))
     }
 }

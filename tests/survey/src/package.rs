@@ -11,7 +11,8 @@ const BUILD_SCRIPT: &str = r#"fn main() { il2cpp_delegates_build::generate("dele
 
 pub fn write(folder: &Path, declarations: &[Declaration]) -> Result<()> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let (host, codegen) = (root.join("host"), root.join("codegen"));
+    let host = root.join("host");
+    let codegen = root.join("codegen");
     let manifest = format!(
         "[workspace]
         [package]

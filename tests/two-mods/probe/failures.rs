@@ -68,7 +68,8 @@ fn leak(delegate: impl AsLocal) -> *mut c_void {
 }
 
 fn make(name: &str, props: Props) -> Result<*mut c_void> {
-    let (text, owned) = (Str::new("text")?, name.to_owned());
+    let text = Str::new("text")?;
+    let owned = name.to_owned();
     Ok(leak(match name {
         "handler" => delegates::err()?,
         "panicking handler" => delegates::panic()?,

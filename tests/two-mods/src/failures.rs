@@ -9,8 +9,8 @@ use std::time::Duration;
 
 use il2cpp_delegates::common::{Action, UnityAction};
 use il2cpp_delegates::{Error, Object, SafePtr, WeakPtr};
-use il2cpp_delegates_fixtures::game::{self, Function, Word, peek, word};
 use il2cpp_delegates_fixtures::{finalizer, publishers};
+use il2cpp_delegates_game::{self as game, Word, api, peek, word};
 use il2cpp_delegates_host::{self as host, harness};
 
 use crate::delegates::Locate;
@@ -51,7 +51,7 @@ static REVIVED: Mutex<Vec<SafePtr>> = Mutex::new(Vec::new());
 /// What the game lends to the callbacks. `probe/failures.rs` describes the fields.
 #[repr(C)]
 struct Props {
-    raise: Function,
+    raise: api::raise_exception::Pointer,
     exception: Word,
     thrower: Word,
     publisher: Word,
@@ -93,7 +93,7 @@ pub fn run() {
     publishers::patch_accessor("remove", throw);
     finalizer::install(|delegate| REVIVED.lock().unwrap().push(game::root(delegate)));
     let props = Props {
-        raise: game::export("raise_exception").unwrap(),
+        raise: api::raise_exception::get(),
         exception: word(&exception),
         thrower: word(&thrower),
         publisher: word(&publisher),
@@ -121,7 +121,8 @@ fn check(owner: &Library, subscriber: &Library, unwinds: bool, props: &Props) ->
             owner.symbol(c"take_failures"),
         )
     };
-    let (cases, mut calls) = (cases(owner, unwinds, props), 0);
+    let cases = cases(owner, unwinds, props);
+    let mut calls = 0;
     for handler in [Handler::None, Handler::Raise, Handler::ReturnDefault] {
         if handler != Handler::None {
             count_failures(handler == Handler::Raise);
@@ -163,7 +164,7 @@ fn cases(owner: &Library, unwinds: bool, props: &Props) -> Vec<Case> {
         cases.push(Case::action(&name, misaimed, STRANGER));
     }
     let context = game::class("UnityEngine.Rendering.ScriptableRenderContext");
-    if harness::is_real() && game::method(context, ".cctor", 0) == 0 {
+    if harness::is_real() && !game::has_method(context, ".cctor", 0) {
         println!("SKIPPED: the game's `ScriptableRenderContext` has no static constructor");
     } else {
         cases.push(make(&(
@@ -201,7 +202,7 @@ fn cases(owner: &Library, unwinds: bool, props: &Props) -> Vec<Case> {
 fn destroyed(owner: &Library) -> Word {
     // SAFETY: the probe has this function.
     let short_lived: extern "C" fn() -> Word = unsafe { owner.symbol(c"short_lived") };
-    let target = |delegate: &SafePtr| game::root::<Object>(delegate_field(delegate, "m_target"));
+    let target = |delegate: &SafePtr| game::root::<Object>(game::target_of(word(delegate)));
     let abandon = |_| {
         let delegate = game::root(short_lived());
         finalizer::abandon(&delegate);
@@ -222,14 +223,6 @@ fn destroyed(owner: &Library) -> Word {
     word(revived.iter().rfind(is_destroyed).unwrap())
 }
 
-fn delegate_field(delegate: &SafePtr, name: &str) -> Word {
-    peek(game::field(
-        game::class("System.Delegate"),
-        word(delegate),
-        name,
-    ))
-}
-
 impl Case {
     fn action(name: &str, delegate: Word, words: &'static str) -> Self {
         Self {
@@ -242,7 +235,7 @@ impl Case {
     }
 
     fn record(&self) -> Word {
-        delegate_field(&self.delegate, "method")
+        game::record_of(word(&self.delegate))
     }
 
     fn routes(&self) -> &'static [Route] {
@@ -255,10 +248,8 @@ impl Case {
 
     /// Returns the bytes of the result, or the exception.
     fn call(&self, route: Route, subscriber: &Library) -> Result<Vec<u8>, Word> {
-        let (delegate, target) = (
-            word(&self.delegate),
-            delegate_field(&self.delegate, "m_target"),
-        );
+        let delegate = word(&self.delegate);
+        let target = game::target_of(delegate);
         let boxed = match route {
             Route::Invoke => game::try_call(delegate, "Invoke", self.arguments)?,
             Route::Invoker => game::invoke(self.record(), target, self.arguments)?,
@@ -277,7 +268,7 @@ impl Case {
                 publishers::try_fire(&event, &[]).map(|()| 0)?
             }
         };
-        let value = |index| peek(game::api("object_unbox", &[boxed]) + index);
+        let value = |index| peek(api::object_unbox(boxed) + index);
         Ok((0..self.result_size).map(value).collect())
     }
 }

@@ -2,7 +2,7 @@
 
 use il2cpp_delegates::Result;
 use il2cpp_delegates::common::Action;
-use il2cpp_delegates_fixtures::game::{self, Word, word};
+use il2cpp_delegates_game::{self as game, Word, word};
 use il2cpp_delegates_host::{self as host, harness};
 
 use crate::delegates::{Application, LoadSceneMode, Scene, SceneLoaded, SceneManager};

@@ -1,21 +1,83 @@
-//! Runs the Rust in the manual's pages as doctests.
+//! Compiles and runs the Rust in the manual, as doctests.
+//!
+//! Each page is included whole, so every Rust block in it is a doctest. GitHub would show the `#`
+//! lines that rustdoc hides, so a page cannot hide its setup. A block that needs a game therefore
+//! only defines a function, and a doctest below includes that block and calls the function.
+//! `build.rs` saves the Nth Rust block of a page as `PAGE/N.rs`.
 
-#[cfg(doctest)]
-#[doc = include_str!("../docs/other-bindings.md")]
-struct OtherBindings;
+#![cfg(doctest)]
 
-#[cfg(doctest)]
-#[doc = include_str!("../docs/quest.md")]
-struct Quest;
+#[doc = include_str!("../README.md")]
+struct Readme;
 
-#[cfg(doctest)]
-#[doc = include_str!("../docs/lifetimes.md")]
-struct Lifetimes;
+#[doc = include_str!("../codegen/README.md")]
+struct GeneratorReadme;
 
-#[cfg(doctest)]
 #[doc = include_str!("../docs/errors.md")]
 struct Errors;
 
-#[cfg(doctest)]
-#[doc = include_str!("../README.md")]
-struct Readme;
+#[doc = include_str!("../docs/lifetimes.md")]
+struct Lifetimes;
+
+/// ```
+/// include!(concat!(env!("OUT_DIR"), "/lifetimes/1.rs"));
+///
+/// fn main() -> Result<()> {
+///     il2cpp_delegates_host::start();
+///     let dialog = il2cpp_delegates::Str::new("dialog")?.upcast();
+///     on_click(dialog.get().unwrap())?.invoke()
+/// }
+/// ```
+struct LifetimesOnClick;
+
+#[doc = include_str!("../docs/other-bindings.md")]
+struct OtherBindings;
+
+/// ```
+/// include!(concat!(env!("OUT_DIR"), "/other-bindings/1.rs"));
+///
+/// fn main() -> Result<()> {
+///     il2cpp_delegates_host::start();
+///     let (sender, statuses) = std::sync::mpsc::channel();
+///     let done = ActionInt::new(move |status| sender.send(status).unwrap())?;
+///     let url = Str::new("song.zip")?;
+///     let original = |both| unsafe { ActionInt::from_raw(both) }.unwrap().invoke(200).unwrap();
+///     unsafe { download(url.as_ptr(), done.as_ptr(), original) }?;
+///     assert_eq!(statuses.try_recv(), Ok(200));
+///     Ok(())
+/// }
+/// ```
+struct OtherBindingsDownload;
+
+/// ```
+/// include!(concat!(env!("OUT_DIR"), "/other-bindings/2.rs"));
+///
+/// use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+///
+/// static WAS_CALLED: AtomicBool = AtomicBool::new(false);
+///
+/// extern "C-unwind" fn game_method() {
+///     WAS_CALLED.store(true, Relaxed);
+/// }
+///
+/// fn main() -> Result<()> {
+///     il2cpp_delegates_host::start();
+///     calling(game_method)?.invoke()?;
+///     assert!(WAS_CALLED.load(Relaxed));
+///     Ok(())
+/// }
+/// ```
+struct OtherBindingsCalling;
+
+#[doc = include_str!("../docs/quest.md")]
+struct Quest;
+
+/// ```
+/// include!(concat!(env!("OUT_DIR"), "/quest/1.rs"));
+///
+/// fn main() -> il2cpp_delegates::Result<()> {
+///     il2cpp_delegates_host::start();
+///     unsafe { connect(il2cpp_delegates_host::harness::handle()) }
+/// }
+/// ```
+struct QuestConnect;

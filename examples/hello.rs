@@ -1,4 +1,5 @@
-//! A plain handler and a closure are called, and the closure is dropped after a collection.
+//! Calls a handler and a closure through their delegates, and shows that the closure is dropped after
+//! a collection.
 
 mod delegates {
     include!(concat!(env!("OUT_DIR"), "/delegates.rs"));
@@ -46,7 +47,8 @@ fn main() -> Result<()> {
     host::start();
     il2cpp_delegates::init()?;
 
-    // The collector scans stacks conservatively. A thread that has ended leaves it no stale pointer.
+    // The collector scans stacks conservatively, so a stale pointer on this thread's stack could keep
+    // the delegates alive. They are therefore made on another thread, which ends before the collection.
     thread::spawn(play).join().unwrap()?;
     assert_eq!(LAST_SCORE.load(Ordering::Relaxed), 115);
 

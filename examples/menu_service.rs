@@ -1,5 +1,8 @@
-//! A menu service binds its methods to a controller's events, and removes them all when it is
-//! disposed. They share its state; one re-raises its event, and one unsubscribes itself.
+//! A menu service that subscribes to four events of a controller, and unsubscribes from all of them
+//! when it is disposed.
+//!
+//! The four callbacks share the service's state. One of them raises its own event again, and one
+//! unsubscribes itself.
 
 mod delegates {
     include!(concat!(env!("OUT_DIR"), "/menu_service.rs"));
@@ -12,7 +15,8 @@ use delegates::*;
 use il2cpp_delegates::{Local, Result, SafePtr, Subscription};
 use il2cpp_delegates_host as host;
 
-// The mod. Menus live on the main thread, so `new_local` lets it use `Rc` and `Cell`.
+// The mod. The game raises menu events only on the main thread, so the closures are made with
+// `new_local`, which lets them use `Rc` and `Cell`.
 
 #[derive(Default)]
 struct MenuService {
@@ -31,11 +35,14 @@ impl MenuService {
             controller: controller.clone(),
             ..Self::default()
         });
-        let [a, b, c, d] = [(); 4].map(|()| service.clone());
-        let selected = LevelSelected::new_local(move |level| a.on_level(level))?;
-        let changed = DifficultyChanged::new_local(move |to| b.on_difficulty(to))?;
-        let picked = ColorPicked::new_local(move |color| c.color.set(color))?;
-        let activated = Activated::new_local(move |first, _, _| d.on_activated(first))?;
+        let this = service.clone();
+        let selected = LevelSelected::new_local(move |level| this.on_level(level))?;
+        let this = service.clone();
+        let changed = DifficultyChanged::new_local(move |to| this.on_difficulty(to))?;
+        let this = service.clone();
+        let picked = ColorPicked::new_local(move |color| this.color.set(color))?;
+        let this = service.clone();
+        let activated = Activated::new_local(move |first, _, _| this.on_activated(first))?;
 
         service.subscriptions.replace(vec![
             selected.subscribe(controller, "levelSelected")?,
@@ -51,7 +58,8 @@ impl MenuService {
         self.level.borrow_mut().emplace(level);
     }
 
-    /// Steps down from Expert until a level is chosen, which raises this same event again.
+    /// Changes Expert to Hard if no level has been chosen yet. Changing the difficulty raises the same
+    /// event again, so this method is re-entered.
     fn on_difficulty(&self, difficulty: Difficulty) -> Result<()> {
         self.difficulties.borrow_mut().push(difficulty);
         if difficulty == Difficulty::Expert && self.level.borrow().get().is_none() {
@@ -60,7 +68,7 @@ impl MenuService {
         Ok(())
     }
 
-    /// Greets once, and unsubscribes itself.
+    /// Greets the player on the first activation, and unsubscribes by dropping its own `Subscription`.
     fn on_activated(&self, first: bool) {
         if first {
             self.greeting.take();
@@ -68,7 +76,8 @@ impl MenuService {
         }
     }
 
-    /// The handlers hold the service, which roots the controller: nothing is freed before this.
+    /// Unsubscribes from every event. The controller holds the closures, they hold the service, and the
+    /// service roots the controller. Nothing in that cycle can be freed until this method breaks it.
     fn dispose(&self) {
         self.greeting.take();
         self.subscriptions.take();
@@ -139,7 +148,7 @@ fn main() -> Result<()> {
     host::collect();
     il2cpp_delegates::reclaim();
 
-    // The collector is conservative, so a few dead delegates may linger.
+    // The collector is conservative, so a few dead delegates may survive and keep their services.
     let alive = services.iter().filter(|it| it.strong_count() > 0).count();
     println!("of {} disposed services, alive: {alive}", services.len());
     assert!(alive <= 5);

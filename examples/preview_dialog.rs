@@ -1,5 +1,8 @@
-//! A song preview dialog. Each opening replaces a button's listener with a closure over the dialog
-//! and a song, and starts a download whose completion handler holds its own request.
+//! A dialog that previews a song.
+//!
+//! Each time the dialog opens, the mod replaces the play button's listener with a closure that uses
+//! the dialog and the song. It also starts a download, whose completion callback keeps the download's
+//! request alive. The example shows that neither of these cycles leaks.
 
 mod delegates {
     include!(concat!(env!("OUT_DIR"), "/preview_dialog.rs"));
@@ -32,13 +35,16 @@ impl Preview {
     ) -> Result<()> {
         let title = song.title.clone();
 
-        // Dialog, listener, dialog is a cycle. The collector sees through `bind`, and can free it.
+        // The dialog holds the listener, and the listener needs the dialog. `bind` stores the dialog
+        // where the collector can see it, so the collector can free this cycle.
         let play = Click::bind(dialog, move |_dialog| show(format!("play {}", song.title)))?;
-        // Replacing the guard unsubscribes the previous song's listener.
+        // This drops the previous `Subscription`, which unsubscribes the previous song's listener.
         self.listener = Some(play.subscribe(dialog, "onPlay")?);
 
-        // These roots keep the request alive until it completes. `once` lets go of them then.
-        let (dialog, held) = (dialog.clone(), request.clone());
+        // The closure's `SafePtr`s keep the dialog and the request alive until the download completes.
+        // A `once` closure drops them when it is called, which breaks the cycle through the request.
+        let dialog = dialog.clone();
+        let held = request.clone();
         let completed = Completed::once(move || {
             match dialog.alive() {
                 Some(_) => show(format!("cover of {title}")),
@@ -63,7 +69,8 @@ fn shown() -> Vec<String> {
     mem::take(&mut SCREEN.lock().unwrap())
 }
 
-/// Watches what one opening made, without keeping any of it alive.
+/// Weak references to the objects of one opening of the dialog. They show whether each object is
+/// still alive, without keeping it alive.
 struct Opening {
     song: Weak<Song>,
     dialog: WeakPtr<PreviewDialog>,
@@ -72,7 +79,8 @@ struct Opening {
 
 impl Opening {
     fn new(preview: &mut Preview, dialog: &SafePtr<PreviewDialog>, title: String) -> Result<Self> {
-        let (song, request) = (Arc::new(Song { title }), host::new_object());
+        let song = Arc::new(Song { title });
+        let request = host::new_object();
         let opening = Self {
             song: Arc::downgrade(&song),
             dialog: dialog.downgrade(),
@@ -89,7 +97,7 @@ impl Opening {
 }
 
 const OPENINGS: usize = 500;
-/// The collector is conservative, so a few dead objects may linger.
+/// How many dead objects may survive a collection. The collector is conservative, so a few can.
 const STRAGGLERS: usize = 5;
 
 fn collect() {
@@ -102,7 +110,8 @@ fn count(openings: &[Opening], is_alive: fn(&Opening) -> bool) -> usize {
 }
 
 fn reopen_one_dialog() -> Result<()> {
-    let (mut preview, dialog) = (Preview::default(), host::new_object());
+    let mut preview = Preview::default();
+    let dialog = host::new_object();
     let openings = (1..=OPENINGS)
         .map(|number| Opening::new(&mut preview, &dialog, format!("song {number}")))
         .collect::<Result<Vec<_>>>()?;
@@ -114,7 +123,7 @@ fn reopen_one_dialog() -> Result<()> {
     println!("after {OPENINGS} openings, songs alive: {songs}");
     assert!(songs <= 1 + STRAGGLERS);
 
-    // Only its own handler holds each request, and all of them have survived the collection.
+    // Each request is held only by its own callback, which was enough to survive the collection.
     openings[0].complete()?;
     host::destroy(&dialog);
     openings[1..].iter().try_for_each(Opening::complete)?;
@@ -133,7 +142,7 @@ fn abandon_many_dialogs() -> Result<()> {
     let openings = previews.iter_mut().map(open).collect::<Result<Vec<_>>>()?;
     openings.iter().try_for_each(Opening::complete)?;
 
-    // Every listener is still subscribed.
+    // Every listener is still subscribed, but that must not keep its dialog alive.
     collect();
     let dialogs = count(&openings, |it| it.dialog.upgrade().is_some());
     println!("of {OPENINGS} abandoned dialogs, alive: {dialogs}");

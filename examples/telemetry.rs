@@ -1,5 +1,7 @@
-//! Level telemetry: each level subscribes three plain functions, and never unsubscribes them.
-//! No event allocates, and memory is flat after 500 levels.
+//! A telemetry mod that subscribes three handlers in each level, and never unsubscribes them.
+//!
+//! The example shows that raising an event allocates nothing, and that the native heap does not grow
+//! over 500 levels.
 
 mod delegates {
     include!(concat!(env!("OUT_DIR"), "/telemetry.rs"));
@@ -23,7 +25,7 @@ fn level_started(controller: &SafePtr<ScoreController>) -> Result<()> {
         delegates::on_multiplier()?.subscribe(controller, "multiplierChanged")?,
         delegates::on_cut()?.subscribe(controller, "noteWasCut")?,
     ];
-    // They go when the level's controller does.
+    // The handlers stay subscribed until the game lets go of the level's controller.
     subscriptions.into_iter().for_each(|it| it.detach());
     Ok(())
 }
@@ -48,7 +50,7 @@ fn on_cut(_note: Option<Local<NoteController>>, info: In<NoteCutInfo>) {
 const LEVELS: i32 = 500;
 const NOTES: i32 = 20;
 
-/// Returns how many native allocations the level's events made.
+/// Plays one level, and returns how many native allocations its events made.
 fn play_level() -> Result<u64> {
     let controller = host::new_object();
     level_started(&controller)?;
@@ -56,7 +58,8 @@ fn play_level() -> Result<u64> {
     let scored = host::event::<NoteScored>(&controller, "noteScored");
     let multiplied = host::event::<MultiplierChanged>(&controller, "multiplierChanged");
     let cut = host::event::<NoteWasCut>(&controller, "noteWasCut");
-    let (note, data) = (host::new_object(), host::new_object());
+    let note = host::new_object();
+    let data = host::new_object();
     let events = allocation_counter::measure(|| {
         for index in 0..NOTES {
             let info = NoteCutInfo {
@@ -79,7 +82,7 @@ fn main() -> Result<()> {
         .event::<MultiplierChanged>("multiplierChanged")
         .event::<NoteWasCut>("noteWasCut");
 
-    // The first level pays for what is set up once.
+    // The library allocates its tables at first use, so the first level is not measured.
     play_level()?;
     let after_first = stats();
     let rest = allocation_counter::measure(|| {

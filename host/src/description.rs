@@ -102,20 +102,25 @@ mod tests {
     use il2cpp_delegates_abi::description::vectors::{MALFORMED, VALID};
 
     use super::*;
-    use crate::harness;
+    use crate::library::is_real;
     use crate::managed::delegate;
     use crate::vm::class::HEADER;
     use crate::vm::registry::named;
 
     fn is_skipped() -> bool {
-        if harness::is_real() {
+        if is_real() {
             eprintln!("SKIPPED: only the host can define types");
         }
-        harness::is_real()
+        is_real()
+    }
+
+    fn boot_and_define(text: &str) {
+        crate::start();
+        define(&[text]);
     }
 
     fn refusal(text: &str) -> String {
-        let panic = panic::catch_unwind(|| harness::define(text)).expect_err(text);
+        let panic = panic::catch_unwind(|| boot_and_define(text)).expect_err(text);
         *panic.downcast().unwrap()
     }
 
@@ -164,7 +169,7 @@ mod tests {
             return;
         }
         for vector in VALID {
-            harness::define(vector.text);
+            boot_and_define(vector.text);
             let class = named(vector.name);
             let (name, assembly) = match vector.name.split_once('@') {
                 Some((name, assembly)) => (name, Some(assembly)),

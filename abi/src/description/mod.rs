@@ -67,14 +67,14 @@
 // The parser is linked into every mod, so it is written for size. It has no generic code, cannot
 // panic, and uses neither `core::fmt` nor the pattern machinery behind `str::split`.
 
+mod error;
 mod name;
 mod part;
 pub mod vectors;
 mod words;
 pub mod write;
 
-use core::fmt;
-
+pub use error::Error;
 pub use name::{Named, Shape, TypeName, TypeNames, split_arity};
 pub use part::{Field, Fields, Layout, Part, Passed, PassedTypes, Signature, ValueType};
 pub use words::Words;
@@ -140,18 +140,3 @@ impl<'a> Iterator for Parts<'a> {
         Part::parse(self.0.next()?)
     }
 }
-
-/// A part of a description, or a type's name, that does not follow the grammar.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Error<'a> {
-    /// The whole text of the part or the name.
-    pub part: &'a str,
-}
-
-impl fmt::Display for Error<'_> {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "the part `{}` is unknown or malformed", self.part)
-    }
-}
-
-impl core::error::Error for Error<'_> {}

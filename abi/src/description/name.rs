@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::Error;
+use super::error::Error;
 use super::words::{Words, number, slice};
 
 /// A `type` of the [grammar](super#grammar), such as `A.B@Assembly<System.Int32>[]`.

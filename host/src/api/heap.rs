@@ -5,8 +5,9 @@ use std::slice;
 use crate::vm::class::Cls;
 use crate::vm::method::{Method, VIRTUAL};
 use crate::vm::object::{self, Array, Obj, Object, Str};
+use crate::vm::phase::{self, Phase};
 use crate::vm::registry::array_of;
-use crate::vm::{crash, exception, gc, handles, lifecycle};
+use crate::vm::{crash, exception, gc, handles};
 
 /// Gives null if the class's static constructor throws.
 pub extern "C" fn object_new(class: Cls) -> Option<Obj> {
@@ -103,12 +104,12 @@ pub unsafe extern "C" fn gc_wbarrier_set_field(_owner: *mut u8, place: *mut u8, 
 }
 
 pub extern "C" fn gc_collect(_generation: i32) {
-    lifecycle::require_running();
+    phase::require_running();
     gc::collect();
 }
 
 pub extern "C" fn gc_collect_a_little() -> i32 {
-    lifecycle::require_running();
+    phase::require_running();
     gc::collect_a_little()
 }
 
@@ -126,14 +127,14 @@ pub extern "C" fn gc_get_used_size() -> i64 {
 
 /// `il2cpp_shutdown` clears the collector's variables, this one among them.
 pub extern "C" fn gc_get_heap_size() -> i64 {
-    match lifecycle::has_shut_down() {
+    match phase::is(Phase::ShutDown) {
         true => 0,
         false => gc::heap_size() as i64,
     }
 }
 
 pub extern "C" fn gc_alloc_fixed(size: usize) -> *mut u8 {
-    lifecycle::require_running();
+    phase::require_running();
     gc::allocate_fixed(size).as_ptr()
 }
 

@@ -3,13 +3,13 @@
 use std::ffi::c_char;
 use std::ptr;
 
-use super::Text;
+use super::text::Text;
 use crate::managed::reflection::{self, TypeObject};
 use crate::vm::class::{Class, Cls, Field, Image, Type, code};
 use crate::vm::method::{Method, STATIC};
 use crate::vm::object::{self, Obj};
 use crate::vm::registry;
-use crate::vm::{self, c_string, lifecycle};
+use crate::vm::{self, c_string, phase};
 
 /// Steps an iterator whose state starts as null.
 fn next<T: Copy>(items: &[T], state: &mut usize) -> Option<T> {
@@ -19,7 +19,7 @@ fn next<T: Copy>(items: &[T], state: &mut usize) -> Option<T> {
 }
 
 pub extern "C" fn class_from_name(image: &Image, namespace: Text, name: Text) -> Option<Cls> {
-    lifecycle::require_running();
+    phase::require_running();
     registry::find(image, namespace.get(), name.get())
 }
 
@@ -112,7 +112,7 @@ pub extern "C" fn class_value_size(class: Cls, align: Option<&mut u32>) -> i32 {
 }
 
 pub extern "C-unwind" fn runtime_class_init(class: Cls) {
-    lifecycle::require_running();
+    phase::require_running();
     object::run_static_constructor(class);
     class.initialize();
 }
@@ -164,7 +164,7 @@ pub extern "C" fn type_get_name(of: Type) -> *mut c_char {
 }
 
 pub extern "C" fn type_get_object(of: Type) -> Obj {
-    lifecycle::require_running();
+    phase::require_running();
     reflection::type_object(of)
 }
 

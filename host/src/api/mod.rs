@@ -4,26 +4,15 @@ mod heap;
 mod liveness;
 mod metadata;
 mod runtime;
+mod text;
 
-use std::ffi::{CStr, c_char};
-use std::ptr::{self, NonNull};
+use std::ptr;
 
+use self::text::Text;
 use crate::settings::{self, Era, Quirk, era};
 use crate::vm::method::Code;
 
 pub type Resolver = extern "C" fn(Text) -> Code;
-
-/// A C string that a caller passes.
-#[derive(Clone, Copy)]
-#[repr(transparent)]
-pub struct Text(NonNull<c_char>);
-
-impl Text {
-    fn get(&self) -> &CStr {
-        // SAFETY: only C callers make a `Text`, from a string that outlives their call.
-        unsafe { CStr::from_ptr(self.0.as_ptr()) }
-    }
-}
 
 macro_rules! exports {
     ($($module:ident: $($name:ident)*;)*) => {

@@ -3,7 +3,7 @@
 use std::ffi::{c_char, c_void};
 use std::ptr;
 
-use super::Text;
+use super::text::Text;
 use crate::managed;
 use crate::vm::call::Args;
 use crate::vm::class::Image;
@@ -11,7 +11,7 @@ use crate::vm::exception::{self, Exception};
 use crate::vm::method::Method;
 use crate::vm::object::Obj;
 use crate::vm::registry::{self, known};
-use crate::vm::{crash, gc, lifecycle};
+use crate::vm::{crash, gc, lifecycle, phase};
 
 pub extern "C" fn init(_domain_name: *const c_char) -> i32 {
     lifecycle::init(managed::define_all);
@@ -26,7 +26,7 @@ pub extern "C" fn shutdown() {
 pub extern "C" fn set_data_dir(_: *const c_char) {}
 
 pub extern "C" fn get_corlib() -> Option<&'static Image> {
-    lifecycle::has_begun().then(|| known!("System.Object").image)
+    phase::has_begun().then(|| known!("System.Object").image)
 }
 
 pub unsafe extern "C" fn free(block: *mut c_void) {
@@ -36,7 +36,7 @@ pub unsafe extern "C" fn free(block: *mut c_void) {
 
 pub extern "C" fn domain_get() -> *const u8 {
     static DOMAIN: u8 = 0;
-    lifecycle::require_running();
+    phase::require_running();
     &DOMAIN
 }
 
@@ -44,7 +44,7 @@ pub extern "C" fn domain_get_assemblies(
     _domain: *const u8,
     count: &mut usize,
 ) -> *const &'static Image {
-    lifecycle::require_running();
+    phase::require_running();
     let images = registry::images();
     *count = images.len();
     images.as_ptr()
@@ -76,7 +76,7 @@ pub unsafe extern "C-unwind" fn runtime_invoke(
     args: Args,
     thrown: *mut Option<Obj>,
 ) -> Option<Obj> {
-    lifecycle::require_running();
+    phase::require_running();
     // SAFETY: the caller's target and arguments fit the method.
     let outcome = exception::catch(|| unsafe { method.call_boxed(this, args) });
     if !thrown.is_null() {

@@ -12,6 +12,8 @@ use super::{c_string, gc, leak, lock};
 pub const HEADER: usize = 16;
 /// The size of a class's static data, and of an object of an open class.
 pub const ROOM: usize = 512;
+/// The flag in [`Shape::flags`] that marks a public class.
+pub const PUBLIC: u32 = 0x01;
 
 pub type Cls = &'static Class;
 
@@ -117,6 +119,18 @@ impl Class {
         let shape = Box::into_raw(Box::new(shape));
         self.shape.store(shape, Ordering::Release);
         self
+    }
+
+    /// Makes this an [open](Shape::is_open) class.
+    pub fn make_open(&'static self, parent: Option<Cls>) -> Cls {
+        self.edit(|shape| {
+            shape.code = code::CLASS;
+            shape.flags = PUBLIC;
+            shape.parent = parent;
+            shape.instance_size = ROOM;
+            shape.holds_references = true;
+            shape.is_open = true;
+        })
     }
 
     pub fn is_value_type(&self) -> bool {

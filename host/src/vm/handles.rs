@@ -5,7 +5,7 @@ use std::ptr;
 use parking_lot::Mutex;
 
 use super::object::{Obj, Object};
-use super::{crash, gc, lifecycle};
+use super::{crash, gc, phase};
 use crate::settings::{Era, era};
 
 const PAGE: usize = 256;
@@ -65,7 +65,7 @@ impl Table {
 }
 
 pub fn new(object: Option<Obj>, weak: bool) -> usize {
-    lifecycle::require_running();
+    phase::require_running();
     let mut table = TABLE.lock();
     let entry = table.take();
     // SAFETY: the entry is free, never moves, and is guarded by the table's lock.
@@ -97,7 +97,7 @@ pub fn object(handle: usize) -> Option<Obj> {
         }
     }
 
-    lifecycle::require_running();
+    phase::require_running();
     let table = TABLE.lock();
     let entry = table.find(handle)?;
     // SAFETY: the entry is in use, so its first word is a weak link or a reference. Under the
@@ -112,7 +112,7 @@ pub fn object(handle: usize) -> Option<Obj> {
 }
 
 pub fn free(handle: usize) {
-    lifecycle::require_running();
+    phase::require_running();
     let mut table = TABLE.lock();
     let Some(entry) = table.find(handle) else {
         return;

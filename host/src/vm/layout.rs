@@ -1,25 +1,12 @@
 //! Decides what kind of class a name stands for, and where its fields lie.
 
-use super::class::{Class, Cls, HEADER, ROOM, code};
+use super::class::{Class, Cls, HEADER, PUBLIC, code};
 use super::registry::named;
 
-const PUBLIC: u32 = 0x01;
 const SEQUENTIAL_LAYOUT: u32 = 0x08;
 const EXPLICIT_LAYOUT: u32 = 0x10;
 
 impl Class {
-    /// Makes this a class of which nothing is known.
-    pub fn make_open(&'static self, parent: Option<Cls>) -> Cls {
-        self.edit(|shape| {
-            shape.code = code::CLASS;
-            shape.flags = PUBLIC;
-            shape.parent = parent;
-            shape.instance_size = ROOM;
-            shape.holds_references = true;
-            shape.is_open = true;
-        })
-    }
-
     /// Makes this a class with its parent's fields and then `fields`.
     pub fn make_class(&'static self, parent: Cls, fields: &[(Cls, &str)]) -> Cls {
         self.edit(|shape| {

@@ -2,22 +2,17 @@
 
 use std::ffi::c_void;
 use std::ptr;
-use std::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{LazyLock, OnceLock};
 use std::thread::{self, Thread};
 use std::time::Duration;
 
 use super::object::{Obj, Object};
+use super::phase::{self, Phase};
 use super::registry::known;
 use super::{crash, gc};
 use crate::settings::{self, Quirk};
 
-const LOADED: u8 = 0;
-const BOOTING: u8 = 1;
-const RUNNING: u8 = 2;
-const SHUT_DOWN: u8 = 3;
-
-static PHASE: AtomicU8 = AtomicU8::new(LOADED);
 static ATTACHED: AtomicUsize = AtomicUsize::new(0);
 static IS_SHUTTING_DOWN: AtomicBool = AtomicBool::new(false);
 static FINALIZER_THREAD: OnceLock<Thread> = OnceLock::new();
@@ -38,7 +33,7 @@ static CURRENT: LazyLock<libc::pthread_key_t> = LazyLock::new(|| {
 });
 
 pub fn init(define_types: fn()) {
-    if has_begun() {
+    if phase::has_begun() {
         return;
     }
     gc::init(wake_finalizer_thread);
@@ -46,11 +41,11 @@ pub fn init(define_types: fn()) {
     enter();
     ATTACHED.fetch_add(1, Ordering::SeqCst);
     FINALIZER_THREAD.get_or_init(|| thread::spawn(run_finalizers).thread().clone());
-    PHASE.store(BOOTING, Ordering::Release);
+    phase::set(Phase::Booting);
     if settings::has(&Quirk::SlowInit) {
         thread::sleep(Duration::from_millis(100));
     }
-    PHASE.store(RUNNING, Ordering::Release);
+    phase::set(Phase::Running);
 }
 
 /// Waits, as the real runtime does, until every other attached thread has ended. The calling thread
@@ -60,24 +55,7 @@ pub fn shutdown() {
     while ATTACHED.load(Ordering::SeqCst) > usize::from(current_thread().is_some()) {
         thread::sleep(Duration::from_millis(1));
     }
-    PHASE.store(SHUT_DOWN, Ordering::Release);
-}
-
-pub fn has_shut_down() -> bool {
-    PHASE.load(Ordering::Acquire) == SHUT_DOWN
-}
-
-/// True from partway through `il2cpp_init`, for good.
-pub fn has_begun() -> bool {
-    PHASE.load(Ordering::Acquire) != LOADED
-}
-
-pub fn require_running() {
-    match PHASE.load(Ordering::Acquire) {
-        RUNNING => {}
-        SHUT_DOWN => crash("the runtime was used after il2cpp_shutdown"),
-        _ => crash("the runtime was used before il2cpp_init had returned"),
-    }
+    phase::set(Phase::ShutDown);
 }
 
 pub fn current_thread() -> Option<Obj> {
@@ -96,7 +74,7 @@ fn set_current_root(root: *mut u8) {
 }
 
 pub fn attach() -> Obj {
-    require_running();
+    phase::require_running();
     current_thread().unwrap_or_else(|| {
         ATTACHED.fetch_add(1, Ordering::SeqCst);
         gc::register_thread();
@@ -105,7 +83,7 @@ pub fn attach() -> Obj {
 }
 
 pub fn detach(thread: Obj) {
-    require_running();
+    phase::require_running();
     if current_thread() != Some(thread) {
         crash("il2cpp_thread_detach was not given the calling thread");
     }
@@ -145,7 +123,7 @@ fn run_finalizers() {
     enter();
     loop {
         thread::park();
-        if PHASE.load(Ordering::Acquire) == RUNNING {
+        if phase::is(Phase::Running) {
             gc::run_finalizers();
         }
     }

@@ -10,6 +10,7 @@ pub mod layout;
 pub mod lifecycle;
 pub mod method;
 pub mod object;
+pub mod phase;
 pub mod registry;
 
 use parking_lot::{ReentrantMutex, ReentrantMutexGuard};

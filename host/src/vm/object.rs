@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicPtr, Ordering};
 
 use super::class::{Cls, HEADER};
 use super::registry::{array_of, known};
-use super::{crash, exception, gc, lifecycle};
+use super::{crash, exception, gc, phase};
 
 pub type Obj = &'static Object;
 
@@ -63,7 +63,7 @@ impl Object {
     }
 
     fn allocate(class: Cls, size: usize, traced: bool) -> Obj {
-        lifecycle::require_running();
+        phase::require_running();
         Self::place(gc::allocate(size, traced), class)
     }
 

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# Sourced by every step: moves to the repository's root, and offers ways to get tools.
+# Every step sources this file. It changes to the repository's root, and defines functions that
+# install tools.
 
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
@@ -8,7 +9,7 @@ cache=${XDG_CACHE_HOME:-$HOME/.cache}/il2cpp-delegates
 # The oldest Rust that we support. The cross builds use it too.
 oldest_rust=1.93.1
 
-# need COMMAND_OR_FILE PACKAGE...: installs Debian packages unless that is there.
+# need COMMAND_OR_FILE PACKAGE...: installs the Debian packages if the command or file is missing.
 need() {
     if [[ $1 == /* && -e $1 ]] || command -v "$1" >/dev/null; then
         return
@@ -30,18 +31,19 @@ use_conda() {
     PATH=$prefix/bin:$PATH
 }
 
-# Switches to the oldest Rust, with the cross targets: rustup's, or else conda-forge's.
+# Switches to the oldest supported Rust, with the standard library of each platform that the steps
+# build for. The toolchain comes from rustup, or from conda-forge if rustup cannot install it.
 use_oldest_rust() {
-    local targets=(aarch64-linux-android aarch64-unknown-linux-gnu x86_64-pc-windows-msvc)
+    local triples=(aarch64-linux-android aarch64-unknown-linux-gnu x86_64-pc-windows-msvc)
     export CARGO_TARGET_DIR=target/cross
     if [[ ! -e $cache/rust-$oldest_rust/.complete ]]; then
         if rustup toolchain install "$oldest_rust" --no-self-update --profile minimal \
-            --component rust-src "${targets[@]/#/--target=}"; then
+            --component rust-src "${triples[@]/#/--target=}"; then
             export RUSTUP_TOOLCHAIN=$oldest_rust
             return
         fi
         echo "rustup cannot install Rust $oldest_rust; taking it from conda-forge" >&2
     fi
-    local packages=(rust rust-src "${targets[@]/#/rust-std-}")
+    local packages=(rust rust-src "${triples[@]/#/rust-std-}")
     use_conda "rust-$oldest_rust" "${packages[@]/%/=$oldest_rust}"
 }

@@ -13,7 +13,8 @@ macro_rules! exports {
 
 const EXPORTS: &[&str] = &include!("src/api/exports.in");
 
-/// The crate that carries the collector's sources. Its own build needs autotools and libclang.
+/// The crate that carries the collector's sources. This script compiles them itself, because that
+/// crate's own build needs autotools and libclang.
 const COLLECTOR_CRATE: &str = "bdwgc-alloc-sys";
 const COLLECTOR_VERSION: &str = "=0.6.16";
 
@@ -24,7 +25,7 @@ fn main() -> Result<()> {
         println!("cargo::error=the host runs on Linux with glibc only; use WSL or a container");
         return Ok(());
     }
-    // A small game, for this crate's tests and documentation.
+    // Generate the bindings of the small game that this crate's tests and documentation use.
     il2cpp_delegates_build::generate("delegates.toml");
     let out = PathBuf::from(env::var("OUT_DIR")?);
     build_collector(&collector_sources(&out)?);
@@ -36,7 +37,8 @@ fn main() -> Result<()> {
     build_library(&out)
 }
 
-/// Optimises in every profile. A collector reads all of the stack, which a sanitizer would refuse.
+/// Returns a C compiler that optimises in every profile. AddressSanitizer is off, because the
+/// collector reads the whole stack and the sanitizer would report those reads.
 fn compiler() -> cc::Build {
     let mut build = cc::Build::new();
     build.opt_level(2).flag("-fno-sanitize=address");

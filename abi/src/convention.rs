@@ -1,4 +1,4 @@
-//! How each platform passes values, as far as that can make two layouts disagree.
+//! The calling-convention rules that decide whether a C# type and a Rust type are passed alike.
 //!
 //! The Rust compiler implements the calling conventions. These rules only say when two types with
 //! the same fields at the same offsets could still travel in different registers. That happens in
@@ -16,7 +16,7 @@
 /// The bytes in an integer register.
 const REGISTER: usize = 8;
 
-/// No platform passes a larger struct in floating-point registers.
+/// The size in bytes of the largest struct that any platform passes in floating-point registers.
 pub const LARGEST_FLOAT_STRUCT: usize = {
     let mut largest = 0;
     let mut platforms = Platform::ALL;

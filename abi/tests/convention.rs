@@ -1,4 +1,5 @@
-//! The rules at their boundaries. `tests/conventions` in the repository checks them against C++.
+//! Tests each rule at its boundaries. `tests/conventions` in the repository checks the rules
+//! against a C++ compiler.
 
 use il2cpp_delegates_abi::convention::{
     ByValue, LARGEST_FLOAT_STRUCT, Platform, Scalars, nullable_order_matters, struct_layout_matters,

@@ -1,4 +1,4 @@
-//! The parser and the writer, against the shared vectors and against each other.
+//! Tests the parser and the writer against the shared vectors and against each other.
 
 use il2cpp_delegates_abi::description::vectors::{MALFORMED, VALID};
 use il2cpp_delegates_abi::description::{

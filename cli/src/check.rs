@@ -1,4 +1,4 @@
-//! `check FILE`.
+//! The `check` command, which reports the errors in a `delegates.toml`.
 
 use std::path::PathBuf;
 
@@ -10,7 +10,7 @@ use crate::output;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  il2cpp-delegates check delegates.toml")]
 pub struct Args {
-    /// The declarations
+    /// The delegates.toml to check
     file: PathBuf,
 }
 

@@ -1,4 +1,4 @@
-//! `expand FILE`.
+//! The `expand` command, which prints the generated code.
 
 use std::path::PathBuf;
 
@@ -10,7 +10,7 @@ use crate::output;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  il2cpp-delegates expand delegates.toml > delegates.rs")]
 pub struct Args {
-    /// The declarations
+    /// The delegates.toml to generate code from
     file: PathBuf,
 }
 

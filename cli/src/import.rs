@@ -1,16 +1,17 @@
-//! `import DUMP TYPE...`.
+//! The `import` command, which turns types in a dump into declarations.
 
 use std::path::PathBuf;
 
 use crate::output;
 
-/// Print the TOML that declares types as a game's dump.cs has them
+/// Print delegates.toml declarations for types in a game's dump.cs
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The dump.cs that Il2CppDumper wrote
     dump: PathBuf,
-    /// Delegates, structs, enums or classes, in any spelling; generic ones with their arguments
+    /// The delegates, structs, enums or classes to declare, named as in delegates.toml. Give a
+    /// generic type with its arguments
     #[arg(required = true, value_name = "TYPE")]
     types: Vec<String>,
 }

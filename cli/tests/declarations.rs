@@ -1,4 +1,4 @@
-//! `check`, `expand` and `import`, run as an author would.
+//! Runs `check`, `expand` and `import` as an author would.
 
 use std::fs;
 use std::process::Command;
@@ -19,7 +19,8 @@ public sealed class WasHit : MulticastDelegate // TypeDefIndex: 1
 }
 ";
 
-/// Runs the command beside `dump.cs` and `mod.toml`: its exit code, output and errors.
+/// Runs the command in a folder with a `dump.cs` and a `mod.toml`. Returns its exit code, its
+/// standard output and its standard error.
 fn run(declarations: &str, arguments: &[&str]) -> (i32, String, String) {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("dump.cs"), DUMP).unwrap();

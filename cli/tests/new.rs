@@ -1,4 +1,4 @@
-//! `new`, run as an author would. `.ci/packages` builds and tests what it makes.
+//! Runs `new` as an author would. `.ci/packages` also builds and tests the mod that it makes.
 
 use std::fs;
 use std::path::Path;
@@ -6,7 +6,7 @@ use std::process::Command;
 
 use tempfile::tempdir;
 
-/// Runs the command in `folder`: its exit code and its errors.
+/// Runs the command in `folder`. Returns its exit code and its standard error.
 fn run(folder: &Path, arguments: &[&str]) -> (i32, String) {
     let output = Command::new(env!("CARGO_BIN_EXE_il2cpp-delegates"))
         .args(arguments)
@@ -27,7 +27,7 @@ fn manifest(folder: &Path) -> toml::Table {
     text.parse().unwrap()
 }
 
-/// The runtime, the generator and the host.
+/// Returns the mod's dependencies on the runtime crate, the generator and the host.
 fn dependencies(folder: &Path) -> [toml::Value; 3] {
     let manifest = manifest(folder);
     [
@@ -71,7 +71,8 @@ fn any_path_leads_from_the_mod_to_the_checkout() {
         .iter()
         .enumerate()
     {
-        let (name, checkout) = (format!("mod{index}"), here.path().join(source));
+        let name = format!("mod{index}");
+        let checkout = here.path().join(source);
         make_checkout(&checkout);
         succeed(here.path(), &["new", &name, "--source", source]);
 

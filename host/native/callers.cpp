@@ -1,5 +1,5 @@
-// `Invoke` for the signatures that the host's "game" compiled. The calling convention comes from the
-// C++ compiler, as it does in a game.
+// Implements a delegate's `Invoke` for each signature that the host treats as compiled into the
+// game. The calling convention comes from the C++ compiler, as it does in a game.
 
 #include <cstddef>
 #include <cstdint>
@@ -7,7 +7,8 @@
 #include <type_traits>
 #include <utility>
 
-// Up to Unity 2020, a null target is left out of a call whose first argument could be one.
+// Whether a call leaves out a null target when its first argument is a reference. IL2CPP does so in
+// the 2019 era, because it assumes that this argument is the method's `this`.
 extern "C" bool il2cpp_host_omits_null_targets();
 
 namespace {
@@ -87,7 +88,9 @@ template <class R, class... Args> Compiled compile(const char *key) {
     return {key, reinterpret_cast<Code>(S::invoke), reinterpret_cast<Code>(S::invoker)};
 }
 
-// A key has a letter for the result and one for each parameter. A bool is a byte, so that any value gets through.
+// A key has one letter for the result and then one for each parameter; `compiled` in
+// src/managed/invoke.rs builds the same keys. A bool is declared as a byte, so that values other
+// than 0 and 1 reach the callback unchanged.
 const Compiled COMPILED[] = {
     compile<void>("v"),
     compile<void, Ref>("vp"),

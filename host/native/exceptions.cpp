@@ -1,4 +1,5 @@
-// Managed exceptions are C++ exceptions, as in IL2CPP. The one in flight is not a root.
+// Managed exceptions are C++ exceptions, as in IL2CPP. The collector does not scan a C++ exception,
+// so being thrown does not keep the managed object alive.
 
 struct Il2CppExceptionWrapper {
     void *exception;
@@ -8,7 +9,8 @@ extern "C" [[noreturn]] void il2cpp_host_throw(void *exception) {
     throw Il2CppExceptionWrapper{exception};
 }
 
-// Returns the managed exception that `body` threw, or null. Anything else unwinds on.
+// Returns the managed exception that `body` threw, or null. Any other exception, and a Rust panic,
+// continues to unwind.
 extern "C" void *il2cpp_host_catch(void (*body)(void *), void *context) {
     try {
         body(context);

@@ -1,13 +1,14 @@
-//! Raw access to the loaded runtime, for the conformance suite and the benchmarks. Not a stable API.
+//! Gives the conformance suite and the benchmarks raw access to the loaded runtime. This module is
+//! not a stable API.
 //!
-//! `IL2CPP_HOST_QUIRK` gives the stand-in one fault:
+//! `IL2CPP_HOST_QUIRK` makes the host imitate one fault that a game might have:
 //!
 //! | quirk | fault |
 //! |---|---|
 //! | `unknown-layout` | `MethodInfo` has a layout that no Unity has |
 //! | `missing:EXPORT` | `dlsym` and [`symbol`] give null for that export |
-//! | `passes-delegate` | An instance method gets the delegate where its target belongs |
-//! | `slow-init` | corlib appears 100 ms before `il2cpp_init` ends; another thread that trusts it aborts |
+//! | `passes-delegate` | An instance method receives the delegate as `this`, instead of the delegate's target |
+//! | `slow-init` | `il2cpp_get_corlib` succeeds 100 ms before `il2cpp_init` returns. A thread that uses the runtime in that time aborts the process |
 //! | `no-remove-listener` | Every `RemoveListener` is stripped |
 
 use crate::description;
@@ -17,14 +18,16 @@ use crate::settings::{self, Era};
 
 /// Loads the runtime and sets its data folder, but leaves `il2cpp_init` to the caller.
 ///
-/// A test of `il2cpp_shutdown` needs this: the main thread of [`start`](crate::start) stays attached.
+/// A test of `il2cpp_shutdown` must use this function. [`start`](crate::start) creates a main
+/// thread that stays attached, and the shutdown would wait for that thread for ever.
 pub fn load() {
     handle();
 }
 
-/// The loaded runtime's era: 2019, 2021, 2022 or 6000. A real one is told by its exports.
+/// Returns the loaded runtime's era: 2019, 2021, 2022 or 6000. The era of a real runtime is deduced
+/// from the functions that it exports.
 ///
-/// Unity 2021.1 counts as 2019, whose exports, layouts and class library it has.
+/// Unity 2021.1 counts as 2019, because it has the same exports, layouts and class library.
 pub fn era() -> u32 {
     let exports = |name| !symbol(name).is_null();
     let era = if !is_real() {
@@ -45,7 +48,7 @@ pub fn era() -> u32 {
 ///
 /// # Panics
 ///
-/// If the description is malformed, or the runtime is a real one.
+/// Panics if the description is malformed, or if the runtime is a real one.
 pub fn define(description: &str) {
     crate::game::start_host();
     description::define(&[description]);

@@ -1,4 +1,4 @@
-//! A stand-in IL2CPP runtime for tests and examples.
+//! The host: an imitation of the IL2CPP runtime, for tests and examples on a desktop.
 //!
 //! It exports the C API that `il2cpp-delegates` uses, runs the real Boehm collector and throws real
 //! C++ exceptions. Where a game would crash, it aborts with the reason.

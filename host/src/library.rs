@@ -1,4 +1,4 @@
-//! Loads the runtime's shared library: a real one, or the stand-in's.
+//! Loads the runtime's shared library: a real one, or the host's.
 
 use std::ffi::{CStr, CString, c_char, c_void};
 use std::fs::File;
@@ -31,12 +31,14 @@ pub fn is_real() -> bool {
     settings::variable("IL2CPP_LIBRARY").is_some()
 }
 
-/// The runtime's `dlopen` handle. Loads the runtime if need be, but does not initialise it.
+/// Returns the runtime's `dlopen` handle. This loads the runtime if necessary, but does not
+/// initialise it.
 pub fn handle() -> *mut c_void {
     std::ptr::with_exposed_provenance_mut(*HANDLE)
 }
 
-/// The address of an export such as `c"il2cpp_init"`, or null. Loads the runtime if need be.
+/// Returns the address of an export such as `c"il2cpp_init"`, or null if the runtime lacks it. This
+/// loads the runtime if necessary.
 pub fn symbol(name: &CStr) -> *mut c_void {
     find(handle(), name)
 }
@@ -54,7 +56,7 @@ fn find(handle: *mut c_void, name: &CStr) -> *mut c_void {
 
 fn open(path: &str) -> *mut c_void {
     let name = CString::new(path).expect("a path from the environment holds no NUL");
-    // SAFETY: the library is an IL2CPP runtime, whose initialisers ask nothing of us.
+    // SAFETY: the library is an IL2CPP runtime, and its initialisers have no preconditions.
     let handle = unsafe { libc::dlopen(name.as_ptr(), libc::RTLD_NOW | libc::RTLD_GLOBAL) };
     if handle.is_null() {
         // SAFETY: `dlopen` has just failed on this thread, so there is a message.
@@ -98,7 +100,9 @@ fn open_host() -> *mut c_void {
 /// Makes a file that lives as long as the process, and returns its path.
 fn write_to_memory(contents: &[u8]) -> io::Result<String> {
     let name = c"libil2cpp.so".as_ptr();
-    // SAFETY: the name is a C string. Bionic has no wrapper for this call before Android 11.
+    // This is a raw system call because Android's libc has no `memfd_create` before Android 11.
+    //
+    // SAFETY: the name is a C string.
     let descriptor =
         unsafe { libc::syscall(libc::SYS_memfd_create, name, libc::MFD_CLOEXEC) } as i32;
     if descriptor < 0 {
@@ -107,6 +111,6 @@ fn write_to_memory(contents: &[u8]) -> io::Result<String> {
     // SAFETY: the descriptor is new and ours alone.
     let mut file = unsafe { File::from_raw_fd(descriptor) };
     file.write_all(contents)?;
-    // Not /proc/self, which a debugger would take for its own.
+    // The path names the process by its id. A debugger would resolve /proc/self to its own process.
     Ok(format!("/proc/{}/fd/{}", process::id(), file.into_raw_fd()))
 }

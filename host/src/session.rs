@@ -1,4 +1,4 @@
-//! Boots whichever runtime is loaded, and readies threads for it.
+//! Boots the loaded runtime, whether that is the host or a real one, and attaches threads to it.
 
 use std::ffi::{c_char, c_void};
 use std::hint::black_box;
@@ -15,7 +15,7 @@ type Pointer = *mut c_void;
 ///
 /// # Panics
 ///
-/// If an `IL2CPP_*` environment variable has a bad value.
+/// Panics if an `IL2CPP_*` environment variable has a bad value.
 pub fn start() {
     static BOOT: Once = Once::new();
     thread_local!(static ATTACHMENT: Attachment = const { Attachment });
@@ -37,8 +37,9 @@ pub fn start() {
 
 /// Runs a full garbage collection.
 ///
-/// The collector is conservative, so a stale pointer in a live stack frame keeps its object. Make
-/// garbage in a function that has returned or on a thread that has ended.
+/// The collector is conservative, so a stale pointer in a live stack frame keeps its object alive.
+/// To be sure that an object is collected, create it in a function that has returned or on a thread
+/// that has ended.
 pub fn collect() {
     start();
     scrub_dead_stack();
@@ -46,7 +47,8 @@ pub fn collect() {
     unsafe { call!(c"il2cpp_gc_collect" as extern "C" fn(i32), 0) };
 }
 
-/// The runtime takes the thread that boots it for the main thread, so that thread must never end.
+/// Calls `il2cpp_init` on a new thread, unless the runtime is already up. The runtime treats the
+/// thread that boots it as the main thread, so that thread never ends.
 fn boot() {
     // SAFETY: this is the export's signature, and it may be called before `il2cpp_init`.
     if !unsafe { call!(c"il2cpp_get_corlib" as extern "C" fn() -> Pointer) }.is_null() {
@@ -73,14 +75,14 @@ fn current_thread() -> Pointer {
     unsafe { call!(c"il2cpp_thread_current" as extern "C" fn() -> Pointer) }
 }
 
-/// Overwrites the frames of calls that have returned, whose pointers would otherwise show through
-/// the gaps in the collector's own frames.
+/// Zeroes the stack below the caller's frame. Calls that have returned leave pointers there, and
+/// the collector would find them in the unused parts of its own frames.
 #[inline(never)]
 fn scrub_dead_stack() {
     black_box(&mut [0_u8; 64 * 1024]);
 }
 
-/// Detaches its thread when that ends.
+/// A thread-local value whose destructor detaches the thread.
 struct Attachment;
 
 impl Drop for Attachment {

@@ -1,9 +1,9 @@
-//! What the environment asks of the stand-in.
+//! Reads the environment variables that configure the host.
 
 use std::env;
 use std::sync::LazyLock;
 
-/// A family of Unity versions that behave alike, by its number.
+/// A range of Unity versions with one set of runtime layouts. The value is the era's number.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Era {
     /// Up to Unity 2021.1, which differs from the earlier ones only in [`invokers_box`].
@@ -14,7 +14,8 @@ pub enum Era {
     Unity6 = 6000,
 }
 
-/// A fault of some game, for tests that run in a process of their own.
+/// A fault that the host can imitate; [`harness`](crate::harness) lists them. A quirk applies to
+/// the whole process, so a test of one runs in a process of its own.
 #[derive(PartialEq)]
 pub enum Quirk {
     UnknownLayout,
@@ -67,8 +68,8 @@ pub fn era() -> Era {
     *ERA
 }
 
-/// Whether an invoker returns its result in a box, as up to Unity 2020, or writes it to a fifth
-/// argument.
+/// Whether an invoker returns its result as a boxed object, as it does up to Unity 2020. A later
+/// invoker writes the result through a fifth argument.
 pub fn invokers_box() -> bool {
     *INVOKERS_BOX
 }

@@ -1,15 +1,16 @@
-//! What each part of a mod may add to it. Between them, these bound every mod that uses our records.
+//! The size budgets: how many bytes each use of the library may add to a mod.
 
 use crate::report::Sizes;
 use crate::source::{MOST, Mod};
 
+/// A limit on the growth from one measured mod to another.
 struct Budget {
     what: &'static str,
     from: Mod,
     to: Mod,
-    /// How many of `what` lie between the two mods.
+    /// How many more of `what` the mod `to` has than the mod `from`.
     count: usize,
-    /// Loaded file bytes for each, on Android and on x86-64.
+    /// The loaded file bytes that each one may add, on Android and on x86-64.
     bytes: [f64; 2],
     may_relocate: bool,
 }
@@ -65,7 +66,7 @@ const BUDGETS: [Budget; 6] = [
     },
 ];
 
-/// A Markdown table of each cost beside its budget, and a line for each that is over.
+/// Returns a Markdown table of each cost beside its budget, and a message for each exceeded budget.
 pub fn judge(android: &Sizes, desktop: &Sizes) -> (String, Vec<String>) {
     let mut table =
         "| growth in loaded file bytes | Android | budget | x86-64 | budget |\n".to_owned();
@@ -74,19 +75,20 @@ pub fn judge(android: &Sizes, desktop: &Sizes) -> (String, Vec<String>) {
     for budget in BUDGETS {
         let what = budget.what;
         table += &format!("| {what} |");
-        let targets = [("Android", android), ("x86-64", desktop)];
-        for ((target, sizes), limit) in targets.into_iter().zip(budget.bytes) {
-            let (from, to) = (sizes[&budget.from], sizes[&budget.to]);
+        let platforms = [("Android", android), ("x86-64", desktop)];
+        for ((platform, sizes), limit) in platforms.into_iter().zip(budget.bytes) {
+            let from = sizes[&budget.from];
+            let to = sizes[&budget.to];
             let bytes =
                 (f64::from(to.loaded_bytes) - f64::from(from.loaded_bytes)) / budget.count as f64;
             table += &format!(" {} | {limit} |", bytes.ceil());
             if bytes > limit {
                 overruns.push(format!(
-                    "{what} takes {bytes:.2} bytes on {target}, not {limit}"
+                    "{what} takes {bytes:.2} bytes on {platform}, over the budget of {limit}"
                 ));
             }
             if to.relocations > from.relocations && !budget.may_relocate {
-                overruns.push(format!("{what} adds relocations on {target}"));
+                overruns.push(format!("{what} adds relocations on {platform}"));
             }
         }
         table += "\n";
@@ -113,7 +115,7 @@ mod tests {
         android.get_mut(&Mod::Unused).unwrap().loaded_bytes += 1;
         android.get_mut(&Mod::Moved(MOST)).unwrap().relocations += 1;
         let expected = [
-            "an unused delegate type and handler takes 0.01 bytes on Android, not 0",
+            "an unused delegate type and handler takes 0.01 bytes on Android, over the budget of 0",
             "one more handler, passed on adds relocations on Android",
         ];
         assert_eq!(judge(&android, &desktop).1, expected);

@@ -1,4 +1,4 @@
-//! Building a mod as an author would for release, but with its symbols.
+//! Builds a mod as an author would for release, but keeps its symbols.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,12 +9,14 @@ use anyhow::{Result, ensure};
 use crate::source::Mod;
 use crate::workspace::{cargo, repository};
 
-/// Paths in panic messages are relative, so that the checkout's place does not change a figure.
+/// The Cargo configuration for a measured mod. It remaps the paths in panic messages, so that the
+/// location of the checkout does not change a figure.
 const CONFIG: &str = r#"
 [target.'cfg(all())']
 rustflags = ["-Csymbol-mangling-version=v0", "--remap-path-prefix", REMAP]
 
-# Without an NDK. The library cannot be loaded, but is as large as one that can.
+# This links without an NDK, against empty archives. The library cannot be loaded, but it is as
+# large as one that can.
 [target.aarch64-linux-android]
 linker = "ld.lld"
 rustflags = ["-Clinker-flavor=ld.lld", "-Clink-arg=-zmax-page-size=16384", "-L", STUBS]
@@ -46,7 +48,8 @@ panic = "unwind"
 
 const BUILD_SCRIPT: &str = r#"fn main() { il2cpp_delegates_build::generate("delegates.toml"); }"#;
 
-/// One package that each mod is written into in turn, so that they differ in nothing but source.
+/// The Cargo package that each mod is written into in turn, so that the mods differ only in their
+/// source.
 pub struct Package(PathBuf);
 
 impl Package {
@@ -69,17 +72,17 @@ impl Package {
         Ok(Self(folder))
     }
 
-    pub fn build(&self, source: Mod, target: &str, library: &Path) -> Result<()> {
+    pub fn build(&self, source: Mod, triple: &str, library: &Path) -> Result<()> {
         fs::write(self.0.join("delegates.toml"), source.delegates_toml())?;
         fs::write(self.0.join("lib.rs"), source.lib_rs())?;
         let status = Command::new(cargo())
             .args(["build", "--quiet", "--release", "--config=config.toml"])
-            .args(["--target-dir=target", "--target", target])
+            .args(["--target-dir=target", "--target", triple])
             .env_remove("RUSTFLAGS")
             .current_dir(&self.0)
             .status()?;
-        ensure!(status.success(), "cannot build `{source}` for {target}");
-        let built = format!("target/{target}/release/libmeasured.so");
+        ensure!(status.success(), "cannot build `{source}` for {triple}");
+        let built = format!("target/{triple}/release/libmeasured.so");
         fs::copy(self.0.join(built), library)?;
         Ok(())
     }

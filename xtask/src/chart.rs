@@ -1,4 +1,4 @@
-//! The chart of `docs/size.md`.
+//! Draws the chart in `docs/size.md`.
 
 use anyhow::Result;
 use plotters::prelude::*;
@@ -22,7 +22,7 @@ const SERIES: [Series; 3] = [
     ("handlers of one type", Mod::Handlers, RGBColor(0, 114, 178)),
 ];
 
-/// Gives an SVG.
+/// Returns the chart as SVG.
 pub fn draw(sizes: &Sizes) -> Result<String> {
     let mut svg = String::new();
     draw_on(SVGBackend::with_string(&mut svg, (760, 420)), sizes)?;

@@ -44,14 +44,15 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn measure(package: &Package, target: &str, mods: &[Mod], reports: &Path) -> Result<Sizes> {
-    let (libraries, reports) = (reports.with_file_name(target), reports.join(target));
+fn measure(package: &Package, triple: &str, mods: &[Mod], reports: &Path) -> Result<Sizes> {
+    let libraries = reports.with_file_name(triple);
+    let reports = reports.join(triple);
     fs::create_dir_all(&libraries)?;
     fs::create_dir_all(&reports)?;
     let measure = |&source: &Mod| {
-        eprintln!("measuring {source} for {target}");
+        eprintln!("measuring {source} for {triple}");
         let library = libraries.join(format!("{source}.so"));
-        package.build(source, target, &library)?;
+        package.build(source, triple, &library)?;
         Ok((source, report::write(source, &library, &reports)?))
     };
     mods.iter().map(measure).collect()

@@ -1,4 +1,4 @@
-//! Running `il2cpp-delegates size` on a built mod.
+//! Runs `il2cpp-delegates size` on a built mod.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -33,7 +33,8 @@ struct Share {
     data_bytes: u32,
 }
 
-/// Saves the report as JSON, and as Markdown with the growth over the empty mod, which comes first.
+/// Saves the mod's report as JSON and as Markdown, and returns its totals. The Markdown shows the
+/// growth over [`Mod::Empty`], which must therefore be measured first.
 pub fn write(source: Mod, library: &Path, folder: &Path) -> Result<Totals> {
     let path = |source: Mod, extension| folder.join(format!("{source}.{extension}"));
     let json = size(library, &["--format=json"])?;
@@ -60,7 +61,8 @@ fn size(library: &Path, options: &[&str]) -> Result<Vec<u8>> {
 }
 
 impl Report {
-    /// Shows that nothing was folded away, and that `size` knows the generator's real symbols.
+    /// Checks that the report has a row for every handler and delegate type in the source. It would
+    /// not if the optimiser had merged some of them, or if `size` did not recognise their symbols.
     fn check(&self, source: Mod) -> Result<()> {
         let of = |kind: &'static str| self.shares.iter().filter(move |it| it.kind == kind);
         let handlers = of("handler").filter(|it| it.code_bytes > 0).count();

@@ -16,19 +16,21 @@ pub enum Mod {
     Handlers(usize),
     /// This many delegate types, each with its own signature and one handler.
     Types(usize),
-    /// As `Handlers`, but each call site gives its delegate to a function of the mod. The others
-    /// lend its pointer to the game, and drop it themselves.
+    /// Like `Handlers`, but each call site moves its delegate into a function of the mod. In the
+    /// other mods, a call site lends the delegate's pointer to the game and then drops the
+    /// delegate.
     Moved(usize),
-    /// As `Handlers`, with each record a constant in `.data`.
+    /// Like `Handlers`, but each record is an initialised static in `.data`.
     Constants(usize),
-    /// As `Handlers(1)`, but it also declares a hundred types and handlers that it never uses.
+    /// Like `Handlers(1)`, but it also declares a hundred types and handlers that it never uses.
     Unused,
-    /// As `Handlers(1)`, with a closure that has a destructor.
+    /// Like `Handlers(1)`, with a closure that has a destructor.
     Closure,
 }
 
-/// Formats, locks, prints and catches panics, as any mod does. `report` can panic, so that no
-/// handler loses its guard.
+/// The code that every measured mod has. It formats, locks, prints and catches panics, so that the
+/// parts of `std` that any real mod uses are not charged to the library. `report` can panic, so the
+/// optimiser cannot remove a handler's panic guard.
 const COMMON: &str = r#"
 #![allow(dead_code, unused_variables)]
 use std::ffi::c_void;
@@ -64,11 +66,13 @@ const LISTEN: &str = "
 fn listen(delegate: delegates::Event0) { add_listener(delegate.as_ptr()) }
 ";
 
-/// No real function has a thousand, and in one that long ARM64 needs two branches for each `?`.
+/// The call sites are split among functions. A real mod has no function with a thousand of them,
+/// and in a function that long ARM64 needs two branches for each `?`.
 const CALL_SITES_PER_FUNCTION: usize = 100;
 
-/// The design that we did not choose, at its best: Unity 2022's 88-byte `MethodInfo` and nothing
-/// beside it, and a call site that passes only its address. It is never run.
+/// The source for [`Mod::Constants`], which measures the alternative of filling in records at
+/// compile time. It shows that design at its smallest: a record is only Unity 2022's 88-byte
+/// `MethodInfo`, and a call site passes only its address. This code is never run.
 const CONSTANT_RECORDS: &str = "
 use il2cpp_delegates::__private as rt;
 
@@ -102,8 +106,9 @@ macro_rules! constant {
 }
 ";
 
-/// In C# and in Rust. Three of these make a signature, which gives a thousand. The last four are
-/// passed as earlier ones are, so their invokers may be folded together.
+/// The parameter types, as C# and Rust spell them. A signature has three parameters, so there are a
+/// thousand signatures. The last four types are passed in the same way as earlier ones, so the
+/// optimiser may merge their invokers.
 const PARAMETERS: [(&str, &str); 10] = [
     ("int", "i32"),
     ("float", "f32"),
@@ -117,7 +122,8 @@ const PARAMETERS: [(&str, &str); 10] = [
     ("ushort", "u16"),
 ];
 
-/// The first this many delegate types share no invoker.
+/// How many delegate types use only the first six [`PARAMETERS`]. These types come first, and no
+/// two of them share an invoker.
 pub const UNLIKE_TYPES: usize = 6 * 6 * 6;
 
 fn parameters(ty: usize) -> [(&'static str, &'static str); 3] {
@@ -171,7 +177,7 @@ impl Mod {
             Self::Moved(_) => LISTEN,
             _ => "",
         };
-        // Each passes its own number, so that no two can be folded into one.
+        // Each handler passes its own number, so that the optimiser cannot merge two handlers.
         for (n, ty) in self.handlers().into_iter().enumerate() {
             let [a, b, c] = parameters(ty).map(|(_, rust)| rust);
             text +=

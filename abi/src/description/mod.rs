@@ -6,7 +6,7 @@
 //!
 //! # Grammar
 //!
-//! `[x]` means that `x` is optional, and `{x}` that it stands any number of times.
+//! `[x]` means that `x` is optional, and `{x}` that it occurs any number of times.
 //!
 //! ```text
 //! description = type [";" invoke] {";" value-type}
@@ -35,7 +35,8 @@
 //!
 //! The semicolons divide a description into *parts*. The first part names the described type. A
 //! delegate type has its signature next. Then comes one part for each value type that the
-//! described type is or reaches, other than a primitive. Any other type is a class.
+//! description mentions, directly or through a field, other than a primitive. Any other type is a
+//! class.
 //!
 //! - `explicit` is a struct whose offsets were declared, and `struct` one whose offsets follow from
 //!   the order of its fields. Offsets do not count an object's header.
@@ -96,7 +97,7 @@ impl<'a> Description<'a> {
     ///
     /// # Errors
     ///
-    /// The first part that is unknown, malformed or out of place.
+    /// The error holds the first part that is unknown, malformed or out of place.
     pub fn parse(text: &'a str) -> Result<Self, Error<'a>> {
         let mut parts = Words::new(text, b';');
         let name = TypeName::parse(parts.word())?;
@@ -112,8 +113,8 @@ impl<'a> Description<'a> {
         Ok(Self { name, parts })
     }
 
-    /// The first part of `text`, unchecked. An error message can name the type with this, and need
-    /// not handle a second error.
+    /// Returns the first part of `text` without checking it. An error message can use this to name
+    /// the type even if the description is malformed.
     pub fn name_in(text: &str) -> &str {
         Words::new(text, b';').word()
     }

@@ -9,7 +9,7 @@ use super::words::{Words, number, slice};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TypeName<'a>(&'a str);
 
-/// The outermost construction of a [`TypeName`].
+/// A [`TypeName`] taken apart by one level.
 #[derive(Clone, Debug)]
 pub enum Shape<'a> {
     /// A pointer, with its pointee.
@@ -45,7 +45,7 @@ impl<'a> TypeName<'a> {
     ///
     /// # Errors
     ///
-    /// If it does not follow the grammar.
+    /// Fails if `text` does not follow the grammar.
     pub fn parse(text: &'a str) -> Result<Self, Error<'a>> {
         if is_type(text) {
             Ok(Self(text))
@@ -54,7 +54,7 @@ impl<'a> TypeName<'a> {
         }
     }
 
-    /// For a word of a part that has already been checked.
+    /// Wraps a name that has already been checked as a word of its part.
     pub(super) fn checked(text: &'a str) -> Self {
         Self(text)
     }
@@ -125,15 +125,15 @@ impl<'a> Iterator for TypeNames<'a> {
     }
 }
 
-/// Splits a class's name in IL2CPP's metadata, such as ``List`1``, into the segment that a path has
-/// for it and the number of generic parameters that the class itself declares.
+/// Splits a class's name in IL2CPP's metadata, such as ``List`1``, at the backtick. Returns the
+/// name as a path spells it, and the number of generic parameters that the class itself declares.
 pub fn split_arity(name: &str) -> (&str, usize) {
     let mut words = Words::new(name, b'`');
     let segment = words.word();
     (segment, number(words.word().as_bytes()).unwrap_or(0))
 }
 
-/// What [`is_type`] has just read.
+/// The state of [`is_type`], named after what it has just read.
 #[derive(Clone, Copy, PartialEq)]
 enum After {
     /// Nothing, a dot, or the `<` or `,` before a generic argument. A segment must follow.

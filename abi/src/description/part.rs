@@ -10,7 +10,7 @@ use super::words::{Words, number, slice};
 pub enum Part<'a> {
     /// The signature of a delegate type's `Invoke` method.
     Invoke(Signature<'a>),
-    /// A value type that the described type is or reaches.
+    /// A value type that the description mentions, directly or through a field.
     Value {
         /// The value type's name.
         name: TypeName<'a>,
@@ -46,7 +46,7 @@ pub struct Layout {
     pub size: usize,
     /// Whether its offsets were declared, as with C#'s `LayoutKind.Explicit`.
     pub is_explicit: bool,
-    /// The most that a field is aligned to, if C#'s `Pack` limits that.
+    /// The largest alignment that a field may have, if the struct sets C#'s `Pack`.
     pub pack: Option<usize>,
     /// Whether its layout can decide which registers carry a value.
     pub decides_registers: bool,
@@ -181,7 +181,7 @@ impl<'a> Iterator for Fields<'a> {
     }
 }
 
-/// Writes it as a description does.
+/// Writes the type as a description spells it, with `&` if it is passed by reference.
 impl<T: fmt::Display> fmt::Display for Passed<T> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.ty.fmt(out)?;
@@ -207,7 +207,7 @@ fn next_field<'a>(words: &mut Words<'a>) -> Option<Field<'a>> {
     })
 }
 
-/// This does not check the type's name. [`Part::parse`] does.
+/// Reads a parameter or a result without checking its type's name, which [`Part::parse`] does.
 #[inline(never)]
 fn next_passed<'a>(words: &mut Words<'a>) -> Passed<TypeName<'a>> {
     let word = words.word();

@@ -22,7 +22,8 @@ pub struct Malformed {
     pub part: &'static str,
 }
 
-/// No two of these declare one type differently, so a single host can define them all.
+/// The valid descriptions. No two of them declare one type differently, so a single host can define
+/// them all.
 pub const VALID: &[Valid] = &[
     Valid {
         declarations: "types.'Sample.Note' = { class = true }",
@@ -122,7 +123,7 @@ macro_rules! with_name {
     };
 }
 
-/// Each has exactly one mistake.
+/// The malformed descriptions. Each has exactly one mistake.
 pub const MALFORMED: &[Malformed] = &[
     // Unknown parts. The first would be a valid struct if its keyword were ignored.
     with_part!("union|A|4|System.Int32|x|0"),

@@ -1,9 +1,9 @@
-//! The one splitter that the whole parser uses, and numbers.
+//! Splits text into words and reads numbers, for the rest of the parser.
 
 /// Splits text at an ASCII separator, except within `<...>` or `[...]`.
 ///
-/// As with `str::split`, an empty text has one empty word, and so does the end of a text that ends
-/// in the separator.
+/// As with `str::split`, an empty text has one empty word, and a trailing separator is followed by
+/// an empty word.
 #[derive(Clone, Debug)]
 pub struct Words<'a> {
     /// `None` once the last word has been taken.

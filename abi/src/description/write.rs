@@ -2,7 +2,7 @@
 //!
 //! Each function returns a value that prints its piece of text, so nothing is allocated here. A
 //! description is the described type's name followed by its parts, and each part prints the `;`
-//! before it. The caller vouches that the names it passes follow the grammar.
+//! before it. The caller must pass names that follow the grammar, because nothing here checks them.
 //!
 //! ```
 //! use il2cpp_delegates_abi::description::write;

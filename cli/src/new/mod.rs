@@ -1,4 +1,4 @@
-//! `new NAME`.
+//! The `new` command, which writes a starter mod.
 
 mod name;
 mod source;
@@ -20,16 +20,17 @@ Examples:
   il2cpp-delegates new my-mod
   il2cpp-delegates new my-mod --source ../il2cpp-delegates")]
 pub struct Args {
-    /// The mod's name, and the folder to put it in
+    /// The mod's name, which is also the name of its folder
     #[arg(value_parser = Name::parse)]
     name: Name,
-    /// Take the crates from this checkout or git repository, not from crates.io
+    /// Take the il2cpp-delegates crates from this checkout or git repository [default: where this
+    /// command was built from]
     #[arg(long, value_name = "PATH_OR_GIT_URL")]
     source: Option<String>,
 }
 
-/// Each file of the mod, and its template. Cargo would not package a `Cargo.toml` or a hidden file
-/// under its own name.
+/// The path of each file of the mod, with its template. Some templates have other names than their
+/// files, because Cargo would not package a nested `Cargo.toml` or a hidden file.
 const FILES: &[(&str, &str)] = &[
     ("Cargo.toml", include_str!("template/manifest.toml")),
     ("README.md", include_str!("template/README.md")),

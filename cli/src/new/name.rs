@@ -1,9 +1,9 @@
 //! The name of a new mod.
 
-/// The longest name that crates.io takes.
+/// The longest package name that crates.io accepts.
 const MAX_LENGTH: usize = 64;
 
-/// Crates that the mod's own build names.
+/// The crates that the mod itself uses. The mod cannot share a name with one of them.
 const CRATES: &[&str] = &[
     "alloc",
     "core",
@@ -20,7 +20,7 @@ const LIBRARIES: &[&str] = &[
     "android", "c", "dl", "il2cpp", "log", "m", "main", "sl2", "unity", "z",
 ];
 
-/// Safe as it is in a path, in TOML, in YAML and in a shell command.
+/// A valid name for a mod. It needs no quoting in a path, in TOML, in YAML or in a shell command.
 #[derive(Clone)]
 pub struct Name(String);
 

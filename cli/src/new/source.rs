@@ -16,7 +16,8 @@ pub enum Source {
 }
 
 impl Source {
-    /// Reads `--source`. A checkout is checked now; a URL is left for Cargo to fetch.
+    /// Interprets `--source`. A checkout is checked now, but a URL is not fetched until Cargo
+    /// builds the mod.
     pub fn find(text: Option<&str>) -> anyhow::Result<Self> {
         let Some(text) = text else {
             return Ok(Self::Registry);
@@ -35,7 +36,7 @@ impl Source {
         }
         let checkout = Path::new(text);
         if !checkout.is_dir() {
-            // Git's short form for SSH, which Cargo does not take.
+            // Recognise git's short form for SSH, `user@host:path`, which Cargo does not accept.
             if let Some((host, path)) = text.split_once(':').filter(|it| it.0.contains('@')) {
                 bail!("Cargo needs a full URL: write `ssh://{host}/{path}`");
             }
@@ -50,13 +51,15 @@ impl Source {
         Ok(Self::Checkout(checkout.to_owned()))
     }
 
-    /// The TOML value for the crate that a checkout has in `folder`.
+    /// Returns the TOML value of a dependency on one of the crates. `folder` is where a checkout
+    /// has that crate.
     pub fn dependency(&self, folder: &str) -> String {
         match self {
             Self::Registry => VERSION.to_toml_value(),
             Self::Git(url) => format!("{{ git = {} }}", url.to_toml_value()),
             Self::Checkout(checkout) => {
-                // The mod is one folder down. Joining leaves an absolute path as it is.
+                // A relative path must start from the mod's folder, which is one level below the
+                // working directory. `join` leaves an absolute path as it is.
                 let path = Path::new("..").join(checkout).join(folder);
                 let path = PathBuf::from_iter(path.components());
                 format!("{{ path = {} }}", path.to_string_lossy().to_toml_value())
@@ -64,8 +67,11 @@ impl Source {
         }
     }
 
-    /// What the workflow passes to `cargo install` to get this command. It asks Cargo where the
-    /// source is, so the commit is the mod's own and the author's text stays out of the script.
+    /// Returns the arguments with which the mod's workflow runs `cargo install` for this command.
+    ///
+    /// For a checkout or a git URL, the workflow asks Cargo where the mod's copy of the library is.
+    /// The command then comes from the same commit as the library, and the text of `--source` never
+    /// becomes part of a shell script.
     pub fn install_arguments(&self) -> String {
         const CHECKOUT: &str = r#"--path "$(cargo metadata --format-version 1 | jq -r '.packages[] | select(.name == "il2cpp-delegates") | .manifest_path | rtrimstr("Cargo.toml")')cli""#;
         match self {

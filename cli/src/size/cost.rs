@@ -1,4 +1,4 @@
-//! What one owner takes up in a library.
+//! The bytes and the relocations that one owner accounts for in a library.
 
 use std::ops::AddAssign;
 
@@ -12,7 +12,7 @@ pub struct Cost {
     pub unwind_bytes: u64,
     pub relocation_bytes: u64,
     pub relocations: u64,
-    /// Memory that takes no room in the file.
+    /// Zero-initialised memory, such as `.bss`, which takes no room in the file.
     pub zeroed_bytes: u64,
 }
 

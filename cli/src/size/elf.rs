@@ -1,4 +1,4 @@
-//! What a report needs of an ELF file, whatever its word size and byte order.
+//! Reads the parts of an ELF file that a report needs, for any word size and byte order.
 
 use std::ops::Range;
 
@@ -16,23 +16,23 @@ pub struct Library<'data> {
     pub endian: Endianness,
     pub is_64: bool,
     pub file_bytes: u64,
-    /// What the loader maps from the file. Stripping does not change it.
+    /// The bytes that the loader maps from the file. Stripping does not change this figure.
     pub loaded_bytes: u64,
     pub memory_bytes: u64,
     pub sections: Vec<Section<'data>>,
-    /// The functions and statics, by address. None if the library is stripped.
+    /// The functions and statics, sorted by address. The list is empty if the library is stripped.
     pub symbols: Vec<Symbol<'data>>,
     pub relocations: Vec<Relocation>,
 }
 
 pub struct Symbol<'data> {
-    /// Demangled.
+    /// The demangled name.
     pub name: String,
     /// Whether the name had Rust's legacy mangling, which omits generic arguments.
     pub is_legacy: bool,
     pub addresses: Range<u64>,
     pub is_code: bool,
-    /// Empty in a section of zeros.
+    /// The symbol's bytes in the file. A symbol in a zero-initialised section has none.
     pub data: &'data [u8],
 }
 
@@ -66,8 +66,10 @@ impl<'data> Library<'data> {
     }
 
     fn of<Elf: FileHeader<Endian = Endianness>>(file: &ElfFile<'data, Elf>) -> Result<Self> {
-        let (endian, data) = (file.endian(), file.data());
-        let (mut loaded_bytes, mut memory_bytes) = (0, 0);
+        let endian = file.endian();
+        let data = file.data();
+        let mut loaded_bytes = 0;
+        let mut memory_bytes = 0;
         for (index, segment) in file.elf_program_headers().iter().enumerate() {
             if segment.p_type(endian) == elf::PT_LOAD {
                 let bytes = segment.data(endian, data).ok();

@@ -1,4 +1,4 @@
-//! `size LIBRARY`.
+//! The `size` command, which measures a compiled mod.
 
 mod cost;
 mod descriptions;
@@ -24,11 +24,11 @@ use self::render::Style;
 use self::report::Report;
 use crate::output;
 
-/// Show what a mod's library weighs, and the share of each delegate, each handler and the runtime
+/// Show a compiled mod's size, and how much of it each delegate type and callback takes
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// An ELF shared library of any architecture, best not stripped
+    /// The mod's ELF shared library, for any architecture. A stripped one gives less detail
     library: PathBuf,
     /// How to print the report
     #[arg(long, value_enum, default_value_t)]
@@ -36,7 +36,7 @@ pub struct Args {
     /// Show the change since a report saved with `--format json`
     #[arg(long, value_name = "OLD.json")]
     baseline: Option<PathBuf>,
-    /// Fail if the library has more loaded file bytes than this
+    /// Fail if the loader would map more than this many bytes from the file
     #[arg(long, value_name = "BYTES")]
     budget: Option<u64>,
 }
@@ -55,7 +55,7 @@ Examples:
   il2cpp-delegates size libmod.so --format json > size.json
   il2cpp-delegates size libmod.so --format markdown --baseline size.json --budget 400000
 
-Build with `strip = false` and RUSTFLAGS=-Csymbol-mangling-version=v0 to see every share.";
+Build with `strip = false` and RUSTFLAGS=-Csymbol-mangling-version=v0 for the full breakdown.";
 
 pub fn run(args: &Args) -> Result<()> {
     let report = measure(&args.library)

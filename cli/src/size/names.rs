@@ -1,12 +1,13 @@
-//! The names of sections and symbols, as a person reads them.
+//! Demangles the names of sections and symbols, and limits the memory that they take.
 
 use anyhow::{Result, ensure};
 
-/// What the names of even the smallest library may take.
+/// The bytes that a file's names may take in addition to twice the file's size.
 const ALLOWANCE: usize = 8 << 20;
 
-/// Bounds the names of a file in total. Any number of entries can point into one long string, and a
-/// short mangled name can refer back to itself until it spells a megabyte.
+/// Limits the total length of a file's names, so that a small file cannot exhaust memory. Any
+/// number of entries can point into one long string, and back-references let a short mangled name
+/// expand to a megabyte.
 pub struct Names {
     bytes: usize,
     limit: usize,
@@ -18,7 +19,7 @@ impl Names {
         Self { bytes: 0, limit }
     }
 
-    /// The name, demangled if it is Rust's.
+    /// Returns the name, demangled if it is a Rust symbol. Fails once the total passes the limit.
     pub fn read(&mut self, raw: &[u8]) -> Result<String> {
         let raw = String::from_utf8_lossy(raw);
         let name = format!("{:#}", rustc_demangle::demangle(&raw));

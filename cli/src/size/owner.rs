@@ -1,4 +1,4 @@
-//! Whose a symbol is, told from its name.
+//! Decides from a symbol's name which *owner* it counts towards. Each owner is one row of a report.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,28 +7,28 @@ use super::paths::{
     HANDLER_TRAMPOLINE, RUNTIME, SIGNATURE_BLOCK,
 };
 
-/// In the order in which a report lists them.
+/// The kinds of owner, in the order in which a report lists them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
     Runtime,
     Delegate,
-    /// Code for one signature, where no single delegate type was seen to use it.
+    /// The code for one signature, if it could not be tied to exactly one delegate type.
     Signature,
-    /// Likewise the text that a declaration is checked by.
+    /// A description that could not be tied to exactly one delegate type.
     Description,
     Handler,
     Closure,
     /// The mod's own code, `std` and other crates.
     Other,
-    /// What no symbol covers.
+    /// The bytes that no symbol covers.
     Unattributed,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Owner {
     pub kind: Kind,
-    /// Empty for the kinds that occur once.
+    /// The name is empty for `Runtime`, `Other` and `Unattributed`, which each have a single row.
     pub name: String,
 }
 
@@ -40,7 +40,8 @@ impl Owner {
 
     /// The owner of a demangled symbol.
     pub fn of(symbol: &str) -> Self {
-        // The item itself, then the types that it is instantiated with.
+        // The first path names the item itself. The others name the types that it is instantiated
+        // with.
         let paths: Vec<_> = symbol
             .split(|c| "<>()[],;&* ".contains(c))
             .map(|path| path.trim_end_matches("::"))
@@ -76,7 +77,8 @@ impl Owner {
     }
 }
 
-/// Whether it is the panic guard that a handler's trampoline calls. Its name lacks the handler's.
+/// Whether the symbol is the panic guard that a handler's trampoline calls. A guard's symbol does
+/// not contain the handler's name, so [`Owner::of`] cannot tell which handler it belongs to.
 pub fn is_handler_guard(symbol: &str) -> bool {
     symbol.starts_with(HANDLER_GUARD)
 }
@@ -85,7 +87,8 @@ fn crate_of(path: &str) -> &str {
     path.split_once("::").map_or(path, |(name, _)| name)
 }
 
-/// A generated function, or its `trampoline` or `RECORD`.
+/// Returns the handler's name, if `path` is the function that is generated for a handler, or the
+/// trampoline or the record inside that function.
 fn handler(path: &str) -> Option<String> {
     let (module, item) = path.split_once(GENERATED_MODULE)?;
     let mut segments = item.split("::");
@@ -97,6 +100,7 @@ fn handler(path: &str) -> Option<String> {
     .then(|| format!("{module}::{name}"))
 }
 
+/// Returns the delegate type's name, if `path` is the marker type that is generated for one.
 fn delegate(path: &str) -> Option<String> {
     let (module, item) = path.split_once(GENERATED_MODULE)?;
     Some(format!(

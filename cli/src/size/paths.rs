@@ -10,16 +10,16 @@ pub const ABI: &str = "il2cpp_delegates_abi";
 
 /// The module with the code that is instantiated for each closure.
 pub const CLOSURE_MODULE: &str = "il2cpp_delegates::closure::";
-/// The block with the invokers, which are instantiated for each signature.
+/// The anonymous `const` block with the invokers, which are instantiated for each signature.
 pub const SIGNATURE_BLOCK: &str = "il2cpp_delegates::signature::_::";
 /// The panic guard that a handler's trampoline calls.
 pub const HANDLER_GUARD: &str = "il2cpp_delegates::record::trampoline::call_handler";
 
 /// The module that the generator wraps its output in.
 pub const GENERATED_MODULE: &str = "::__generated::";
-/// The module within that, which has a marker type for each delegate type.
+/// The module inside [`GENERATED_MODULE`] that has a marker type for each delegate type.
 pub const DECLARATIONS_MODULE: &str = "__declarations::";
 /// The trampoline, which is declared inside the function that is generated for a handler.
 pub const HANDLER_TRAMPOLINE: &str = "trampoline";
-/// The record, which is declared inside the same function.
+/// The record, which is declared beside the trampoline.
 pub const HANDLER_RECORD: &str = "RECORD";

@@ -1,5 +1,7 @@
-//! The addresses that a function takes or calls. They tie an owner to what does not bear its name:
-//! a delegate type to its description and its invoker, and a handler to its panic guard.
+//! Scans machine code for the addresses that a function takes or calls.
+//!
+//! Some code and data do not have their owner's name in a symbol. These references tie a
+//! description and an invoker to their delegate type, and a panic guard to its handler.
 
 use object::Architecture;
 
@@ -8,6 +10,7 @@ pub fn can_read(architecture: Architecture) -> bool {
     matches!(architecture, Architecture::Aarch64 | Architecture::X86_64)
 }
 
+/// Returns the addresses that `code` computes relative to itself. `address` is where it starts.
 pub fn taken_by(architecture: Architecture, address: u64, code: &[u8]) -> Vec<u64> {
     match architecture {
         Architecture::Aarch64 => aarch64(address, code),
@@ -16,7 +19,8 @@ pub fn taken_by(architecture: Architecture, address: u64, code: &[u8]) -> Vec<u6
     }
 }
 
-/// The targets of direct calls and jumps. On x86-64 some are the bytes of other instructions.
+/// Returns the destinations of the direct calls and jumps in `code`. On x86-64 the scan does not
+/// know where instructions start, so some of the results are false.
 pub fn called_by(architecture: Architecture, address: u64, code: &[u8]) -> Vec<u64> {
     let branch = |(&word, at): (&[u8; 4], u64)| {
         let word = u32::from_le_bytes(word);
@@ -39,7 +43,7 @@ pub fn called_by(architecture: Architecture, address: u64, code: &[u8]) -> Vec<u
     }
 }
 
-/// `adr`, and `adrp` followed by `add`.
+/// Finds the addresses from `adr`, and from `adrp` followed by `add`.
 fn aarch64(address: u64, code: &[u8]) -> Vec<u64> {
     const ADR: u32 = 0x1000_0000;
     const ADRP: u32 = 0x9000_0000;
@@ -47,7 +51,8 @@ fn aarch64(address: u64, code: &[u8]) -> Vec<u64> {
     const ADD: u32 = 0x9100_0000;
     const ADD_MASK: u32 = 0xffc0_0000;
 
-    let (mut pages, mut taken) = ([None; 32], Vec::new());
+    let mut pages = [None; 32];
+    let mut taken = Vec::new();
     for (&word, at) in code.as_chunks().0.iter().zip((address..).step_by(4)) {
         let word = u32::from_le_bytes(word);
         let field = |low: u32, bits: u32| (word >> low) & ((1 << bits) - 1);
@@ -64,7 +69,7 @@ fn aarch64(address: u64, code: &[u8]) -> Vec<u64> {
     taken
 }
 
-/// `lea` relative to the next instruction.
+/// Finds the addresses from `lea` with an operand that is relative to `rip`.
 fn x86_64(address: u64, code: &[u8]) -> Vec<u64> {
     let lea = |(bytes, at): (&[u8], u64)| match *bytes {
         [0x48 | 0x4c, 0x8d, operands, a, b, c, d] if operands & 0xc7 == 0x05 => {

@@ -1,4 +1,4 @@
-//! The words that the loader patches, from each kind of table that lists them.
+//! Reads the dynamic relocations from each kind of table that can hold them.
 
 use anyhow::{Context, Result, anyhow, ensure};
 use gimli::{EndianSlice, LittleEndian, Reader};
@@ -10,7 +10,7 @@ use super::section::Section;
 
 pub struct Relocation {
     pub address: u64,
-    /// Its entry's size. In a packed table, the average.
+    /// The bytes that its entry takes in the file. For a packed table this is the average.
     pub file_bytes: u64,
 }
 
@@ -29,8 +29,11 @@ pub fn is_table(section: &Section<'_>) -> bool {
         )
 }
 
-/// A packed table can list any number of relocations in a few bytes. But each one patches a word of
-/// the file or has an entry of its own there, so all tables together hold at most one for each word.
+/// Returns the relocations of all tables.
+///
+/// A packed table can claim any number of relocations in a few bytes, so the total needs a limit. A
+/// real relocation either patches a word of the file or has an entry of its own there. A valid file
+/// therefore has at most one relocation for each of its words.
 pub fn read<Elf: FileHeader>(
     endian: Elf::Endian,
     sections: &[Section<'_>],
@@ -50,7 +53,7 @@ pub fn read<Elf: FileHeader>(
     Ok(relocations)
 }
 
-/// The addresses in a table that has `room` for no more than so many.
+/// Returns the addresses that a table patches. Fails if there are more than `room`.
 fn addresses<Elf: FileHeader>(
     endian: Elf::Endian,
     table: &Section<'_>,
@@ -78,7 +81,8 @@ fn addresses<Elf: FileHeader>(
     Ok(addresses)
 }
 
-/// Android's APS2 format: signed LEB128 numbers, in groups whose members may share a field.
+/// Decodes Android's APS2 format. It is a stream of signed LEB128 numbers that lists relocations in
+/// groups. A field that all members of a group share is stored once, before the members.
 fn unpack_android(data: &[u8], room: usize) -> Result<Vec<u64>> {
     const SHARES_INFO: i64 = 1;
     const SHARES_STEP: i64 = 2;
@@ -88,7 +92,8 @@ fn unpack_android(data: &[u8], room: usize) -> Result<Vec<u64>> {
     let data = data.strip_prefix(b"APS2").context("unknown packing")?;
     let mut reader = EndianSlice::new(data, LittleEndian);
     let mut next = || reader.read_sleb128();
-    let (mut left, mut address) = (next()?, next()?);
+    let mut left = next()?;
+    let mut address = next()?;
     ensure!(left >= 0, "it claims {left} entries");
     ensure!(
         left <= room as i64,
@@ -96,7 +101,8 @@ fn unpack_android(data: &[u8], room: usize) -> Result<Vec<u64>> {
     );
     let mut addresses = Vec::new();
     while left > 0 {
-        let (count, flags) = (next()?, next()?);
+        let count = next()?;
+        let flags = next()?;
         ensure!((0..=left).contains(&count), "a group has {count} entries");
         let has = |flag| flags & flag != 0;
         let step = has(SHARES_STEP).then(&mut next).transpose()?;
@@ -122,9 +128,10 @@ mod tests {
         let table = [
             b"APS2".as_slice(),
             &[5, 16],
-            // Three that share a step of 8 and their info, each with an addend.
+            // A group of three relocations that share a step of 8 and their info. Each has an
+            // addend.
             &[3, 11, 8, 3, 1, 1, 1],
-            // Two with their own step and info.
+            // A group of two relocations, each with its own step and info.
             &[2, 0, 24, 7, 0x78, 7],
         ];
         let addresses = unpack_android(&table.concat(), 5).unwrap();

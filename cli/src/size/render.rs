@@ -1,4 +1,4 @@
-//! A report as text, for a terminal or for Markdown.
+//! Formats a report as tables, for a terminal or for Markdown.
 
 use std::collections::BTreeMap;
 
@@ -13,19 +13,19 @@ pub enum Style {
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct Label {
-    /// Our own words.
+    /// Fixed text from this program, which needs no escaping.
     words: &'static str,
-    /// Text from the library or the baseline, which must stay text.
+    /// Text from the library or the baseline, which must be escaped.
     name: String,
 }
 
-/// A change is shown for the first figure.
+/// A row's label and its figures. Only the first figure is compared with the baseline.
 type Row = (Label, Vec<u64>);
 
 struct Table {
     headings: &'static [&'static str],
     rows: fn(&Report) -> Vec<Row>,
-    /// Whether Markdown hides it behind its first heading.
+    /// Whether the Markdown report puts the table in a collapsed `<details>` element.
     is_folded: bool,
 }
 
@@ -71,15 +71,15 @@ pub fn text(report: &Report, baseline: Option<&Report>, style: Style) -> String 
         blocks.push(note.to_owned());
     }
     for table in TABLES {
-        let cells = table.cells(report, baseline, style);
+        let grid = table.grid(report, baseline, style);
         blocks.push(match style {
-            Style::Plain => aligned(&cells),
+            Style::Plain => aligned(&grid),
             Style::Markdown if table.is_folded => format!(
                 "<details><summary>Each {}</summary>\n\n{}\n</details>\n",
                 table.headings[0],
-                piped(&cells)
+                piped(&grid)
             ),
-            Style::Markdown => piped(&cells),
+            Style::Markdown => piped(&grid),
         });
     }
     blocks.join("\n")
@@ -154,8 +154,9 @@ fn word(kind: Kind) -> &'static str {
 }
 
 impl Table {
-    /// The headings, then each row. One that only the baseline has comes last, with zeros.
-    fn cells(&self, report: &Report, baseline: Option<&Report>, style: Style) -> Vec<Vec<String>> {
+    /// Returns the table as text: the headings, and then each row. A row that only the baseline has
+    /// comes last, with zeros for its figures.
+    fn grid(&self, report: &Report, baseline: Option<&Report>, style: Style) -> Vec<Vec<String>> {
         let old_rows = baseline.map(self.rows).unwrap_or_default().into_iter();
         let mut old: BTreeMap<_, _> = old_rows.map(|(label, row)| (label, row[0])).collect();
         let mut rows: Vec<_> = ((self.rows)(report).into_iter())
@@ -175,8 +176,8 @@ impl Table {
             figures
         };
         let headings = self.headings[1..].iter().map(|&it| it.into()).collect();
-        let mut cells = vec![line(self.headings[0].into(), headings, "change".into())];
-        cells.extend(rows.into_iter().map(|(was, label, figures)| {
+        let mut grid = vec![line(self.headings[0].into(), headings, "change".into())];
+        grid.extend(rows.into_iter().map(|(was, label, figures)| {
             let label = format!("{} {}", label.words, style.quote(&label.name));
             let change = match change(figures[0], was) {
                 0 => "0".to_owned(),
@@ -185,12 +186,13 @@ impl Table {
             let figures = figures.iter().map(u64::to_string).collect();
             line(label.trim().to_owned(), figures, change)
         }));
-        cells
+        grid
     }
 }
 
 impl Style {
-    /// Keeps a name from steering the terminal, or from ending its cell or its code span.
+    /// Escapes a name, so that it cannot control a terminal or break out of its column or code span
+    /// in Markdown.
     fn quote(self, name: &str) -> String {
         let name = name.replace(char::is_control, "\u{fffd}");
         if self == Self::Plain || name.is_empty() {
@@ -203,23 +205,25 @@ impl Style {
     }
 }
 
-/// The label comes last, since a long one would push every figure off the screen.
-fn aligned(cells: &[Vec<String>]) -> String {
-    let widest = |column: usize| cells.iter().map(|row| row[column].len()).max();
-    let widths: Vec<_> = (1..cells[0].len()).filter_map(widest).collect();
+/// Formats a table for a terminal. The label is the last column, because a long label would push
+/// the figures off the screen.
+fn aligned(grid: &[Vec<String>]) -> String {
+    let widest = |column: usize| grid.iter().map(|row| row[column].len()).max();
+    let widths: Vec<_> = (1..grid[0].len()).filter_map(widest).collect();
     let line = |row: &Vec<String>| {
         let figures = row[1..].iter().zip(&widths);
         let figures: String = figures
-            .map(|(cell, width)| format!("{cell:>width$}  "))
+            .map(|(figure, width)| format!("{figure:>width$}  "))
             .collect();
         format!("{figures}{}\n", row[0])
     };
-    cells.iter().map(line).collect()
+    grid.iter().map(line).collect()
 }
 
-fn piped(cells: &[Vec<String>]) -> String {
+/// Formats a table for Markdown.
+fn piped(grid: &[Vec<String>]) -> String {
     let line = |row: &Vec<String>| format!("| {} |\n", row.join(" | "));
-    let rule = format!("|---|{}\n", "--:|".repeat(cells[0].len() - 1));
-    let body: String = cells[1..].iter().map(line).collect();
-    line(&cells[0]) + &rule + &body
+    let rule = format!("|---|{}\n", "--:|".repeat(grid[0].len() - 1));
+    let body: String = grid[1..].iter().map(line).collect();
+    line(&grid[0]) + &rule + &body
 }

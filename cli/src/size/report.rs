@@ -1,4 +1,4 @@
-//! A library's figures, in the shape in which they are saved.
+//! The report on a library, and the JSON format in which it is saved.
 //!
 //! Authors keep reports as baselines, so every later release must read this format. A new field
 //! needs `#[serde(default)]`; any other change needs a new version, and a reader for the old one.
@@ -28,7 +28,7 @@ pub struct Report {
     pub notes: Vec<String>,
 }
 
-/// With `i128`, the change in each.
+/// The totals of a library. `Totals<i128>` holds the change in each total since a baseline.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Totals<N = u64> {
     pub file_bytes: N,
@@ -118,7 +118,8 @@ impl Report {
     }
 }
 
-/// What is left of the totals. Headers, padding and the loader's other tables count as data.
+/// Returns the part of the totals that no owner accounts for. Headers, padding and the loader's
+/// other tables count as data.
 fn remainder(totals: &Totals, code_bytes: u64, shares: &BTreeMap<Owner, Cost>) -> Cost {
     let left =
         |total: u64, part: fn(&Cost) -> u64| total.saturating_sub(shares.values().map(part).sum());

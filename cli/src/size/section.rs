@@ -15,7 +15,7 @@ pub struct Section<'data> {
     pub address: u64,
     offset: u64,
     pub memory_bytes: u64,
-    /// Empty for a section of zeros, such as `.bss`.
+    /// The section's bytes in the file. A zero-initialised section, such as `.bss`, has none.
     pub data: &'data [u8],
 }
 
@@ -37,18 +37,20 @@ impl Section<'_> {
     }
 }
 
-/// Bounds an address or a size, so that no sum of them overflows.
+/// Refuses an address or a size that is too large for a real library, so that sums cannot overflow.
 pub fn plausible(value: u64) -> Result<u64> {
     ensure!(value < 1 << 40, "{value:#x} is too large for a library");
     Ok(value)
 }
 
-/// One for each section header, the null one included.
+/// Returns a section for each section header, including the null one, so that ELF's section indices
+/// apply to the result.
 pub fn read<'data, Elf: FileHeader>(
     file: &ElfFile<'data, Elf>,
     names: &mut Names,
 ) -> Result<Vec<Section<'data>>> {
-    let (endian, table) = (file.endian(), file.elf_section_table());
+    let endian = file.endian();
+    let table = file.elf_section_table();
     let mut read = |header: &'data Elf::SectionHeader| {
         let flags = header.sh_flags(endian);
         let size = plausible(header.sh_size(endian).into())?;
@@ -71,7 +73,8 @@ pub fn read<'data, Elf: FileHeader>(
         .collect()
 }
 
-/// ELF puts no byte in two sections, so reading every section reads the file at most once.
+/// Fails if two sections overlap in the file, which ELF forbids. Reading every section then reads
+/// each byte of the file at most once.
 pub fn check_disjoint(sections: &[Section<'_>]) -> Result<()> {
     let mut filled: Vec<_> = sections.iter().filter(|it| !it.data.is_empty()).collect();
     filled.sort_by_key(|section| section.offset);

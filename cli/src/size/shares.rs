@@ -23,10 +23,10 @@ struct Piece<'data> {
     data: &'data [u8],
 }
 
-/// Sorted by address, and disjoint.
+/// The pieces of a library. They are sorted by address and do not overlap.
 struct Pieces<'data>(Vec<Piece<'data>>);
 
-/// The cost of every owner but [`Kind::Unattributed`].
+/// Returns the cost of every owner except [`Kind::Unattributed`].
 pub fn divide(library: &Library<'_>) -> Result<BTreeMap<Owner, Cost>> {
     let pieces = Pieces::of(library)?;
     let mut costs = vec![Cost::default(); pieces.0.len()];
@@ -66,7 +66,10 @@ pub fn divide(library: &Library<'_>) -> Result<BTreeMap<Owner, Cost>> {
     Ok(shares)
 }
 
-/// Says what [`divide`] could not attribute in this library, and what would help.
+/// Returns a note on what [`divide`] could not attribute in this library, and what would help.
+///
+/// Do not reword these notes. A saved report holds its note, and a baseline with a different note
+/// is taken to have been attributed differently.
 pub fn caveat(library: &Library<'_>, shares: &BTreeMap<Owner, Cost>) -> Option<String> {
     let has = |kind| shares.keys().any(|owner| owner.kind == kind);
     let is_legacy = |symbol: &Symbol<'_>| symbol.is_legacy && symbol.name.contains(paths::RUNTIME);
@@ -92,7 +95,8 @@ pub fn caveat(library: &Library<'_>, shares: &BTreeMap<Owner, Cost>) -> Option<S
 }
 
 impl Piece<'_> {
-    /// Whether it is there for a delegate type that its name does not give.
+    /// Whether this piece is an *orphan*: it serves a delegate type, but its name does not say
+    /// which.
     fn is_orphan(&self) -> bool {
         matches!(self.owner.kind, Kind::Signature | Kind::Description)
     }
@@ -119,7 +123,8 @@ impl<'data> Pieces<'data> {
         });
         let mut pieces = Vec::from_iter(descriptions);
         pieces.extend(symbols);
-        // Functions that were folded into one have one address. It goes to the first owner.
+        // The compiler or the linker may fold identical functions into one, which leaves several
+        // symbols at one address. The owner that sorts first gets the bytes.
         pieces.sort_by(|a, b| (a.addresses.start, &a.owner).cmp(&(b.addresses.start, &b.owner)));
         pieces.dedup_by(|next, kept| next.addresses.start < kept.addresses.end);
         Ok(Self(pieces))
@@ -131,8 +136,10 @@ impl<'data> Pieces<'data> {
         piece.addresses.contains(&address).then_some(index)
     }
 
-    /// Pairs each orphan with the delegate type that alone refers to it. A type is known by the
-    /// index of its first piece, so that its name is not copied or compared for every orphan.
+    /// Maps each orphan to the delegate type that refers to it, if exactly one does.
+    ///
+    /// Both are given as indices of pieces. A delegate type is represented by its first piece, so
+    /// that its name need not be copied or compared for every orphan.
     fn adoptions(&self, library: &Library<'_>) -> BTreeMap<usize, usize> {
         let mut delegates = BTreeMap::new();
         let mut users = BTreeMap::<usize, BTreeSet<usize>>::new();
@@ -147,7 +154,8 @@ impl<'data> Pieces<'data> {
                 users.entry(used).or_default().insert(delegate);
             }
         }
-        // If a library has one delegate type, the optimiser moves its references into the runtime.
+        // If a library has only one delegate type, the optimiser moves that type's references into
+        // the runtime crate's code. Every orphan then belongs to that type.
         let only = sole(delegates.into_values().collect());
         (0..self.0.len())
             .filter(|&index| self.0[index].is_orphan())
@@ -155,14 +163,15 @@ impl<'data> Pieces<'data> {
             .collect()
     }
 
-    /// Pairs each handler's panic guard with the trampoline that alone calls it.
+    /// Maps each panic guard to the handler's trampoline that calls it, if exactly one does.
     fn guards(&self, library: &Library<'_>) -> impl Iterator<Item = (usize, usize)> {
         let mut callers = BTreeMap::<usize, BTreeSet<usize>>::new();
         for (index, caller) in self.0.iter().enumerate() {
             if caller.owner.kind != Kind::Handler || !caller.is_code {
                 continue;
             }
-            let (architecture, start) = (library.architecture, caller.addresses.start);
+            let architecture = library.architecture;
+            let start = caller.addresses.start;
             for address in references::called_by(architecture, start, caller.data) {
                 let is_guard = |&piece: &usize| {
                     self.0[piece].is_handler_guard && self.0[piece].addresses.start == address

@@ -1,4 +1,4 @@
-//! Each function's share of the unwind tables.
+//! Divides the bytes of the unwind tables among the functions that they describe.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,7 @@ use object::{Endian, Endianness};
 use super::elf::Library;
 use super::section::Section;
 
-/// A row of `.eh_frame_hdr` or `.ARM.exidx`.
+/// The size in bytes of a row of `.eh_frame_hdr` or `.ARM.exidx`.
 const INDEX_ROW: usize = 8;
 
 /// One function's entry in an unwind table.
@@ -17,7 +17,7 @@ const INDEX_ROW: usize = 8;
 struct Entry {
     function: u64,
     bytes: usize,
-    /// Where its landing pads are listed, in another section.
+    /// The address of the function's list of landing pads, which is in another section.
     landing_pads: Option<u64>,
 }
 
@@ -26,14 +26,16 @@ pub fn is_table(section: &Section<'_>) -> bool {
     tables.iter().any(|name| section.name.starts_with(name))
 }
 
-/// The address of each function that has an entry, with the bytes that it takes.
+/// Returns pairs of a function's address and a number of bytes that the function takes in an unwind
+/// table. A function can occur more than once.
 pub fn by_function(library: &Library<'_>) -> Result<Vec<(u64, u64)>> {
     let mut entries = dwarf_entries(library).context("cannot read .eh_frame")?;
     if let Some(index) = library.section(".ARM.exidx") {
         entries.extend(arm_entries(index.data, index.address, library.endian));
     }
 
-    let (mut shares, mut lists) = (Vec::new(), BTreeMap::new());
+    let mut shares = Vec::new();
+    let mut lists = BTreeMap::new();
     for entry in entries {
         shares.push((entry.function, entry.bytes as u64));
         lists.extend(entry.landing_pads.map(|list| (list, entry.function)));
@@ -45,7 +47,7 @@ pub fn by_function(library: &Library<'_>) -> Result<Vec<(u64, u64)>> {
         .filter(|it| is_table(it) && !it.data.is_empty())
     {
         let mut end = table.addresses().end;
-        // Each list is taken out, because several tables may claim its address.
+        // Sections may claim the same addresses, so each list is removed once it has been counted.
         while let Some((&start, &function)) = lists.range(table.addresses()).next_back() {
             lists.remove(&start);
             shares.push((function, end - start));
@@ -68,7 +70,8 @@ fn dwarf_entries(library: &Library<'_>) -> Result<Vec<Entry>> {
     let bases = BaseAddresses::default().set_eh_frame(section.address);
     let index_row = library.section(".eh_frame_hdr").map_or(0, |_| INDEX_ROW);
 
-    let (mut records, mut entries) = (table.entries(&bases), Vec::new());
+    let mut records = table.entries(&bases);
+    let mut entries = Vec::new();
     // Many functions share one common entry (CIE), which may be long. It is read only once.
     let mut common = BTreeMap::new();
     while let Some(record) = records.next()? {
@@ -93,7 +96,9 @@ fn dwarf_entries(library: &Library<'_>) -> Result<Vec<Entry>> {
     Ok(entries)
 }
 
-/// 32-bit ARM has a row of two words for each function. Both may be 31-bit relative addresses.
+/// Reads `.ARM.exidx`, the index that 32-bit ARM uses. Each function has a row of two words. The
+/// first is the function's 31-bit relative address. The second holds the unwind steps, or their
+/// relative address.
 fn arm_entries(index: &[u8], address: u64, endian: Endianness) -> Vec<Entry> {
     const CANNOT_UNWIND: u32 = 1;
     const IS_INLINE: u32 = 1 << 31;

@@ -1,4 +1,5 @@
-//! Small files whose tables claim, repeat or overlap more than a file can hold.
+//! Runs `size` on small files whose tables overlap, or claim more than a file of that size can
+//! hold.
 
 use object::elf;
 
@@ -47,14 +48,16 @@ fn a_symbol_cannot_outgrow_its_section() {
 #[test]
 fn names_are_bounded_in_total() {
     let text = || Elf::with(".text", elf::SHT_PROGBITS, &[0; 16]);
-    let (long, cause) = ("n".repeat(100_000), "the names up to here");
+    let long = "n".repeat(100_000);
+    let cause = "the names up to here";
     (text().functions(&long, 1, 1000)).assert_refused("symbol 87", cause);
 
     let mut elf = Elf::with(&long, elf::SHT_PROGBITS, &[]);
     elf.sections = vec![elf.sections[0].clone(); 1000];
     elf.assert_refused("section 88", cause);
 
-    // Each tuple holds the next one, and then a reference back to it.
+    // This mangled name doubles in length at each level, because each tuple holds the next tuple
+    // and then a back-reference to it.
     let digits: Vec<_> = ('0'..='9').chain('a'..='z').collect();
     let ends = (8..30).rev().map(|at| format!("B{}_E", digits[at]));
     let doubling = format!("_RINvC1a1f{}u{}E", "T".repeat(22), String::from_iter(ends));

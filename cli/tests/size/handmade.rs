@@ -94,7 +94,8 @@ impl Elf {
         ]));
         file.extend([self.contents, segments, vec![0; 64]].concat());
         for it in self.sections {
-            let (kind, link) = (pair(it.name, it.ty.0), it.link.into());
+            let kind = pair(it.name, it.ty.0);
+            let link = it.link.into();
             file.extend(words(&[kind, 2, it.offset, it.offset, it.size, link, 1, 0]));
         }
         saved("libclaims.so", file)

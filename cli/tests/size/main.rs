@@ -1,9 +1,9 @@
-//! `size`, run as an author would.
+//! Runs `size` as an author would.
 #![cfg(target_os = "linux")]
 
 mod claims;
 mod handmade;
-// A new path that no test uses is an error.
+// This module does not allow dead code, so a path that no test uses fails the lint.
 #[deny(dead_code)]
 #[path = "../../src/size/paths.rs"]
 mod paths;
@@ -17,12 +17,13 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
-/// Written by release 0.1.0. Never change it: authors have reports like it.
+/// A report in format version 1. Never change it, because authors keep such reports as baselines.
 const VERSION_1: &str = "tests/size/version-1.json";
 
 static LIBRARY: LazyLock<PathBuf> = LazyLock::new(|| build("v0", "-Csymbol-mangling-version=v0"));
 
-/// Each test has its own folder, also under a runner that gives it its own process.
+/// Returns a path in a folder that is named after the running test. Tests therefore share no files,
+/// even if a test runner gives each its own process.
 fn scratch(name: &str) -> PathBuf {
     let test = std::thread::current().name().unwrap().to_owned();
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(test);
@@ -71,7 +72,7 @@ fn build(name: &str, options: &str) -> PathBuf {
     library
 }
 
-/// The exit code, output and errors.
+/// Runs `size`. Returns its exit code, its standard output and its standard error.
 fn size(library: &Path, arguments: &[&str]) -> (i32, String, String) {
     let mut command = Command::new(env!("CARGO_BIN_EXE_il2cpp-delegates"));
     let output = command.arg("size").arg(library).args(arguments);
@@ -118,7 +119,7 @@ fn handlers_delegates_and_the_runtime_get_their_shares() {
     assert_eq!(handler["name"], "il2cpp_delegates::on_click");
     assert_eq!(handler["zeroed_bytes"], size_of::<[usize; 25]>());
     assert_eq!(handler["relocations"], 0);
-    // Three frames, and the list of the panic guard's landing pads.
+    // The handler has three unwind entries, and the list of its panic guard's landing pads.
     assert!((120..250).contains(&handler["unwind_bytes"].as_u64().unwrap()));
 
     let delegate = shares(&report, "delegate")[0];
@@ -131,7 +132,8 @@ fn handlers_delegates_and_the_runtime_get_their_shares() {
 #[test]
 fn packed_relocations_are_counted_alike() {
     let options = "-Csymbol-mangling-version=v0 -Clink-arg=-Wl,-z,pack-relative-relocs";
-    let (packed, plain) = (report(&build("packed", options)), report(&LIBRARY));
+    let packed = report(&build("packed", options));
+    let plain = report(&LIBRARY);
     let total = |report: &Value, field| report["totals"][field].as_u64().unwrap();
     assert!(total(&packed, "relocation_bytes") < total(&plain, "relocation_bytes"));
     assert_eq!(total(&packed, "relocations"), total(&plain, "relocations"));

@@ -1,4 +1,4 @@
-//! `size` against a mod that Cargo builds from the real runtime crate and generator.
+//! Runs `size` on a mod that Cargo builds from the real runtime crate and generator.
 //!
 //! These tests fail when a path in `src/size/paths.rs` no longer matches the code.
 
@@ -52,8 +52,10 @@ extern "C" fn load() {
 
 static MOD: LazyLock<PathBuf> = LazyLock::new(build);
 
-/// Only the mod itself is optimised and has v0 mangling. That is where all generic code is
-/// instantiated, and it lets the dependencies be shared with the generator's tests.
+/// Builds the mod and returns its path.
+///
+/// Only the mod's own crate is optimised and has v0 mangling. That is enough, because all generic
+/// code is instantiated there, and it lets the generator's tests share the built dependencies.
 fn build() -> PathBuf {
     let temporary = Path::new(env!("CARGO_TARGET_TMPDIR"));
     let folder = temporary.join("real-mod");

@@ -1,4 +1,4 @@
-//! Objects, arrays, strings, handles and the collector.
+//! The exports for objects, arrays, strings, GC handles and the collector.
 
 use std::slice;
 
@@ -9,7 +9,7 @@ use crate::vm::phase::{self, Phase};
 use crate::vm::registry::array_of;
 use crate::vm::{crash, exception, gc, handles};
 
-/// Gives null if the class's static constructor throws.
+/// Returns null if the class's static constructor throws.
 pub extern "C" fn object_new(class: Cls) -> Option<Obj> {
     exception::catch(|| Object::new(class.nullable_value().unwrap_or(class))).ok()
 }
@@ -32,7 +32,7 @@ pub extern "C" fn object_unbox(object: Obj) -> *mut u8 {
 }
 
 pub unsafe extern "C-unwind" fn value_box(class: Cls, value: *const u8) -> Option<Obj> {
-    // SAFETY: the caller's value is of that class.
+    // SAFETY: the C API requires `value` to point to a value of `class`.
     unsafe { object::boxed(class, value) }
 }
 
@@ -53,7 +53,7 @@ pub unsafe extern "C-unwind" fn array_new_full(
     lengths: *const usize,
     lower_bounds: *const usize,
 ) -> &'static Array {
-    // SAFETY: the caller gives a number for each dimension.
+    // SAFETY: the C API requires each array to have one number for each dimension.
     let each = |numbers| unsafe { slice::from_raw_parts(numbers, class.shape().rank) };
     let lower_bounds = (!lower_bounds.is_null()).then(|| each(lower_bounds));
     Array::new(class, each(lengths), lower_bounds)
@@ -66,7 +66,7 @@ pub extern "C" fn array_length(array: &Array) -> u32 {
 pub unsafe extern "C" fn string_new_utf16(units: *const u16, length: i32) -> &'static Str {
     Str::from_utf16(match length {
         0 => &[],
-        // SAFETY: the caller gives that many units.
+        // SAFETY: the C API requires `units` to point to `length` code units.
         _ => unsafe { slice::from_raw_parts(units, length as usize) },
     })
 }
@@ -99,7 +99,7 @@ pub extern "C" fn gchandle_free(handle: usize) {
 }
 
 pub unsafe extern "C" fn gc_wbarrier_set_field(_owner: *mut u8, place: *mut u8, value: *const u8) {
-    // SAFETY: the caller's place holds a reference.
+    // SAFETY: the C API requires `place` to be a field or an element that holds a reference.
     unsafe { gc::store(place, value) }
 }
 
@@ -125,7 +125,7 @@ pub extern "C" fn gc_get_used_size() -> i64 {
     gc::used_size() as i64
 }
 
-/// `il2cpp_shutdown` clears the collector's variables, this one among them.
+/// Returns 0 after `il2cpp_shutdown`, because IL2CPP then clears the collector's variables.
 pub extern "C" fn gc_get_heap_size() -> i64 {
     match phase::is(Phase::ShutDown) {
         true => 0,

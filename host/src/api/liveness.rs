@@ -1,4 +1,6 @@
-//! The walk with which Unity finds the assets in use. It crashes on anything that is not an object.
+//! The liveness walk, which Unity runs over managed objects to find the assets that are in use.
+//!
+//! Like the real walk, it crashes if a reference points to something that is not an object.
 
 use std::collections::HashSet;
 use std::ffi::c_void;
@@ -20,12 +22,13 @@ pub struct Walk {
 }
 
 impl Walk {
-    /// Finds the references in the field or element of `class` at `place`.
+    /// Queues the objects that a field or an array element refers to. `class` is its type and
+    /// `place` its address.
     fn visit(&mut self, class: Cls, place: *mut u8) {
         if class.is_value_type() {
             self.visit_fields(class, place.wrapping_sub(HEADER));
         } else if class.is_reference() {
-            // SAFETY: the place is inside an object, and is a reference by its class.
+            // SAFETY: `place` is inside an object, and its class says that it holds a reference.
             self.reach(unsafe { place.cast::<*mut u8>().read_volatile() });
         }
     }
@@ -42,12 +45,13 @@ impl Walk {
         if address.is_null() || !self.seen.insert(address) {
             return;
         }
-        // SAFETY: a block's first word can be read, and in an object it is the class.
+        // SAFETY: the address starts a block of the collector, so its first word is readable. In an
+        // object that word is the class, which is never null.
         let is_object = gc::base(address) == address && unsafe { *address.cast::<usize>() != 0 };
         if !is_object {
             crash("the liveness walk met a reference to something that is not an object");
         }
-        // SAFETY: it is an object, and the collector is off.
+        // SAFETY: the address is an object's, and the collector is disabled during the walk.
         self.found.push(unsafe { &*address.cast() });
     }
 }
@@ -68,7 +72,10 @@ pub extern "C" fn unity_liveness_allocate_struct(
     })
 }
 
-/// Other threads keep running, as the walk does not mark objects; only the collector rests.
+/// Reports every object that is reachable from `root` and passes the walk's filter.
+///
+/// This walk writes nothing to the objects, so it need not stop other threads. It only disables the
+/// collector.
 pub extern "C" fn unity_liveness_calculation_from_root(root: Obj, walk: &mut Walk) {
     gc::disable();
     walk.found = vec![root];
@@ -82,7 +89,7 @@ pub extern "C" fn unity_liveness_calculation_from_root(root: Obj, walk: &mut Wal
             .filter(|element| shape.rank > 0 && element.is_traced())
         {
             Some(element) => {
-                // SAFETY: the class has a rank.
+                // SAFETY: a class with a rank above 0 is an array class.
                 let array = unsafe { object.cast::<Array>() };
                 for index in 0..array.length {
                     walk.visit(element, array.data().wrapping_add(index * element.size()));

@@ -1,4 +1,4 @@
-//! Classes, fields, types and methods.
+//! The exports for classes, fields, types and methods.
 
 use std::ffi::c_char;
 use std::ptr;
@@ -11,7 +11,7 @@ use crate::vm::object::{self, Obj};
 use crate::vm::registry;
 use crate::vm::{self, c_string, phase};
 
-/// Steps an iterator whose state starts as null.
+/// Advances one of the C API's iterators. `state` starts as null, and holds the next item's index.
 fn next<T: Copy>(items: &[T], state: &mut usize) -> Option<T> {
     let item = items.get(*state).copied()?;
     *state += 1;

@@ -1,4 +1,5 @@
-//! The C API. Each function takes its arguments on trust, as the real one does.
+//! The host's implementation of IL2CPP's C API. Like the real functions, these trust their
+//! arguments.
 
 mod heap;
 mod liveness;
@@ -27,7 +28,8 @@ macro_rules! exports {
 
 include!("exports.in");
 
-/// Answers `dlsym` for native/library.c.
+/// Returns the address of an export, or null if this era or a quirk leaves it out. native/library.c
+/// calls this function when `dlsym` looks the export up.
 pub extern "C" fn resolve(name: Text) -> Code {
     let name = name.get().to_string_lossy();
     let in_this_era = match &*name {

@@ -1,4 +1,4 @@
-//! Start and end, assemblies, threads, calls and exceptions.
+//! The exports for start-up and shutdown, assemblies, threads, calls and exceptions.
 
 use std::ffi::{c_char, c_void};
 use std::ptr;
@@ -22,7 +22,7 @@ pub extern "C" fn shutdown() {
     lifecycle::shutdown();
 }
 
-/// The stand-in reads no files.
+/// Does nothing, because the host reads no files.
 pub extern "C" fn set_data_dir(_: *const c_char) {}
 
 pub extern "C" fn get_corlib() -> Option<&'static Image> {
@@ -30,7 +30,7 @@ pub extern "C" fn get_corlib() -> Option<&'static Image> {
 }
 
 pub unsafe extern "C" fn free(block: *mut c_void) {
-    // SAFETY: what the API hands over comes from `malloc`.
+    // SAFETY: every block that the C API gives its caller to free comes from `malloc`.
     unsafe { libc::free(block) }
 }
 
@@ -77,7 +77,7 @@ pub unsafe extern "C-unwind" fn runtime_invoke(
     thrown: *mut Option<Obj>,
 ) -> Option<Obj> {
     phase::require_running();
-    // SAFETY: the caller's target and arguments fit the method.
+    // SAFETY: the C API requires `this` and the arguments to match the method's signature.
     let outcome = exception::catch(|| unsafe { method.call_boxed(this, args) });
     if !thrown.is_null() {
         let exception = outcome.err().map_or(ptr::null_mut(), |it| it.address());
@@ -103,7 +103,8 @@ pub extern "C" fn exception_from_name_msg(
     Exception::new(class, &message.to_string_lossy())
 }
 
-/// Like `strncpy`, it leaves no terminator if the text fills the buffer.
+/// Writes the exception's class and message to `buffer`. Like `strncpy`, this leaves no terminator
+/// if the text fills the buffer.
 pub unsafe extern "C" fn format_exception(exception: &Exception, buffer: *mut c_char, size: i32) {
     let text = exception.describe() + "\0";
     // SAFETY: the caller's buffer has that size, and the text has a terminator.

@@ -1,4 +1,4 @@
-//! Giving the game's classes their parents and their events.
+//! Lets a test give the game's classes their parents and their events.
 
 use std::fmt;
 
@@ -17,26 +17,29 @@ const WORD: usize = size_of::<usize>();
 /// The instance fields that tests have added, to any class.
 static MEMBERS: Mutex<Vec<&Field>> = Mutex::new(Vec::new());
 
-/// One of the game's classes, to describe further. `delegates.toml` gives it only a name.
+/// Returns a builder that gives one of the game's classes a parent and events. `delegates.toml`
+/// gives a class only its name.
 ///
 /// # Panics
 ///
-/// If `T` has not been [declared](crate::declare).
+/// Panics if `T` has not been [declared](crate::declare).
 #[track_caller]
 pub fn class<T: Class>() -> GameClass {
     GameClass(class_for::<T>())
 }
 
-/// Describes a class for all tests of the process. Get one from [`class`].
+/// A builder for one of the game's classes. Get one from [`class`]. Its changes apply to every test
+/// in the process.
 ///
-/// Saying a thing again changes nothing, and objects that already exist gain what is added. Each
-/// method panics if it contradicts an earlier call, or would change the objects of a class that the
-/// host has built in.
+/// Repeating a call changes nothing, and objects that already exist gain the new events. Each
+/// method panics if it contradicts an earlier call, or if it would change the instance layout of
+/// one of the host's built-in classes.
 #[derive(Clone, Copy)]
 pub struct GameClass(Cls);
 
 impl GameClass {
-    /// Makes this a `UnityEngine.Object`, such as a `MonoBehaviour`, which [`destroy`](crate::destroy) can destroy.
+    /// Makes this class a `UnityEngine.Object`, as a `MonoBehaviour` is, so that
+    /// [`destroy`](crate::destroy) accepts its objects.
     #[track_caller]
     pub fn unity_object(self) -> Self {
         let _lock = vm::lock();
@@ -64,7 +67,8 @@ impl GameClass {
         self.add(class_for::<D>(), name, true, events::add_accessors)
     }
 
-    /// Adds a `UnityEvent` property, such as a button's `onClick`. `D` is the `UnityAction` of its listeners.
+    /// Adds a `UnityEvent` property, such as a button's `onClick`. `D` is the `UnityAction` type of
+    /// its listeners.
     #[track_caller]
     pub fn unity_event<D: DelegateType>(self, name: &str) -> Self {
         let listener = class_for::<D>();
@@ -89,7 +93,9 @@ impl GameClass {
     #[track_caller]
     fn derive_from(self, parent: Cls) {
         let _lock = vm::lock();
-        let (class, name, parent_name) = (self.0, &self.0.full_name, &parent.full_name);
+        let class = self.0;
+        let name = &class.full_name;
+        let parent_name = &parent.full_name;
         if class != parent && parent.is_assignable_from(class) {
             return;
         }
@@ -151,7 +157,8 @@ impl GameClass {
             );
             return self;
         }
-        // Every class has room for statics, but a built-in one's objects have none to spare.
+        // Every class has spare room for static fields, but only an open class has it in its
+        // objects.
         if !is_static {
             self.require_open();
         }
@@ -168,8 +175,11 @@ impl GameClass {
         self
     }
 
-    /// Instance fields take turns across all classes, so that two classes rarely clash when one
-    /// comes to extend the other.
+    /// Returns an offset for a new field, or `None` if the class is full.
+    ///
+    /// The search for an instance field starts one word later for each field that any class has
+    /// gained. Unrelated classes therefore rarely use the same offset, and one of them can still be
+    /// made to extend the other afterwards.
     fn free_offset(self, is_static: bool) -> Option<usize> {
         if is_static {
             let statics = self.0.shape().fields.iter().filter(|it| it.is_static);

@@ -1,4 +1,4 @@
-//! Raising the game's events.
+//! Lets a test raise the game's events.
 
 use std::ffi::c_void;
 
@@ -15,26 +15,28 @@ use crate::vm::object::Obj;
 pub trait DelegateType: Class + Sized {
     /// # Safety
     ///
-    /// As for `Delegate::from_raw`.
+    /// The caller must meet the requirements of `Delegate::from_raw`.
     #[doc(hidden)]
     unsafe fn wrap(pointer: *mut c_void) -> Result<Self>;
 }
 
 impl<D: Declaration> DelegateType for il2cpp_delegates::Delegate<D> {
     unsafe fn wrap(pointer: *mut c_void) -> Result<Self> {
-        // SAFETY: the same contract.
+        // SAFETY: `wrap` has the same requirements as `from_raw`.
         unsafe { Self::from_raw(pointer) }
     }
 }
 
-/// The present subscribers of a C# event or a `UnityEvent`, as one delegate: `invoke` it to raise the event.
+/// Returns the current subscribers of a C# event or a `UnityEvent`, combined into one delegate.
+/// Call `invoke` on that delegate to raise the event.
 ///
-/// With no subscribers it does nothing, and returns zero or null. It keeps its subscribers alive
-/// and does not follow later changes, so fetch it anew for each raise.
+/// If the event has no subscribers, the delegate does nothing and returns zero or null. The
+/// delegate keeps its subscribers alive and does not see later changes to the event, so call this
+/// function again for each raise.
 ///
 /// # Panics
 ///
-/// If `publisher` is null or has no such event, or the event's delegate type is not `D`.
+/// Panics if `publisher` is null or has no such event, or the event's delegate type is not `D`.
 #[must_use = "`invoke` the delegate to raise the event"]
 #[track_caller]
 pub fn event<D: DelegateType>(publisher: impl AsLocal, name: &str) -> D {
@@ -46,18 +48,18 @@ pub fn event<D: DelegateType>(publisher: impl AsLocal, name: &str) -> D {
 ///
 /// # Panics
 ///
-/// If `T` has no such event, or the event's delegate type is not `D`.
+/// Panics if `T` has no such event, or the event's delegate type is not `D`.
 #[must_use = "`invoke` the delegate to raise the event"]
 #[track_caller]
 pub fn static_event<T: Class, D: DelegateType>(name: &str) -> D {
     Event::find(class_for::<T>(), None, name).delegate()
 }
 
-/// How many delegates a C# event or a `UnityEvent` holds.
+/// Returns the number of subscribers of a C# event or a `UnityEvent`.
 ///
 /// # Panics
 ///
-/// If `publisher` is null or has no such event.
+/// Panics if `publisher` is null or has no such event.
 #[track_caller]
 pub fn subscribers(publisher: impl AsLocal, name: &str) -> usize {
     let object = object_for(&publisher);
@@ -65,11 +67,11 @@ pub fn subscribers(publisher: impl AsLocal, name: &str) -> usize {
     all.map_or(0, |all| all.members().count())
 }
 
-/// The `UnityEvent` object itself, for a mod that calls `listen` on it.
+/// Returns the `UnityEvent` object itself, for a mod that calls `listen` on it.
 ///
 /// # Panics
 ///
-/// If `publisher` is null or has no such `UnityEvent`.
+/// Panics if `publisher` is null or has no such `UnityEvent`.
 #[track_caller]
 pub fn unity_event(publisher: impl AsLocal, name: &str) -> SafePtr {
     let object = object_for(&publisher);
@@ -121,7 +123,8 @@ impl Event {
 
     #[track_caller]
     fn delegate<D: DelegateType>(&self) -> D {
-        let (wanted, field) = (class_for::<D>(), self.field);
+        let wanted = class_for::<D>();
+        let field = self.field;
         let class = match unity_event::is_event(field.class) {
             true => unity_event::listener_of(field.class),
             false => field.class,
@@ -137,7 +140,7 @@ impl Event {
         let delegate = self
             .subscribers()
             .unwrap_or_else(|| invoke::idle_delegate(class));
-        // SAFETY: the delegate is on this thread's stack.
+        // SAFETY: a reference on this attached thread's stack keeps the delegate alive.
         unsafe { D::wrap(delegate.object.address().cast()) }.expect("its class was just checked")
     }
 }

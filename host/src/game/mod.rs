@@ -1,6 +1,6 @@
-//! Plays the game's part in an author's desktop tests.
+//! The API with which a mod's desktop tests play the part of the game.
 //!
-//! Everything here boots the stand-in if need be, and panics on misuse, as a test helper should.
+//! Every function here boots the host if necessary, and panics if it is misused.
 
 mod classes;
 mod events;
@@ -21,20 +21,21 @@ use crate::description;
 use crate::vm::class::Cls;
 use crate::vm::object::Obj;
 
-/// Does what [`start`](crate::start) does, and gives the game every type that a `delegates.toml` declares.
+/// Does what [`start`](crate::start) does, and defines every type that a `delegates.toml` declares.
 ///
-/// Call it first in every test; only the first call for a file does any work. `cargo test` runs in
-/// the package's folder, which is where a relative path starts.
+/// Call it first in every test; only the first call for a file does any work. A relative path
+/// starts at the working directory, which `cargo test` sets to the package's folder.
 ///
 /// # Panics
 ///
-/// If the file has errors, or the runtime is a real one.
+/// Panics if the file has errors, or if the runtime is a real one.
 #[track_caller]
 pub fn declare(path: impl AsRef<Path>) {
     static DECLARED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
     start_host();
-    let (path, mut declared) = (path.as_ref(), DECLARED.lock());
+    let path = path.as_ref();
+    let mut declared = DECLARED.lock();
     if declared.iter().any(|earlier| earlier == path) {
         return;
     }
@@ -45,11 +46,11 @@ pub fn declare(path: impl AsRef<Path>) {
     declared.push(path.to_owned());
 }
 
-/// Collects and [reclaims](il2cpp_delegates::reclaim) until `is_done`, and says whether that happened
-/// within 100 rounds, which take a second or more.
+/// Repeats a collection and a [sweep](il2cpp_delegates::reclaim) until `is_done` returns true.
+/// Returns false if that has not happened after 100 rounds, which take a second or more.
 ///
 /// One round is not always enough: another test's thread may be midway through dropping your closures.
-#[must_use = "assert on it"]
+#[must_use = "assert that the result is true"]
 pub fn collect_until(mut is_done: impl FnMut() -> bool) -> bool {
     for _ in 0..100 {
         crate::collect();
@@ -66,7 +67,7 @@ pub fn collect_until(mut is_done: impl FnMut() -> bool) -> bool {
 pub fn start_host() {
     assert!(
         !crate::library::is_real(),
-        "only the stand-in can make up types and objects: unset IL2CPP_LIBRARY"
+        "only the host can define types and objects, and the runtime is a real one: unset IL2CPP_LIBRARY"
     );
     crate::start();
 }
@@ -75,18 +76,18 @@ pub fn start_host() {
 fn class_for<T: Named>() -> Cls {
     start_host();
     match class_of::<T>() {
-        // SAFETY: the runtime is the stand-in, so this is one of its classes.
+        // SAFETY: the runtime is the host, so this is one of its classes.
         Ok(class) => unsafe { &*class.cast() },
         Err(error) => panic!("{error}\nhelp: call `declare(\"delegates.toml\")` first"),
     }
 }
 
-/// The object, which is alive while `object` is.
+/// Returns the host's view of `object`. The result is valid only while `object` is alive.
 #[track_caller]
 fn object_for(object: &impl AsLocal) -> Obj {
     start_host();
     let local = object.as_local().expect("the object is null");
-    // SAFETY: the runtime is the stand-in, so this is one of its objects.
+    // SAFETY: the runtime is the host, so this is one of its objects.
     unsafe { &*local.as_ptr().cast() }
 }
 

@@ -1,4 +1,4 @@
-//! Making and destroying the game's objects.
+//! Lets a test create and destroy the game's objects.
 
 use il2cpp_delegates::__private::{Named, Type, write_field};
 use il2cpp_delegates::{Array, AsLocal, Class, SafePtr};
@@ -9,11 +9,11 @@ use crate::vm::gc;
 use crate::vm::object::{self, Object};
 use crate::vm::registry::known;
 
-/// A new object of the class `T`, whose events have no subscribers.
+/// Creates an object of the class `T`, whose events have no subscribers.
 ///
 /// # Panics
 ///
-/// If `T` has not been [declared](crate::declare), or is an array, a string or a delegate.
+/// Panics if `T` has not been [declared](crate::declare), or is an array, a string or a delegate.
 #[track_caller]
 pub fn new_object<T: Class>() -> SafePtr<T> {
     let class = class_for::<T>();
@@ -34,40 +34,41 @@ pub fn new_object<T: Class>() -> SafePtr<T> {
     root(object)
 }
 
-/// Destroys a Unity object, as `Object.Destroy` has by the end of the frame. The managed object and
-/// its events remain, but `alive()` gives `None`.
+/// Destroys a Unity object, as `Object.Destroy` does at the end of the frame. The managed object
+/// and its events remain, but `alive()` returns `None`.
 ///
 /// # Panics
 ///
-/// If `object` is null, or its class is not a [Unity object](crate::GameClass::unity_object).
+/// Panics if `object` is null, or if its class is not a [Unity
+/// object](crate::GameClass::unity_object).
 #[track_caller]
 pub fn destroy(object: impl AsLocal) {
-    let target = object_for(&object);
-    match unity::native_object(target).filter(|_| unity::is_unity_object(target)) {
+    let managed = object_for(&object);
+    match unity::native_object(managed).filter(|_| unity::is_unity_object(managed)) {
         Some(native) => native.destroy(),
         None => panic!(
             "`{}` is not a Unity object\nhelp: call `class::<T>().unity_object()` first",
-            target.class.full_name
+            managed.class.full_name
         ),
     }
 }
 
-/// A new `T[]` with copies of `items`. References are given as `SafePtr`s, and structs that hold
-/// them in their owned form.
+/// Creates a `T[]` that holds copies of `items`. Pass a reference as a `SafePtr`, and a struct that
+/// holds references in its owned form.
 ///
 /// # Panics
 ///
-/// If `T` has not been [declared](crate::declare).
+/// Panics if `T` has not been [declared](crate::declare).
 #[track_caller]
 pub fn new_array<T: Type + Named>(items: &[T::Owned]) -> SafePtr<Array<T>> {
     new_multidimensional_array([items.len()], items)
 }
 
-/// Like [`new_array`], for `T[,]` and so on. `items` goes row by row.
+/// Like [`new_array`], for `T[,]` and higher ranks. `items` is in row-major order.
 ///
 /// # Panics
 ///
-/// If `T` has not been [declared](crate::declare), or `items` does not fill those `lengths`.
+/// Panics if `T` has not been [declared](crate::declare), or `items` does not fill those `lengths`.
 #[track_caller]
 pub fn new_multidimensional_array<T: Type + Named, const RANK: usize>(
     lengths: [usize; RANK],

@@ -5,7 +5,7 @@ use crate::vm::class::{Class, Cls, Type};
 use crate::vm::method::{Code, STATIC, VIRTUAL};
 use crate::vm::registry::{self, named};
 
-/// A class by its canonical name or its C# keyword.
+/// Returns the class with this full name or C# keyword.
 pub fn spelt(name: &str) -> Cls {
     named(match name {
         "void" => "System.Void",
@@ -23,7 +23,7 @@ pub fn spelt(name: &str) -> Cls {
     })
 }
 
-/// The fields of declarations such as `"float x y z"`.
+/// Parses declarations such as `"float x y z"` into a class and a name for each field.
 fn fields<'a>(declarations: &[&'a str]) -> Vec<(Cls, &'a str)> {
     let fields = declarations.iter().flat_map(|declaration| {
         let (class, names) = declaration.split_once(' ').expect("a type, then names");
@@ -40,8 +40,8 @@ pub fn structure(name: &str, declarations: &[&str]) -> Cls {
     named(name).make_struct(&fields(declarations))
 }
 
-/// The words of a signature such as `"static bool Equals(object, object)"` before its parameters,
-/// and the parameters.
+/// Parses a signature such as `"static bool Equals(object, object)"`. Returns the words before the
+/// parenthesis, and the types of the parameters.
 pub fn signature(text: &str) -> (Vec<&str>, Vec<Type>) {
     let (head, list) = text
         .trim_end_matches(')')

@@ -12,7 +12,7 @@ use crate::vm::method::{Code, Method, NO_VTABLE_INDEX};
 use crate::vm::object::{Array, Obj, Object, Reference};
 use crate::vm::registry::known;
 
-/// Mirrored in native/callers.cpp.
+/// A delegate object. native/callers.cpp declares the same layout.
 #[repr(C)]
 pub struct Delegate {
     pub object: Object,
@@ -20,11 +20,15 @@ pub struct Delegate {
     invoke_impl: Cell<Code>,
     pub target: Reference,
     method: Cell<Option<Method>>,
-    /// What an instance method gets first.
+    /// The object that an instance method receives as `this`. It is the target, except under
+    /// [`Quirk::PassesDelegate`].
     pub receiver: Reference,
-    /// A multicast's two or more members.
+    /// The members of a multicast delegate, of which there are at least two. It is null in a single
+    /// delegate.
     delegates: Reference<Array<Delegate>>,
     is_static: Cell<bool>,
+    /// Whether a multicast delegate fails to call this member. In the 2019 era that happens to an
+    /// instance method whose `MethodInfo` has a vtable index.
     pub skipped_in_multicast: Cell<bool>,
 }
 
@@ -57,7 +61,7 @@ pub fn is_delegate(class: Cls) -> bool {
     class.shape().parent == Some(known!("System.MulticastDelegate"))
 }
 
-/// A delegate type's `Invoke`.
+/// Returns a delegate type's `Invoke` method.
 pub fn invoke_method(class: Cls) -> Method {
     match class.shape().methods.get(1) {
         Some(&invoke) if is_delegate(class) => invoke,
@@ -81,7 +85,7 @@ impl Delegate {
         })
     }
 
-    /// The method of a single delegate, or the last one of a multicast.
+    /// Returns the method of a single delegate, or that of a multicast delegate's last member.
     pub fn method(&'static self) -> Method {
         let last = self.members().last().and_then(|last| last.method.get());
         last.unwrap_or_else(|| crash("a delegate was used before its constructor had run"))
@@ -109,7 +113,9 @@ impl Delegate {
         Some(multicast)
     }
 
-    /// Compares single delegates through their `Method`, as the real class library does.
+    /// Whether this single delegate has that target and that method. The real class library
+    /// compares methods through reflection, so this crashes on a `MethodInfo` that reflection
+    /// cannot read.
     pub fn calls(&'static self, target: Option<Obj>, method: Method) -> bool {
         self.method().require_identity();
         method.require_identity();
@@ -121,7 +127,7 @@ impl Delegate {
     }
 }
 
-/// Every delegate type's `.ctor`.
+/// Implements the constructor of every delegate type.
 pub extern "C-unwind" fn construct(this: Ref, target: Option<Obj>, method: Method) {
     if !method.is_static() && target.is_none() && era() >= Era::Unity2022 {
         throw(
@@ -145,7 +151,8 @@ pub extern "C-unwind" fn construct(this: Ref, target: Option<Obj>, method: Metho
     });
 }
 
-/// Makes a delegate as reflection does: it checks the signature, but of the target only its class.
+/// Creates a delegate as `Delegate.CreateDelegate` does. It checks the method's signature and the
+/// class of a non-null target, and leaves a null target to the constructor.
 pub fn create(class: Cls, target: Option<Obj>, method: Method) -> Ref {
     let delegate = Delegate::allocate(class);
     let invoke = invoke_method(class);
@@ -200,14 +207,17 @@ pub extern "C-unwind" fn combine(first: Option<Ref>, second: Option<Ref>) -> Opt
     Delegate::from_members(first.object.class, first.members().chain(second.members()))
 }
 
-/// Removes the last run of `source`'s members that equals `value`'s.
+/// Implements `Delegate.Remove`, which removes the last occurrence of `value`'s list of members
+/// from `source`'s list.
 pub extern "C-unwind" fn remove(source: Option<Ref>, value: Option<Ref>) -> Option<Ref> {
     let (Some(source), Some(value)) = (source, value) else {
         return source;
     };
     require_same_type(source, value);
-    // The two delegates are used again below, so they keep these alive.
-    let (all, run): (Vec<_>, Vec<_>) = (source.members().collect(), value.members().collect());
+    // The collector does not scan these vectors. The members stay alive because `source` and
+    // `value` are both used again below.
+    let all: Vec<_> = source.members().collect();
+    let run: Vec<_> = value.members().collect();
     let is_run = |window: &[Ref]| window.iter().zip(&run).all(|(a, b)| a.is_like(b));
     let found = all.windows(run.len()).rposition(is_run);
     std::hint::black_box(value);

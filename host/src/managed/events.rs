@@ -9,14 +9,15 @@ use crate::vm::registry::known;
 
 type Handler = Option<&'static Delegate>;
 
-/// Gives the field's class `add_NAME` and `remove_NAME`.
+/// Adds the accessors `add_NAME` and `remove_NAME` to the class that declares `field`.
 pub fn add_accessors(field: &'static Field, name: &str) {
     let (flags, add, remove) = match field.is_static {
         true => (STATIC, add_static as Code, remove_static as Code),
         false => (0, add as Code, remove as Code),
     };
     for (verb, code) in [("add", add), ("remove", remove)] {
-        let (name, parameters) = (format!("{verb}_{name}"), [field.class.into()]);
+        let name = format!("{verb}_{name}");
+        let parameters = [field.class.into()];
         field.owner.add_method(NewMethod {
             flags,
             field: Some(field),
@@ -25,7 +26,7 @@ pub fn add_accessors(field: &'static Field, name: &str) {
     }
 }
 
-/// A field that holds a reference: in `object`, or in its class if that is `None`.
+/// Returns the storage of a field that holds a reference. `object` is `None` for a static field.
 pub fn reference_in<T>(field: &Field, object: Option<Obj>) -> &'static Reference<T> {
     let base = match object {
         Some(object) if !field.is_static && field.owner.is_assignable_from(object.class) => {
@@ -34,7 +35,8 @@ pub fn reference_in<T>(field: &Field, object: Option<Obj>) -> &'static Reference
         None if field.is_static => field.owner.initialize(),
         _ => crate::vm::crash(&format!("{:?} is not a field of that object", field.name)),
     };
-    // SAFETY: the field lies in that object or in those statics.
+    // SAFETY: the match has checked that the field belongs to the object or the static data at
+    // `base`.
     unsafe { Reference::at(base.add(field.offset)) }
 }
 

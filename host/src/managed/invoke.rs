@@ -1,7 +1,8 @@
 //! Gives a delegate type its `.ctor`, `Invoke`, `BeginInvoke` and `EndInvoke`.
 //!
-//! A signature that native/callers.cpp compiles calls a record's direct entry. Any other is fully
-//! shared: its `Invoke` has no code of its own, and calls the record's invoker.
+//! If native/callers.cpp has compiled the signature, `Invoke` calls the code pointer in the
+//! delegate's `MethodInfo`, which for a callback is its trampoline. Any other signature is treated
+//! as fully shared: `Invoke` has no code of its own, and calls the invoker in the `MethodInfo`.
 
 use std::ffi::{CString, c_char};
 use std::{ptr, thread};
@@ -17,6 +18,7 @@ use crate::vm::object::{self, Obj, Object, Reference};
 use crate::vm::registry::{self, known};
 use crate::vm::{self, crash, exception, lifecycle};
 
+/// An entry in the table of compiled signatures in native/callers.cpp.
 #[repr(C)]
 struct Compiled {
     key: *const c_char,
@@ -35,6 +37,7 @@ struct AsyncResult {
     exception: Reference,
 }
 
+/// Returns the `Invoke` that native/callers.cpp has for this signature, if it has one.
 fn compiled(result: Type, parameters: &[Type]) -> Option<&'static Compiled> {
     let letter = |kind: &Type| {
         let shape = kind.class().shape();
@@ -63,7 +66,8 @@ pub fn delegate_type(text: &str) -> Cls {
     class
 }
 
-/// Defines a generic delegate type. The definition has the signature of the instance over `object`.
+/// Defines a generic delegate type. The generic definition gets the signature of the instance whose
+/// type arguments are all `object`.
 pub fn generic_delegate(name: &str, arity: usize, template: fn(Cls)) {
     let definition = generic(name, arity, template);
     let instance = registry::instantiate(definition, &vec![spelt("object"); arity]);
@@ -75,8 +79,8 @@ pub fn action(class: Cls) {
     instantiate(class, spelt("void"), &class.arguments);
 }
 
-/// Fills in an instance of a built-in generic delegate type. Before Unity 2022, one over a value
-/// type has no code unless the game compiled it.
+/// Fills in an instance of a built-in generic delegate type. Before Unity 2022, an instance with a
+/// value type among its arguments has code only if the game compiled that instance.
 pub fn instantiate(class: Cls, result: Cls, parameters: &[Cls]) {
     let parameters: Vec<_> = parameters.iter().copied().map(Type::from).collect();
     let has_code = era() >= Era::Unity2022
@@ -88,7 +92,8 @@ pub fn instantiate(class: Cls, result: Cls, parameters: &[Cls]) {
     fill(class, result.into(), &parameters, has_code);
 }
 
-/// Makes `class` a delegate type that the game uses. One that exists keeps its signature.
+/// Makes `class` a delegate type that the game has code for. If `class` is already a delegate type,
+/// it keeps its signature.
 pub fn declare(class: Cls, result: Type, parameters: &[Type]) {
     if class.shape().is_open && !class.is_value_type() {
         fill(class, result, parameters, true);
@@ -99,8 +104,10 @@ pub fn declare(class: Cls, result: Type, parameters: &[Type]) {
         .find_method(b"Invoke", None)
         .filter(|_| is_delegate(class))
     {
-        // It may have been instantiated without code, or while an argument was only a name.
-        let (result, parameters) = (invoke.return_type(), Vec::from_iter(invoke.parameters()));
+        // The methods may be out of date. The type may have been instantiated without code, or
+        // before one of its type arguments was known to be a value type.
+        let result = invoke.return_type();
+        let parameters = Vec::from_iter(invoke.parameters());
         let code = compiled(result, &parameters).map_or(ptr::null(), |it| it.invoke);
         if class.shape().methods[0].code().is_null() || invoke.code() != code {
             fill(class, result, &parameters, true);
@@ -118,9 +125,10 @@ pub fn declare_definition(definition: Cls, invoke: Method) {
     );
 }
 
-/// A delegate of `class` that does nothing, and returns zero or null.
+/// Creates a delegate of `class` that does nothing, and returns zero or null.
 pub fn idle_delegate(class: Cls) -> &'static Delegate {
-    /// Every other compiled signature returns an integer, a reference or nothing.
+    /// Serves every compiled signature that does not return a `Vector3`. All of those return an
+    /// integer, a reference or nothing.
     extern "C" fn direct() -> usize {
         0
     }
@@ -140,15 +148,13 @@ pub fn idle_delegate(class: Cls) -> &'static Delegate {
         result: *mut u8,
     ) {
         if !method.return_type().is_void() {
-            // SAFETY: `result` fits the return type.
+            // SAFETY: an invoker's caller provides room for the return type at `result`.
             unsafe { result.write_bytes(0, method.return_type().class().size()) };
         }
     }
 
-    let (invoke, name) = (
-        invoke_method(class),
-        format!("{}@{class:p}", class.full_name),
-    );
+    let invoke = invoke_method(class);
+    let name = format!("{}@{class:p}", class.full_name);
     let lock = vm::lock();
     let owner = known!("<Idle>");
     let method = owner.find_method(name.as_bytes(), None).unwrap_or_else(|| {
@@ -166,8 +172,11 @@ pub fn idle_delegate(class: Cls) -> &'static Delegate {
     delegate::create(class, None, method)
 }
 
+/// Makes `class` a delegate type with this signature, and replaces any methods that it had. Without
+/// `has_code`, its constructor and its `Invoke` have null code pointers.
 fn fill(class: Cls, result: Type, parameters: &[Type], has_code: bool) {
-    let (void, object) = (known!("System.Void"), known!("System.Object"));
+    let void = known!("System.Void");
+    let object = known!("System.Object");
     let stale = class.shape().methods.len();
     if !is_delegate(class) {
         class.make_class(known!("System.MulticastDelegate"), &[]);
@@ -192,10 +201,8 @@ fn fill(class: Cls, result: Type, parameters: &[Type], has_code: bool) {
         )
     });
     if class.definition.is_none() && class.arity == 0 {
-        let (callback, pending) = (
-            known!("System.AsyncCallback"),
-            known!("System.IAsyncResult"),
-        );
+        let callback = known!("System.AsyncCallback");
+        let pending = known!("System.IAsyncResult");
         let arguments = [parameters, &[callback.into(), object.into()]].concat();
         class.add_method(NewMethod::shared(
             pending,
@@ -212,7 +219,7 @@ fn fill(class: Cls, result: Type, parameters: &[Type], has_code: bool) {
             end_invoke,
         ));
     }
-    // Removed last, so that other threads never see the class without its methods.
+    // The old methods are removed last, so that other threads never see the class without methods.
     class.edit(|shape| drop(shape.methods.drain(..stale)));
 }
 
@@ -221,11 +228,12 @@ extern "C" fn il2cpp_host_omits_null_targets() -> bool {
     era() == Era::Unity2019
 }
 
-fn receiver(this: Option<Obj>) -> &'static Delegate {
+fn as_delegate(this: Option<Obj>) -> &'static Delegate {
     let delegate = this.and_then(Delegate::from_object);
     delegate.unwrap_or_else(|| crash("Invoke was not called on a delegate"))
 }
 
+/// The invoker of a fully shared `Invoke`. It calls the invoker of each member's method.
 unsafe extern "C-unwind" fn invoke_shared(
     _: Code,
     invoke: Method,
@@ -233,14 +241,15 @@ unsafe extern "C-unwind" fn invoke_shared(
     args: Args,
     result: *mut u8,
 ) {
-    // SAFETY: `args` and `result` fit `Invoke`, and so each member's method.
+    // SAFETY: `args` and `result` match the signature of `Invoke`, which every member's method
+    // shares.
     unsafe {
-        // For `void`, IL2CPP passes the last argument again where the result belongs.
+        // If the result is `void`, IL2CPP passes the last argument again in place of `result`.
         let result = match invoke.count().checked_sub(1) {
             Some(last) if invoke.return_type().is_void() => *args.add(last),
             _ => result,
         };
-        let delegate = receiver(this);
+        let delegate = as_delegate(this);
         for member in delegate.members() {
             if !(delegate.is_multicast() && member.skipped_in_multicast.get()) {
                 member.method().call(member.receiver.get(), args, result);
@@ -249,7 +258,8 @@ unsafe extern "C-unwind" fn invoke_shared(
     }
 }
 
-/// Calls the record's invoker on another thread, as the thread pool does, but waits for it.
+/// Implements `BeginInvoke`. Like the thread pool, it calls the method's invoker on another thread.
+/// Unlike the thread pool, it waits for that call to end.
 unsafe extern "C-unwind" fn begin_invoke(
     _: Code,
     begin: Method,
@@ -257,28 +267,31 @@ unsafe extern "C-unwind" fn begin_invoke(
     args: Args,
     result: *mut u8,
 ) {
-    let delegate = receiver(this);
-    let (method, target) = (delegate.method(), delegate.receiver.get());
+    let delegate = as_delegate(this);
+    let method = delegate.method();
+    let receiver = delegate.receiver.get();
     method.require_identity();
     method.require_metadata();
     if is_delegate(method.class()) {
         crash("BeginInvoke met a MethodInfo whose klass is a delegate type");
     }
-    // SAFETY: the class has this layout.
+    // SAFETY: `reflection::define` gives this class the fields of `AsyncResult`.
     let pending: &AsyncResult =
         unsafe { Object::new(known!("System.Runtime.Remoting.Messaging.AsyncResult")).cast() };
-    let (args, callback_index) = (args.expose_provenance(), begin.count() - 2);
-    // SAFETY: the arguments fit the method and are followed by the callback. They outlive the thread.
+    let args = args.expose_provenance();
+    let callback_index = begin.count() - 2;
+    // SAFETY: `args` holds the method's arguments and then the `AsyncCallback`. It outlives the
+    // thread, which is joined below.
     let work = || unsafe {
         let args: Args = ptr::with_exposed_provenance_mut(args);
         let thread = lifecycle::attach();
-        match exception::catch(|| method.call_boxed(target, args)) {
+        match exception::catch(|| method.call_boxed(receiver, args)) {
             Ok(value) => pending.result.set(value),
             Err(exception) => pending.exception.set(Some(exception)),
         }
         if let Some(callback) = args.add(callback_index).cast::<Option<Obj>>().read() {
             let mut args = [pending.object.address()];
-            // The thread pool has nobody to report a callback's exception to.
+            // An exception from the `AsyncCallback` is dropped, because it has no caller to go to.
             let _ = exception::catch(|| {
                 invoke_method(callback.class).call_boxed(Some(callback), args.as_mut_ptr())
             });
@@ -286,7 +299,7 @@ unsafe extern "C-unwind" fn begin_invoke(
         lifecycle::detach(thread);
     };
     thread::scope(|scope| drop(scope.spawn(work)));
-    // SAFETY: the result is a reference.
+    // SAFETY: `BeginInvoke` returns a reference, so `result` has room for one.
     unsafe { result.cast::<Obj>().write(&pending.object) };
 }
 

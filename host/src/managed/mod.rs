@@ -1,6 +1,8 @@
-//! The part of the .NET and Unity class libraries that a mod's delegates meet, under its real names.
+//! The classes of .NET and Unity that a mod's delegates come into contact with, under their real
+//! names.
 //!
-//! A method is a C function that takes its target, its arguments and its record, as in a game.
+//! As in a game, a method is a C function that takes `this`, then its arguments, and then its
+//! `MethodInfo`.
 
 mod csharp;
 pub mod delegate;

@@ -27,7 +27,8 @@ pub type TypeObject = Reflected<Type>;
 pub type MethodObject = Reflected<Method>;
 type ParameterObject = Reflected<Type>;
 
-/// Reflection makes one object for each piece of metadata, and keeps it for good.
+/// The reflection object for each piece of metadata. There is only ever one, and it is never
+/// collected.
 type Cache<T> = LazyLock<Mutex<HashMap<T, Obj>>>;
 
 impl<T: Copy + Eq + Hash + 'static> Reflected<T> {
@@ -179,15 +180,16 @@ extern "C-unwind" fn parameter_type(this: &ParameterObject) -> Obj {
     type_object(this.get())
 }
 
-/// `MethodBase.Invoke`, which checks of the target only its class, and from Unity 2022 that it is there.
+/// Implements `MethodBase.Invoke`. It checks the class of `instance`. From Unity 2022 it also
+/// refuses a null `instance` for an instance method.
 extern "C-unwind" fn invoke(
     this: &MethodObject,
-    target: Option<Obj>,
+    instance: Option<Obj>,
     arguments: Option<&Array>,
 ) -> Option<Obj> {
     let method = this.get();
-    let fits = match target {
-        Some(target) => method.class().is_assignable_from(target.class),
+    let fits = match instance {
+        Some(instance) => method.class().is_assignable_from(instance.class),
         None => era() < Era::Unity2022,
     };
     if !method.is_static() && !fits {
@@ -196,20 +198,20 @@ extern "C-unwind" fn invoke(
             "Object does not match target type.",
         );
     }
-    let slots = arguments.map_or(&[][..], Array::elements);
-    if slots.len() != method.count() {
+    let elements = arguments.map_or(&[][..], Array::elements);
+    if elements.len() != method.count() {
         throw(
             "System.Reflection.TargetParameterCountException",
             "Parameter count mismatch.",
         );
     }
-    // On the stack, where the collector sees the copies that `argument` makes.
+    // The array is on the stack, so that the collector sees the copies that `argument` allocates.
     let mut args = [std::ptr::null_mut(); u8::MAX as usize];
-    for ((arg, slot), parameter) in args.iter_mut().zip(slots).zip(method.parameters()) {
-        *arg = argument(parameter, slot);
+    for ((arg, element), parameter) in args.iter_mut().zip(elements).zip(method.parameters()) {
+        *arg = argument(parameter, element);
     }
-    // SAFETY: the target and each argument were checked against the method.
-    let result = exception::catch(|| unsafe { method.call_boxed(target, args.as_mut_ptr()) });
+    // SAFETY: `instance` and each argument were checked against the method's signature.
+    let result = exception::catch(|| unsafe { method.call_boxed(instance, args.as_mut_ptr()) });
     result.unwrap_or_else(|inner| {
         let class = known!("System.Reflection.TargetInvocationException");
         let outer = Exception::new(
@@ -221,9 +223,12 @@ extern "C-unwind" fn invoke(
     })
 }
 
-/// What an invoker takes for the argument in `slot`. A by-reference one writes through to the slot.
-fn argument(parameter: Type, slot: &Reference) -> *mut u8 {
-    let (class, value) = (parameter.class(), slot.get());
+/// Converts one element of the `object[]` of arguments to the form that an invoker takes. The
+/// result for a by-reference parameter points to the element or into its box, so the caller sees
+/// what the method writes.
+fn argument(parameter: Type, element: &Reference) -> *mut u8 {
+    let class = parameter.class();
+    let value = element.get();
     if value.is_some_and(|value| !class.is_assignable_from(value.class)) {
         throw(
             "System.ArgumentException",
@@ -232,16 +237,16 @@ fn argument(parameter: Type, slot: &Reference) -> *mut u8 {
     }
     if class.nullable_value().is_some() {
         let copy = Object::new(class);
-        // SAFETY: the copy has room for the `Nullable`, and the slot keeps its references alive.
+        // SAFETY: the copy has room for the `Nullable`, and the element keeps its references alive.
         unsafe { object::unbox(class, value, copy.data()) };
         gc::dirty(copy.address());
         copy.data()
     } else if class.is_value_type() {
         let value = value.unwrap_or_else(|| Object::new(class));
-        slot.set(Some(value));
+        element.set(Some(value));
         value.data()
     } else if parameter.is_by_reference() {
-        std::ptr::from_ref(slot).cast_mut().cast()
+        std::ptr::from_ref(element).cast_mut().cast()
     } else {
         value.map_or(std::ptr::null_mut(), Object::address)
     }

@@ -10,7 +10,7 @@ use crate::vm::method::Code;
 use crate::vm::object::{Obj, Reference, Str};
 use crate::vm::registry::{array_of, named};
 
-/// Name, element type and size.
+/// The name, the [type code](code) and the size in bytes of each primitive type.
 const PRIMITIVES: [(&str, u8, usize); 15] = [
     ("Void", code::VOID, 1),
     ("Boolean", code::BOOLEAN, 1),
@@ -29,7 +29,7 @@ const PRIMITIVES: [(&str, u8, usize); 15] = [
     ("UIntPtr", 0x19, 8),
 ];
 
-/// Each with its parent.
+/// The built-in exception classes, each with its parent class.
 const EXCEPTIONS: [(&str, &str); 14] = [
     ("SystemException", "Exception"),
     ("ArgumentException", "SystemException"),
@@ -139,7 +139,8 @@ fn define_structs() {
         &["int _a", "short _b _c", "byte _d _e _f _g _h _i _j _k"],
     );
     generic("System.Nullable", 1, |class| {
-        let (value, flag) = (class.arguments[0], spelt("bool"));
+        let value = class.arguments[0];
+        let flag = spelt("bool");
         class.make_struct(&match era() {
             Era::Unity2019 => [(value, "value"), (flag, "has_value")],
             _ => [(flag, "hasValue"), (value, "value")],

@@ -8,12 +8,14 @@ use super::invoke::delegate_type;
 use crate::vm::object::Obj;
 use crate::vm::registry::{known, named};
 
-/// `m_CachedPtr`: the address of the engine's half of a Unity object, or null once that is destroyed.
+/// The field `m_CachedPtr` of a Unity object. It holds the address of the engine's native object,
+/// or null once the object is destroyed.
 #[repr(transparent)]
 pub struct NativeObject(AtomicUsize);
 
 impl NativeObject {
-    /// There is no engine, so the address is one that nothing can read.
+    /// Marks the object as alive. The host has no engine, so it stores an address that cannot be
+    /// read.
     pub fn create(&self) {
         self.0.store(0x10, Ordering::Relaxed);
     }
@@ -32,10 +34,12 @@ pub fn is_destroyed(object: Obj) -> bool {
         && native_object(object).is_some_and(|it| it.0.load(Ordering::Relaxed) == 0)
 }
 
-/// An open class keeps the field free, since a test may yet make it a Unity object.
+/// Returns the object's `m_CachedPtr`. An object of an open class reserves that field too, because
+/// a test may later make the class a Unity object.
 pub fn native_object(object: Obj) -> Option<&'static NativeObject> {
     let has_field = object.class.shape().is_open || is_unity_object(object);
-    // SAFETY: it is the first field of such an object.
+    // SAFETY: `m_CachedPtr` is the first field of a Unity object, and of an object of an open
+    // class.
     has_field.then(|| unsafe { &*object.data().cast() })
 }
 
@@ -57,7 +61,8 @@ pub fn define() {
     }
     color32.finish_struct(4);
 
-    // Its static constructor calls into the engine, so it throws on a real runtime without one too.
+    // This struct's static constructor calls into the engine, so it throws in a real runtime that
+    // was loaded without the engine. The host does the same.
     structure(
         "UnityEngine.Rendering.ScriptableRenderContext",
         &["nint m_Ptr"],

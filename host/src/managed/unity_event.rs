@@ -1,5 +1,6 @@
-//! `UnityEngine.Events`, stripped as games strip it: only ``UnityEvent`1`` keeps its own
-//! `RemoveListener`, and from ``UnityEvent`2`` on `AddListener` is gone too.
+//! The `UnityEngine.Events` namespace, without the methods that games usually strip. Only the
+//! `UnityEvent` with one type argument keeps its own `RemoveListener`. Those with two or more also
+//! lack `AddListener`.
 
 use std::ptr;
 
@@ -21,7 +22,7 @@ use crate::vm::registry::{self, known};
 #[repr(C)]
 struct UnityEvent {
     object: Object,
-    /// Replaced as a whole, so a raise in progress keeps its own list.
+    /// The listeners. A change replaces the whole array, so it does not affect a raise in progress.
     calls: Reference<Array<InvokableCall>>,
 }
 
@@ -82,13 +83,14 @@ pub fn is_event(class: Cls) -> bool {
     known!("UnityEngine.Events.UnityEventBase").is_assignable_from(class)
 }
 
-/// What raising `event` would call, as one delegate.
+/// Returns the listeners that raising `event` would call, combined into one delegate.
 pub fn listeners(event: Obj) -> Option<&'static Delegate> {
     let audience = UnityEvent::from_object(event).audience();
     audience.fold(None, |all, listener| delegate::combine(all, Some(listener)))
 }
 
-/// The event in a field of `publisher`. It is made at first use, as no constructor runs here.
+/// Returns the `UnityEvent` in a field of `publisher`. The event is created at first use, because
+/// the host runs no constructor for the publisher.
 pub fn in_field(field: &Field, publisher: Obj) -> Obj {
     let reference = events::reference_in(field, Some(publisher));
     reference.get().unwrap_or_else(|| {
@@ -99,7 +101,7 @@ pub fn in_field(field: &Field, publisher: Obj) -> Obj {
     })
 }
 
-/// Gives the field's class `get_NAME`.
+/// Adds the getter `get_NAME` to the class that declares `field`.
 pub fn add_getter(field: &'static Field, name: &str) {
     extern "C-unwind" fn get(this: Obj, method: Method) -> Obj {
         in_field(method.field(), this)
@@ -112,7 +114,8 @@ pub fn add_getter(field: &'static Field, name: &str) {
 }
 
 fn fill(class: Cls) {
-    let (void, arity) = (spelt("void"), class.arguments.len());
+    let void = spelt("void");
+    let arity = class.arguments.len();
     class
         .make_class(known!("UnityEngine.Events.UnityEventBase"), &[])
         .method("void .ctor()", nothing as Code);
@@ -152,7 +155,7 @@ fn fill(class: Cls) {
 
 impl InvokableCall {
     fn new(delegate: &Delegate) -> &'static Self {
-        // SAFETY: the class has this layout.
+        // SAFETY: `define` gives this class the fields of `InvokableCall`.
         let call: &Self = unsafe { Object::new(known!("UnityEngine.Events.InvokableCall")).cast() };
         call.delegate.set(Some(delegate));
         call
@@ -164,11 +167,12 @@ impl UnityEvent {
         if !is_event(object.class) {
             crash(&format!("a {} is not a UnityEvent", object.class.full_name));
         }
-        // SAFETY: the class is an event.
+        // SAFETY: the class derives from `UnityEventBase`, which has this layout.
         unsafe { object.cast() }
     }
 
-    /// The listeners that Unity would call: not those whose target has been destroyed.
+    /// Returns the listeners that Unity would call. Unity skips a listener whose target is a
+    /// destroyed Unity object.
     fn audience(&self) -> impl Iterator<Item = &'static Delegate> + Clone {
         let listeners = items(self.calls.get()).filter_map(|call| call.delegate.get());
         listeners.filter(|listener| !listener.target.get().is_some_and(unity::is_destroyed))
@@ -241,7 +245,7 @@ unsafe extern "C-unwind" fn raise(_: Code, _: Method, this: Option<Obj>, args: A
     let this = this.unwrap_or_else(|| crash("a null UnityEvent was raised"));
     for listener in UnityEvent::from_object(this).audience() {
         let invoke = delegate::invoke_method(listener.object.class);
-        // SAFETY: the arguments fit the event, and so its listeners.
+        // SAFETY: the arguments match the event's signature, which its listeners share.
         unsafe { invoke.call(Some(&listener.object), args, ptr::null_mut()) };
     }
 }

@@ -1,4 +1,5 @@
-//! Builds the records of the host's own methods, and has the invokers that most of them share.
+//! Builds a `MethodInfo` for each of the host's own methods, and has the invokers that most of them
+//! share.
 
 use std::mem::{offset_of, transmute};
 use std::ptr::{self, NonNull};
@@ -12,10 +13,10 @@ use crate::settings::{Era, era, invokers_box};
 
 const PUBLIC: u16 = 0x06;
 
-/// One of the host's own methods: the record, then what its implementation needs.
+/// One of the host's own methods. It starts with the `MethodInfo`, so a [`Method`] points to both.
 #[repr(C)]
 struct HostMethod {
-    record: [usize; 12],
+    info: [usize; 12],
     invoker: Invoker,
     field: Option<&'static Field>,
 }
@@ -73,10 +74,9 @@ impl Class {
             field,
             ..
         } = new;
-        let record = [0; 12];
         let method = Method(
             NonNull::from(Box::leak(Box::new(HostMethod {
-                record,
+                info: [0; 12],
                 invoker,
                 field,
             })))
@@ -101,7 +101,8 @@ impl Class {
         if !parameters.is_empty() {
             method.write(AT.parameters, parameters.leak().as_ptr());
         }
-        // A method of a generic instance has no metadata of its own.
+        // In IL2CPP, a method of a generic instance has no metadata handle. Any other method needs
+        // a non-null one, which the host never dereferences.
         if self.definition.is_none() {
             method.write(AT.handle, name);
         }
@@ -123,7 +124,8 @@ impl Class {
 
 impl Method {
     fn write<T>(self, offset: usize, value: T) {
-        // SAFETY: `add_method` writes inside a record that nobody else has seen.
+        // SAFETY: only `add_method` calls this, with an offset inside a `MethodInfo` that it has
+        // not yet published.
         unsafe { self.0.add(offset).cast().write(value) }
     }
 
@@ -133,7 +135,8 @@ impl Method {
     }
 }
 
-/// The invoker that the host's own methods show in Unity 2019.
+/// The invoker in the `MethodInfo` of a host method, when invokers box their results. It calls the
+/// method's own invoker and boxes what that writes.
 unsafe extern "C-unwind" fn invoke_and_box(
     code: Code,
     method: Method,
@@ -141,7 +144,7 @@ unsafe extern "C-unwind" fn invoke_and_box(
     args: Args,
 ) -> Option<Obj> {
     let invoker: Invoker = method.required(offset_of!(HostMethod, invoker), "invoker");
-    // SAFETY: the caller's arguments fit the method, and this is its own invoker.
+    // SAFETY: the caller's arguments match the method's signature, and `invoker` is that method's.
     unsafe {
         box_result(method.return_type(), |result| {
             invoker(code, method, this, args, result)
@@ -149,7 +152,8 @@ unsafe extern "C-unwind" fn invoke_and_box(
     }
 }
 
-/// Calls code that takes the target, up to three integers or pointers, and then its record.
+/// An invoker for code that takes `this`, up to three integers or pointers, and then its
+/// `MethodInfo`.
 unsafe extern "C-unwind" fn invoke_with_words(
     code: Code,
     method: Method,
@@ -170,11 +174,13 @@ unsafe extern "C-unwind" fn invoke_with_words(
         words[0] = this.address().expose_provenance();
     }
     words[first + method.count()] = method.0.as_ptr().expose_provenance();
-    // SAFETY: `args` fits the parameters, none of which is wider than a word. In the C convention a
-    // function ignores the registers that it has no parameter for, and its result starts the word.
+    // SAFETY: `args` matches the parameters, none of which is wider than a word. A C function
+    // ignores the argument registers that it has no parameter for, and a result narrower than a
+    // word is in the low bytes of the returned word.
     unsafe {
         for (index, parameter) in method.parameters().enumerate() {
-            let (arg, word) = (*args.add(index), &mut words[first + index]);
+            let arg = *args.add(index);
+            let word = &mut words[first + index];
             if parameter.is_value() {
                 arg.copy_to(ptr::from_mut(word).cast(), parameter.class().size());
             } else {

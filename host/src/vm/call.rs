@@ -8,10 +8,12 @@ use super::method::{AT, Code, Method};
 use super::object::{self, Obj};
 use crate::settings::invokers_box;
 
-/// For each argument: a pointer to it if it is a value, and otherwise the argument itself.
+/// The arguments of an invoker. An entry points to its argument if that is a value type passed by
+/// value. Any other entry is the argument itself.
 pub type Args = *mut *mut u8;
-/// An invoker from Unity 2021 on. The last parameter takes the result.
+/// An invoker from Unity 2021 on. It writes the result through its last parameter.
 pub type Invoker = unsafe extern "C-unwind" fn(Code, Method, Option<Obj>, Args, *mut u8);
+/// An invoker up to Unity 2020. It returns the result as an object.
 type BoxingInvoker = unsafe extern "C-unwind" fn(Code, Method, Option<Obj>, Args) -> Option<Obj>;
 
 impl Method {
@@ -19,9 +21,11 @@ impl Method {
     ///
     /// # Safety
     ///
-    /// The target and the arguments must fit the method, and `result` its return type.
+    /// `this` and `args` must match the method's signature, and `result` must have room for its
+    /// return type.
     pub unsafe fn call(self, this: Option<Obj>, args: Args, result: *mut u8) {
-        // SAFETY: the caller vouches for the call, and the era for the invoker's signature.
+        // SAFETY: the caller guarantees the arguments, and `invokers_box` tells which signature the
+        // invoker has.
         unsafe {
             if !invokers_box() {
                 return self.required::<Invoker>(AT.invoker, "invoker")(
@@ -43,9 +47,10 @@ impl Method {
     ///
     /// # Safety
     ///
-    /// The target and the arguments must fit the method.
+    /// `this` and `args` must match the method's signature.
     pub unsafe fn call_boxed(self, this: Option<Obj>, args: Args) -> Option<Obj> {
-        // SAFETY: the caller vouches for the call, and the era for the invoker's signature.
+        // SAFETY: the caller guarantees the arguments, and `invokers_box` tells which signature the
+        // invoker has.
         unsafe {
             match invokers_box() {
                 true => self.required::<BoxingInvoker>(AT.invoker, "invoker")(
@@ -60,7 +65,12 @@ impl Method {
     }
 }
 
-/// Gives `call` a place on the stack for a result, or null for `void`, and boxes what it leaves there.
+/// Passes `call` a buffer on the stack for a result of the type `result`, and boxes what `call`
+/// writes there. For `void` the buffer is null.
+///
+/// # Safety
+///
+/// `call` must write a valid value of that type.
 pub(super) unsafe fn box_result(result: Type, call: impl FnOnce(*mut u8)) -> Option<Obj> {
     #[inline(never)]
     unsafe fn with_room<const WORDS: usize>(class: Cls, call: impl FnOnce(*mut u8)) -> Option<Obj> {
@@ -74,7 +84,8 @@ pub(super) unsafe fn box_result(result: Type, call: impl FnOnce(*mut u8)) -> Opt
         call(ptr::null_mut());
         return None;
     }
-    // SAFETY: the room is large enough, and the caller's `call` fills it.
+    // SAFETY: each buffer is large enough for the type, and the caller guarantees that `call` fills
+    // it.
     unsafe {
         match result.class().size() {
             ..=64 => with_room::<8>(result.class(), call),

@@ -8,9 +8,9 @@ use std::sync::atomic::{AtomicPtr, Ordering};
 use super::method::Method;
 use super::{c_string, gc, leak, lock};
 
-/// The size of an object's header. Field offsets count it, even in a value type.
+/// The size of an object's header. As in IL2CPP, field offsets include it even in a value type.
 pub const HEADER: usize = 16;
-/// The size of a class's static data, and of an object of an open class.
+/// The bytes that are reserved for a class's static data, and for each object of an open class.
 pub const ROOM: usize = 512;
 /// The flag in [`Shape::flags`] that marks a public class.
 pub const PUBLIC: u32 = 0x01;
@@ -38,7 +38,7 @@ pub struct Image {
     pub file_name: CString,
 }
 
-/// What identifies a class. The rest is its [`Shape`].
+/// A class. These fields identify it and never change; its contents are in its [`Shape`].
 pub struct Class {
     pub name: CString,
     pub namespace: CString,
@@ -61,7 +61,8 @@ pub struct Shape {
     pub code: u8,
     pub flags: u32,
     pub parent: Option<Cls>,
-    /// What an array holds, a pointer points to, or an enum or a `Nullable` wraps.
+    /// The element type of an array, the pointee of a pointer, the underlying type of an enum, or
+    /// the `T` of a `Nullable<T>`.
     pub element: Option<Cls>,
     pub rank: usize,
     /// The alignment of a value type; `None` in any other class.
@@ -69,7 +70,8 @@ pub struct Shape {
     pub instance_size: usize,
     pub holds_references: bool,
     pub is_enum: bool,
-    /// Only the name is known so far. Its objects have [`ROOM`] for members that are added later.
+    /// Whether the class is *open*, which means that only its name is known so far. Its objects
+    /// take [`ROOM`] bytes, so that fields can be added later.
     pub is_open: bool,
     pub fields: Vec<&'static Field>,
     pub methods: Vec<Method>,
@@ -78,7 +80,8 @@ pub struct Shape {
     pub static_constructor_throws: bool,
     /// Fills in an instance of this generic definition.
     pub template: Option<fn(Cls)>,
-    /// Readers may still hold the earlier copies, so they stay allocated and reachable.
+    /// The shape that this one replaced. Readers may still hold it, so it is never freed, and this
+    /// link keeps a leak checker from reporting it.
     pub previous: Option<&'static Shape>,
 }
 
@@ -166,15 +169,18 @@ impl Class {
         self.is_reference() || self.shape().holds_references
     }
 
-    /// This class, then its parents.
+    /// Iterates over this class and then its ancestors.
     pub fn lineage(&'static self) -> impl Iterator<Item = Cls> {
         std::iter::successors(Some(self), |class| class.shape().parent)
     }
 
-    /// As loose as IL2CPP's, which compares arrays by what their elements wrap, and takes a pointer
-    /// for an `object`.
+    /// Whether a value of the class `other` can be assigned to this class.
+    ///
+    /// The test is as permissive as IL2CPP's. An array of an enum or a `Nullable` counts as an
+    /// array of the type inside it, and a pointer counts as an `object`.
     pub fn is_assignable_from(&'static self, other: Cls) -> bool {
-        let (ours, theirs) = (self.shape(), other.shape());
+        let ours = self.shape();
+        let theirs = other.shape();
         match (ours.element, theirs.element) {
             _ if self == other || ours.code == code::OBJECT => true,
             (Some(ours_element), Some(element)) if ours.rank > 0 && ours.rank == theirs.rank => {
@@ -197,7 +203,8 @@ impl Class {
         inner.unwrap_or(self)
     }
 
-    /// Of the variant generic types, the host has `Action<in T>` and `Func<out T>`.
+    /// Whether `other` converts to this class through generic variance. The host implements
+    /// variance only for `Action<in T>` and `Func<out T>`.
     fn is_variant_of(&self, other: Cls) -> bool {
         let Some(definition) = self.definition.filter(|&it| Some(it) == other.definition) else {
             return false;
@@ -268,12 +275,15 @@ impl std::hash::Hash for Class {
     }
 }
 
-/// A class, by value or by reference: the class's address with a tag, so that neither passes for the other.
+/// The host's `Il2CppType`: a class that is passed by value or by reference.
+///
+/// It is the class's address with a tag in the low bits. The tag is never zero, so code that
+/// confuses a type with a class does not work by accident.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
 pub struct Type(NonNull<Class>);
 
-// SAFETY: it stands for a `&'static Class`.
+// SAFETY: a `Type` is a tagged `&'static Class`, and classes are shared between threads.
 unsafe impl Send for Type {}
 
 impl Type {
@@ -299,7 +309,8 @@ impl Type {
         self.0.addr().get() & Self::BY_REFERENCE != 0
     }
 
-    /// Whether an invoker's `args` holds a pointer to such an argument, and not the argument itself.
+    /// Whether this is a value type that is passed by value. An invoker's `args` holds a pointer to
+    /// such an argument, instead of the argument itself.
     pub fn is_value(self) -> bool {
         !self.is_by_reference() && self.class().is_value_type()
     }

@@ -48,7 +48,7 @@ pub fn raise(exception: Obj) -> ! {
     if lifecycle::current_thread().is_none() {
         crash("an exception was raised on a thread that is not attached");
     }
-    // SAFETY: it only throws, and its ABI may unwind.
+    // SAFETY: the function only throws a C++ exception, and it is declared as `C-unwind`.
     unsafe { il2cpp_host_throw(exception) }
 }
 
@@ -56,12 +56,12 @@ pub fn throw(class: &str, message: &str) -> ! {
     raise(&Exception::new(named(class), message).object)
 }
 
-/// Fails as managed code does on a null argument.
+/// Unwraps an argument, or throws `ArgumentNullException` as managed code does.
 pub fn non_null<T>(argument: Option<T>) -> T {
     argument.unwrap_or_else(|| throw("System.ArgumentNullException", "Value cannot be null."))
 }
 
-/// Stops a managed exception. A panic passes through.
+/// Runs `body` and catches a managed exception. A Rust panic is not caught.
 pub fn catch<R>(body: impl FnOnce() -> R) -> Result<R, Obj> {
     fn run<F: FnMut()>(mut body: F) -> Option<Obj> {
         unsafe extern "C-unwind" fn enter<F: FnMut()>(body: *mut u8) {
@@ -72,7 +72,8 @@ pub fn catch<R>(body: impl FnOnce() -> R) -> Result<R, Obj> {
         unsafe { il2cpp_host_catch(enter::<F>, ptr::from_mut(&mut body).cast()) }
     }
 
-    let (mut body, mut result) = (Some(body), None);
+    let mut body = Some(body);
+    let mut result = None;
     match run(|| result = body.take().map(|body| body())) {
         Some(exception) => Err(exception),
         None => Ok(result.expect("the body has returned")),

@@ -1,5 +1,5 @@
-//! The Boehm collector, set up as IL2CPP does: incremental, with manual write barriers, and blind to
-//! the native heap and to statics.
+//! Bindings to the Boehm collector. It is configured as in IL2CPP: it is incremental, it relies on
+//! manual write barriers, and it scans neither the native heap nor statics.
 
 use std::ffi::{c_int, c_ulong};
 use std::ptr::{self, NonNull};
@@ -44,7 +44,7 @@ unsafe extern "C" {
     pub fn unlink(link: *mut usize) -> c_int;
     #[link_name = "GC_call_with_alloc_lock"]
     pub fn locked(body: unsafe extern "C" fn(*mut usize) -> *mut u8, link: *mut usize) -> *mut u8;
-    /// The write barrier. It only marks a page, so any address will do.
+    /// The write barrier. It only marks the address's page as dirty, so any address is safe.
     #[link_name = "GC_end_stubborn_change"]
     pub safe fn dirty(place: *const u8);
     /// The start of the block that holds an address, or null.
@@ -68,14 +68,15 @@ unsafe extern "C" {
 
 /// Starts the collector, with the calling thread registered.
 pub fn init(on_finalizers_ready: extern "C" fn()) {
-    // SAFETY: the collector's start-up sequence, which `il2cpp_init` runs once.
+    // SAFETY: this is the collector's start-up sequence, and `il2cpp_init` runs it only once.
     unsafe {
         GC_set_no_dls(1);
         GC_set_warn_proc(GC_ignore_warn_proc);
         GC_init();
         GC_set_finalize_on_demand(1);
         GC_set_finalizer_notifier(on_finalizers_ready);
-        // A test's heap is tiny, and without a floor it would spend its time stopping the world.
+        // A test's heap is tiny. Without a minimum of allocation between collections, the collector
+        // would run almost constantly.
         GC_set_min_bytes_allocd(1 << 20);
         GC_set_time_limit(3);
         GC_allow_register_threads();
@@ -83,7 +84,8 @@ pub fn init(on_finalizers_ready: extern "C" fn()) {
     }
 }
 
-/// Makes the calling thread's stack a root. It must be unregistered before it ends.
+/// Makes the collector scan the calling thread's stack. The thread must be unregistered before it
+/// ends.
 pub fn register_thread() {
     let mut base = [0; 2];
     // SAFETY: `base` is at least as large as `GC_stack_base`.
@@ -93,7 +95,7 @@ pub fn register_thread() {
     }
 }
 
-/// Zeroed memory, in which the collector follows pointers only if it is `traced`.
+/// Allocates zeroed memory. The collector follows the pointers in it only if `traced` is true.
 pub fn allocate(size: usize, traced: bool) -> NonNull<u8> {
     if traced {
         return checked(GC_malloc(size));
@@ -104,12 +106,12 @@ pub fn allocate(size: usize, traced: bool) -> NonNull<u8> {
     block
 }
 
-/// Zeroed memory that is a root until it is freed.
+/// Allocates zeroed memory that the collector scans but never collects. Only [`free`] releases it.
 pub fn allocate_fixed(size: usize) -> NonNull<u8> {
     checked(GC_malloc_uncollectable(size))
 }
 
-/// Has `finalizer` run once `block` is unreachable.
+/// Registers `finalizer` to run once `block` is unreachable.
 ///
 /// # Safety
 ///

@@ -1,4 +1,7 @@
-//! GC handles: 32-bit numbers up to Unity 2022, addresses in Unity 6. A freed one is reused at once.
+//! GC handles. A handle is a 32-bit number up to Unity 2022, and the address of its entry in Unity
+//! 6.
+//!
+//! A freed handle is reused at once.
 
 use std::ptr;
 
@@ -12,14 +15,15 @@ const PAGE: usize = 256;
 
 #[repr(C)]
 struct Entry {
-    /// The object's address; inverted in a weak entry, so that the collector does not see it.
+    /// The object's address. A weak entry stores it with the bits inverted, so that the collector
+    /// does not take it for a pointer.
     word: usize,
     number: u32,
     in_use: bool,
     weak: bool,
 }
 
-/// The addresses of all entries, by their number less one, and of the free ones.
+/// The addresses of the entries. Entry number `n` is at `all[n - 1]`.
 struct Table {
     all: Vec<usize>,
     free: Vec<usize>,

@@ -1,4 +1,4 @@
-//! Decides what kind of class a name stands for, and where its fields lie.
+//! Turns an open class into a class, a struct or an enum, and lays out its fields.
 
 use super::class::{Class, Cls, HEADER, PUBLIC, code};
 use super::registry::named;
@@ -21,7 +21,7 @@ impl Class {
         self
     }
 
-    /// Makes this a struct without fields as yet. [`Self::finish_struct`] completes it.
+    /// Makes this a struct with no fields yet. [`Self::finish_struct`] completes it.
     pub fn begin_struct(&'static self) -> Cls {
         self.make_class(named("System.ValueType"), &[])
             .edit(|shape| {
@@ -31,7 +31,8 @@ impl Class {
             })
     }
 
-    /// Pads a struct as C does, and up to the `size` of its `StructLayout`.
+    /// Pads a struct to its alignment as C does, and then up to `size`, which is the `Size` of its
+    /// `StructLayout`. A struct with explicit offsets takes exactly `size` bytes if its fields fit.
     pub fn finish_struct(&'static self, size: usize) -> Cls {
         let natural = self.size().next_multiple_of(self.align());
         let packed = self.shape().flags & EXPLICIT_LAYOUT != 0 && size >= self.size();

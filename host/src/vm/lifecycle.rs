@@ -1,4 +1,4 @@
-//! The runtime's start and end, and the threads that are attached in between.
+//! Starts the runtime and shuts it down, and attaches and detaches threads.
 
 use std::ffi::c_void;
 use std::ptr;
@@ -17,12 +17,15 @@ static ATTACHED: AtomicUsize = AtomicUsize::new(0);
 static IS_SHUTTING_DOWN: AtomicBool = AtomicBool::new(false);
 static FINALIZER_THREAD: OnceLock<Thread> = OnceLock::new();
 
-/// An uncollectable block that holds the calling thread's managed thread. As in IL2CPP, the key's
-/// destructor detaches a thread that ends while it is attached. On Android that happens before the
-/// destructors of a mod's own thread-locals run, because they have later keys.
+/// The pthread key of an uncollectable block that holds the calling thread's managed `Thread`.
+///
+/// As in IL2CPP, the key's destructor detaches a thread that ends while it is attached. On Android
+/// that happens before the destructors of a mod's own thread-locals run, because their keys were
+/// created later.
 static CURRENT: LazyLock<libc::pthread_key_t> = LazyLock::new(|| {
     unsafe extern "C" fn detach_ending_thread(root: *mut c_void) {
-        // SAFETY: the key holds only what `enter` made, and has been cleared.
+        // SAFETY: the key only ever holds a block from `enter`, and pthread cleared the key before
+        // it called this destructor.
         unsafe { leave(root.cast()) };
     }
     let mut key = 0;
@@ -48,8 +51,8 @@ pub fn init(define_types: fn()) {
     phase::set(Phase::Running);
 }
 
-/// Waits, as the real runtime does, until every other attached thread has ended. The calling thread
-/// goes on looking attached.
+/// Waits until every other attached thread has ended, as the real runtime does. Afterwards
+/// `il2cpp_thread_current` still reports the calling thread as attached.
 pub fn shutdown() {
     IS_SHUTTING_DOWN.store(true, Ordering::SeqCst);
     while ATTACHED.load(Ordering::SeqCst) > usize::from(current_thread().is_some()) {
@@ -59,17 +62,17 @@ pub fn shutdown() {
 }
 
 pub fn current_thread() -> Option<Obj> {
-    // SAFETY: the key holds null, or what `enter` made.
+    // SAFETY: the key holds null or a block from `enter`, which holds a reference.
     unsafe { current_root().cast::<Obj>().as_ref().copied() }
 }
 
 fn current_root() -> *mut u8 {
-    // SAFETY: the key exists for good.
+    // SAFETY: the key is never deleted.
     unsafe { libc::pthread_getspecific(*CURRENT).cast() }
 }
 
 fn set_current_root(root: *mut u8) {
-    // SAFETY: the key exists for good.
+    // SAFETY: the key is never deleted.
     unsafe { libc::pthread_setspecific(*CURRENT, root.cast()) };
 }
 
@@ -87,21 +90,25 @@ pub fn detach(thread: Obj) {
     if current_thread() != Some(thread) {
         crash("il2cpp_thread_detach was not given the calling thread");
     }
-    // IL2CPP waits for a signal that only the key's destructor gives, and detaching removes that.
+    // IL2CPP's shutdown waits for a signal from the key's destructor. Detaching clears the key, so
+    // the destructor would never run.
     if IS_SHUTTING_DOWN.load(Ordering::SeqCst) {
         crash("a thread was detached during il2cpp_shutdown, which would wait for it for ever");
     }
     let root = current_root();
     set_current_root(ptr::null_mut());
-    // SAFETY: the key held it, and has been cleared.
+    // SAFETY: `root` came from this thread's key, which has just been cleared.
     unsafe { leave(root) };
 }
 
+/// Undoes [`attach`] for the calling thread.
+///
 /// # Safety
 ///
-/// [`enter`] made `root` on this thread, and it is not used again.
+/// `root` must be the block that [`enter`] allocated on this thread, and must not be used again.
 unsafe fn leave(root: *mut u8) {
-    // SAFETY: the caller's contract, which also shows that the thread is registered.
+    // SAFETY: the caller guarantees that `enter` allocated `root` on this thread, and `enter` runs
+    // only on a thread that is registered with the collector.
     unsafe {
         gc::free(root);
         gc::unregister_thread();
@@ -109,6 +116,7 @@ unsafe fn leave(root: *mut u8) {
     ATTACHED.fetch_sub(1, Ordering::SeqCst);
 }
 
+/// Creates the calling thread's managed `Thread`, and stores it under the pthread key.
 fn enter() -> Obj {
     let thread = Object::new_early(known!("System.Threading.Thread"));
     let root = gc::allocate_fixed(size_of::<Obj>()).as_ptr();

@@ -1,4 +1,4 @@
-//! `MethodInfo` records, the host's and a mod's alike, and calls through their invokers.
+//! Reads a `MethodInfo`, whether it belongs to one of the host's methods or is a mod's record.
 
 use std::ffi::{CStr, c_char};
 use std::ptr::NonNull;
@@ -14,7 +14,8 @@ pub const NO_VTABLE_INDEX: u16 = 0xffff;
 
 /// A function of any signature, or null.
 pub type Code = *const ();
-/// Where a record keeps what. Its code pointer is always first.
+
+/// The offsets of the fields of a `MethodInfo` in this era. The code pointer is always at offset 0.
 pub(super) struct Offsets {
     pub virtual_code: usize,
     pub invoker: usize,
@@ -52,19 +53,23 @@ pub(super) static AT: LazyLock<Offsets> = LazyLock::new(|| {
     at
 });
 
-/// The address of a record. Its getters are plain loads, which is how a mod learns the layout.
+/// A pointer to a `MethodInfo`.
+///
+/// The getters behind the C API are plain loads that check nothing, as in IL2CPP. The runtime crate
+/// relies on that when it probes for the layout.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
 pub struct Method(pub(super) NonNull<u8>);
 
-// SAFETY: a record is never freed, and the runtime does not write to it.
+// SAFETY: a `MethodInfo` is never freed, and the host does not write to one that it has published.
 unsafe impl Send for Method {}
 // SAFETY: as above.
 unsafe impl Sync for Method {}
 
 impl Method {
     fn read<T>(self, offset: usize) -> T {
-        // SAFETY: the offset is inside a record, and each caller names the type that lies there.
+        // SAFETY: the offset is inside a `MethodInfo`, and each caller's `T` is the type of that
+        // field.
         unsafe { self.0.add(offset).cast().read_unaligned() }
     }
 
@@ -112,7 +117,7 @@ impl Method {
         self.flags() & STATIC != 0
     }
 
-    /// Reads a pointer from the record, and crashes if it is null.
+    /// Reads a pointer from the `MethodInfo`, and crashes if it is null.
     pub(super) fn required<T>(self, offset: usize, what: &str) -> T {
         if self.read::<usize>(offset) == 0 {
             crash(&format!("a MethodInfo has no {what}"));
@@ -121,7 +126,7 @@ impl Method {
     }
 
     pub fn name(self) -> &'static CStr {
-        // SAFETY: a record's name is a C string that lives as long as the record.
+        // SAFETY: the name is a C string that lives as long as the `MethodInfo`.
         unsafe { CStr::from_ptr(self.required(AT.name, "name")) }
     }
 
@@ -133,13 +138,14 @@ impl Method {
         self.required(AT.return_type, "return type")
     }
 
-    /// Crashes unless reflection could describe this method.
+    /// Crashes if the `MethodInfo` lacks a class or a name, which real reflection reads unchecked.
     pub fn require_identity(self) {
         self.class();
         self.name();
     }
 
-    /// Crashes unless reflection could name this method's parameters.
+    /// Crashes if the `MethodInfo` lacks the metadata handle from which real reflection reads the
+    /// names of the parameters. A method of a generic instance needs none.
     pub fn require_metadata(self) {
         if self.class().definition.is_none() {
             self.required::<usize>(AT.handle, "metadata handle");
@@ -150,7 +156,8 @@ impl Method {
         let stride = if era() == Era::Unity2019 { 3 } else { 1 };
         (0..self.count()).map(move |index| {
             let entries: *const Type = self.required(AT.parameters, "parameters");
-            // SAFETY: there is an entry for each parameter, and it ends with the type.
+            // SAFETY: the array has `stride` words for each parameter, and the last of them is the
+            // type.
             unsafe { entries.add((index + 1) * stride - 1).read() }
         })
     }

@@ -1,4 +1,11 @@
-//! The stand-in's machinery: metadata, objects, the collector and threads.
+//! The core of the host: metadata, objects, the collector and threads.
+//!
+//! Two groups of these modules depend on each other, because the things that they model do:
+//!
+//! - A [`class`] lists its methods, and a [`method`] names its class and the types in its signature.
+//! - Creating an [`object`] can throw an [`exception`], and finalizing one makes a [`call`]. An
+//!   exception and a call's boxed result are themselves objects, and so is the thread that
+//!   [`lifecycle`] must have attached before an exception is thrown.
 
 pub mod builtin;
 pub mod call;
@@ -26,12 +33,12 @@ pub fn lock() -> ReentrantMutexGuard<'static, ()> {
 #[cold]
 pub fn crash(reason: &str) -> ! {
     use std::io::Write;
-    // Not `eprintln!`, whose text the test harness would capture and lose.
+    // The test harness captures what `eprintln!` writes, and would lose it in the abort.
     let _ = writeln!(std::io::stderr(), "il2cpp-delegates-host: {reason}");
     std::process::abort()
 }
 
-/// Metadata lives as long as the process.
+/// Allocates a piece of metadata, which lives as long as the process.
 pub fn leak<T>(value: T) -> &'static T {
     Box::leak(Box::new(value))
 }

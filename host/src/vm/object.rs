@@ -1,6 +1,7 @@
 //! Objects, strings, arrays and boxes, laid out as in IL2CPP.
 //!
-//! A reference to one is `'static` in name only: it is good while it is on an attached thread's stack.
+//! References to these types are declared `'static`, but the collector does not know about Rust's
+//! lifetimes. A local reference is valid only while it is on the stack of an attached thread.
 
 use std::cell::UnsafeCell;
 use std::ptr::{self, NonNull};
@@ -16,7 +17,8 @@ pub type Obj = &'static Object;
 #[repr(C)]
 pub struct Object {
     pub class: Cls,
-    /// Unused; the cell tells the compiler that what follows the header may change.
+    /// The host never uses the monitor. The `UnsafeCell` tells the compiler that the memory behind
+    /// a `&Object` may change.
     monitor: UnsafeCell<usize>,
 }
 
@@ -52,12 +54,12 @@ impl Object {
         object
     }
 
-    /// An object that is never collected.
+    /// Allocates an object that is never collected.
     pub fn new_fixed(class: Cls) -> Obj {
         Self::place(gc::allocate_fixed(class.shape().instance_size), class)
     }
 
-    /// An ordinary object, which may be made while `il2cpp_init` is still running.
+    /// Allocates an ordinary object. Unlike [`new`](Self::new), this works during `il2cpp_init`.
     pub fn new_early(class: Cls) -> Obj {
         Self::place(gc::allocate(class.shape().instance_size, true), class)
     }
@@ -79,7 +81,7 @@ impl Object {
         ptr::from_ref(self).cast_mut().cast()
     }
 
-    /// Where the fields, or a boxed value, begin.
+    /// Returns the address after the header, where the fields or a boxed value begin.
     pub fn data(&self) -> *mut u8 {
         self.address().wrapping_add(HEADER)
     }
@@ -88,12 +90,12 @@ impl Object {
     ///
     /// `T` must be the layout of the object's class or of one of its parents.
     pub unsafe fn cast<T>(&self) -> &'static T {
-        // SAFETY: the caller vouches for the layout.
+        // SAFETY: the caller guarantees that the object has the layout `T`.
         unsafe { &*self.address().cast() }
     }
 }
 
-/// Throws if the class's static constructor would. No class of the host has one that does more.
+/// Imitates the class's static constructor. In the host, all that one can do is throw.
 pub fn run_static_constructor(class: Cls) {
     if class.shape().static_constructor_throws {
         let name = &class.full_name;
@@ -102,7 +104,7 @@ pub fn run_static_constructor(class: Cls) {
     }
 }
 
-/// A field or an element that holds a reference. Stores pass the write barrier.
+/// A field or an array element that holds a reference. Every store goes through the write barrier.
 #[repr(transparent)]
 pub struct Reference<T = Object>(AtomicPtr<T>);
 
@@ -111,12 +113,12 @@ impl<T: 'static> Reference<T> {
     ///
     /// `place` must hold a reference to a `T`, or null.
     pub unsafe fn at(place: *mut u8) -> &'static Self {
-        // SAFETY: the caller vouches for the place.
+        // SAFETY: the caller guarantees that `place` holds a reference.
         unsafe { &*place.cast() }
     }
 
     pub fn get(&self) -> Option<&'static T> {
-        // SAFETY: a slot holds null or an object, which it keeps alive.
+        // SAFETY: a `Reference` holds null or an object, which it keeps alive.
         unsafe { self.0.load(Ordering::Acquire).as_ref() }
     }
 
@@ -125,9 +127,10 @@ impl<T: 'static> Reference<T> {
         self.barrier(value);
     }
 
-    /// Stores `value` if the slot holds `expected`, and returns what it held.
+    /// Stores `value` if the current value is `expected`. Returns the previous value either way.
     pub fn compare_exchange(&self, value: Option<&T>, expected: Option<&T>) -> Option<&'static T> {
-        let (new, old) = (Self::raw(value), Self::raw(expected));
+        let new = Self::raw(value);
+        let old = Self::raw(expected);
         let (Ok(held) | Err(held)) =
             self.0
                 .compare_exchange(old, new, Ordering::SeqCst, Ordering::SeqCst);
@@ -148,7 +151,8 @@ impl<T: 'static> Reference<T> {
 
     fn barrier(&self, value: Option<&T>) {
         gc::dirty(self.0.as_ptr().cast());
-        // Until the page is dirty, only the stack shows the value to the collector.
+        // Keep `value` on the stack until the page is marked dirty. Before that, an incremental
+        // collection can find it nowhere else.
         std::hint::black_box(value);
     }
 
@@ -184,12 +188,12 @@ impl Str {
     }
 
     pub fn units(&self) -> &[u16] {
-        // SAFETY: that many units follow, and never change.
+        // SAFETY: `length` code units follow the header, and a string never changes.
         unsafe { slice::from_raw_parts(self.units.as_ptr(), self.length as usize) }
     }
 }
 
-/// An array. `T` is the layout of its elements, where they are references.
+/// An array. If its elements are references, `T` is the layout of the objects that they refer to.
 #[repr(C)]
 pub struct Array<T = Object> {
     pub object: Object,
@@ -205,7 +209,8 @@ struct Bounds {
 }
 
 impl<T: 'static> Array<T> {
-    /// An array of `class`, with a length and a lower bound for each dimension.
+    /// Allocates an array whose class is `class`, with a length and a lower bound for each
+    /// dimension.
     pub fn new(class: Cls, lengths: &[usize], lower_bounds: Option<&[usize]>) -> &'static Self {
         let element = class
             .shape()
@@ -237,11 +242,12 @@ impl<T: 'static> Array<T> {
         }
     }
 
-    /// An array of references. `items` may allocate, as nothing is kept off the stack.
+    /// Allocates an array of references. `items` may itself allocate, because each item goes
+    /// straight into the array and is never held where the collector cannot see it.
     pub fn of(element: Cls, items: impl Iterator<Item = &'static T> + Clone) -> &'static Self {
         let array = Self::new(array_of(element, 1), &[items.clone().count()], None);
-        for (slot, item) in array.elements().iter().zip(items) {
-            slot.set(Some(item));
+        for (place, item) in array.elements().iter().zip(items) {
+            place.set(Some(item));
         }
         array
     }
@@ -266,7 +272,7 @@ impl<T: 'static> Array<T> {
     }
 }
 
-/// Where a `Nullable` keeps its flag and its value.
+/// Returns the offsets of a `Nullable`'s flag and of its value.
 fn nullable_offsets(class: Cls) -> (usize, usize) {
     let offset = |is_value: bool| {
         let mut fields = class.shape().fields.iter();
@@ -276,7 +282,8 @@ fn nullable_offsets(class: Cls) -> (usize, usize) {
     (offset(false), offset(true))
 }
 
-/// Boxes the `class` at `value`. A reference is itself, and a `Nullable` is null or its value's box.
+/// Boxes the value of the type `class` at `value`. A reference is returned as it is. A `Nullable`
+/// becomes null if it is empty, and otherwise the box of the value inside it.
 ///
 /// # Safety
 ///
@@ -307,7 +314,8 @@ pub unsafe fn boxed(class: Cls, value: *const u8) -> Option<Obj> {
 ///
 /// # Safety
 ///
-/// `place` must have room for a value of that class, and be on the stack if that holds references.
+/// `place` must have room for a value of that class. If the class holds references, `place` must be
+/// on the stack, because this function runs no write barrier.
 pub unsafe fn unbox(class: Cls, object: Option<Obj>, place: *mut u8) {
     // SAFETY: every write is inside the place, and the read inside a box of the right class.
     unsafe {

@@ -20,7 +20,8 @@ pub struct ModInfo {
     version_long: u64,
 }
 
-/// Called first. In `early_mods` that is before IL2CPP is up.
+/// The loader calls this first. If the mod is in the `early_mods` folder, IL2CPP is not running
+/// yet.
 #[unsafe(no_mangle)]
 pub extern "C" fn setup(info: &mut ModInfo) {
     info.id = concat!(env!("CARGO_PKG_NAME"), "\0").as_ptr().cast();
@@ -29,8 +30,9 @@ pub extern "C" fn setup(info: &mut ModInfo) {
     log_failures();
 }
 
-/// Logs each failure of a callback, and throws nothing into the game. An exception would skip the
-/// event's other subscribers, and end the game if the event was raised under a hook.
+/// Logs each failure of a callback, instead of throwing an exception into the game. An exception
+/// would skip the event's other subscribers, and would end the game if the event was raised from
+/// inside a mod's hook.
 pub fn log_failures() {
     il2cpp_delegates::set_error_handler(|error| {
         log(format!("a callback failed: {error}"));
@@ -38,18 +40,19 @@ pub fn log_failures() {
     });
 }
 
-/// Called right after `il2cpp_init`, but only in `early_mods`.
+/// The loader calls this right after `il2cpp_init`, but only if the mod is in `early_mods`.
 #[unsafe(no_mangle)]
 pub extern "C" fn load() {
     guard("load", connect);
 }
 
-/// Called as the first scene loads.
+/// The loader calls this while the first scene loads.
 #[unsafe(no_mangle)]
 pub extern "C" fn late_load() {
     guard("late_load", || {
         connect()?;
-        // The loader may call `unload` only after IL2CPP is gone, so the mod stops at `quitting`.
+        // The loader may not call `unload` until IL2CPP has shut down, which is too late to
+        // unsubscribe. The mod therefore unloads itself when the game raises `quitting`.
         let quit = Action::new(|| unload())?;
         let quitting = quit.subscribe_static::<Application>("quitting")?;
         let mut subscriptions = crate::start()?;
@@ -59,7 +62,8 @@ pub extern "C" fn late_load() {
     });
 }
 
-/// Called before `dlclose`. The code stays in memory, for any delegate that the game still holds.
+/// The loader calls this before `dlclose`. The mod's code stays in memory afterwards (see
+/// `build.rs`), because the game may still hold its delegates.
 #[unsafe(no_mangle)]
 pub extern "C" fn unload() {
     guard("unload", || {
@@ -69,7 +73,8 @@ pub extern "C" fn unload() {
     });
 }
 
-/// Logs an error, and stops a panic, which would end the game at the loader.
+/// Runs the work of an entry point and logs its error. It also catches a panic, which would end the
+/// game if it reached the loader.
 fn guard(entry: &str, work: fn() -> Result<()>) {
     if let Ok(Err(error)) = panic::catch_unwind(work) {
         log(format!("{entry} failed: {error}"));
@@ -84,8 +89,8 @@ fn connect() -> Result<()> {
     il2cpp_delegates::init()
 }
 
-/// The loader's handle to libil2cpp.so. It is looked up, not linked, so that the mod builds without
-/// the loader and runs on a desktop.
+/// Returns the loader's handle to libil2cpp.so. The mod looks the loader up at run time instead of
+/// linking to it, so that it builds without the loader and runs on a desktop.
 fn libil2cpp() -> Option<*mut c_void> {
     // SAFETY: `RTLD_NOLOAD` runs no code, and the loader declares that variable as a `void*`.
     unsafe {

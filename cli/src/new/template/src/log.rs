@@ -1,4 +1,4 @@
-//! The mod's log. On Android, `println!` goes nowhere.
+//! The mod's log. It goes to logcat on Android, which discards the output of `println!`.
 
 use std::fmt::Display;
 
@@ -14,7 +14,8 @@ pub fn log(message: impl Display) {
     }
     const INFO: c_int = 4;
 
-    let (tag, text) = (format!("{TAG}\0"), format!("{message}\0"));
+    let tag = format!("{TAG}\0");
+    let text = format!("{message}\0");
     // SAFETY: both strings are terminated.
     unsafe { __android_log_write(INFO, tag.as_ptr().cast(), text.as_ptr().cast()) };
 }
@@ -29,7 +30,7 @@ pub fn log(message: impl Display) {
 #[cfg(test)]
 thread_local!(static LINES: std::cell::RefCell<Vec<String>> = Default::default());
 
-/// What this test has logged since it last asked.
+/// Returns the lines that this thread has logged since the last call.
 #[cfg(test)]
 pub fn take() -> Vec<String> {
     LINES.take()

@@ -1,4 +1,4 @@
-//! Plays the game's part, on a stand-in for IL2CPP.
+//! Tests the mod on a desktop. The tests play the game's part on the host, which imitates IL2CPP.
 
 use il2cpp_delegates::common::Action;
 use il2cpp_delegates::{Error, Result};

@@ -45,7 +45,7 @@ fn make_checkout(checkout: &Path) {
 }
 
 #[test]
-fn makes_a_mod_of_this_version() {
+fn makes_a_mod_from_the_checkout_that_the_command_was_built_from() {
     let here = tempdir().unwrap();
     succeed(here.path(), &["new", "My--Mod"]);
     let folder = here.path().join("My--Mod");
@@ -54,8 +54,10 @@ fn makes_a_mod_of_this_version() {
     let manifest = manifest(&folder);
     assert_eq!(manifest["package"]["name"].as_str(), Some("My--Mod"));
     assert_eq!(manifest["lib"]["name"].as_str(), Some("my_mod"));
-    for dependency in dependencies(&folder) {
-        assert_eq!(dependency.as_str(), Some(env!("CARGO_PKG_VERSION")));
+    let checkout = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
+    for (dependency, part) in dependencies(&folder).iter().zip(["", "codegen", "host"]) {
+        let path = dependency["path"].as_str().unwrap();
+        assert_eq!(Path::new(path), checkout.join(part));
     }
     let workflow = fs::read_to_string(folder.join(".github/workflows/ci.yml")).unwrap();
     assert!(workflow.contains("release/libmy_mod.so"));

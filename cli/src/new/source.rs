@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{bail, ensure};
+use anyhow::{Context, bail, ensure};
 use toml_writer::ToTomlValue;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -20,7 +20,7 @@ impl Source {
     /// builds the mod.
     pub fn find(text: Option<&str>) -> anyhow::Result<Self> {
         let Some(text) = text else {
-            return Ok(Self::Registry);
+            return Self::of_command(Path::new(env!("CARGO_MANIFEST_DIR")));
         };
         if let Some((scheme, rest)) = text.split_once("://") {
             ensure!(
@@ -42,13 +42,31 @@ impl Source {
             }
             bail!("`{text}` is neither a folder nor a git URL");
         }
+        Self::checkout(checkout)
+    }
+
+    /// Returns the source that this command was built from, given its package's folder. That source
+    /// is known to have the crates at this version, which crates.io may not.
+    fn of_command(package: &Path) -> anyhow::Result<Self> {
+        // A checkout has the package in `cli`. Cargo unpacks a registry's package into a folder
+        // that is named after the package.
+        match package.parent().filter(|_| package.ends_with("cli")) {
+            Some(checkout) => Self::checkout(checkout).context(
+                "the checkout that this command was built from is gone, so give `--source`",
+            ),
+            None => Ok(Self::Registry),
+        }
+    }
+
+    fn checkout(folder: &Path) -> anyhow::Result<Self> {
         for manifest in ["Cargo.toml", "codegen/Cargo.toml", "host/Cargo.toml"] {
             ensure!(
-                checkout.join(manifest).is_file(),
-                "`{text}` is not a checkout of il2cpp-delegates: it has no {manifest}"
+                folder.join(manifest).is_file(),
+                "`{}` is not a checkout of il2cpp-delegates: it has no {manifest}",
+                folder.display()
             );
         }
-        Ok(Self::Checkout(checkout.to_owned()))
+        Ok(Self::Checkout(folder.to_owned()))
     }
 
     /// Returns the TOML value of a dependency on one of the crates. `folder` is where a checkout
@@ -88,5 +106,27 @@ impl fmt::Display for Source {
             Self::Checkout(checkout) => write!(f, "`{}`", checkout.display()),
             Self::Git(url) => write!(f, "`{url}`"),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_packaged_command_uses_the_packages_of_its_version() {
+        let package = format!("registry/il2cpp-delegates-cli-{VERSION}");
+        let source = Source::of_command(Path::new(&package)).unwrap();
+        for folder in ["", "codegen", "host"] {
+            assert_eq!(source.dependency(folder), format!("\"{VERSION}\""));
+        }
+    }
+
+    #[test]
+    fn a_command_whose_checkout_is_gone_asks_for_a_source() {
+        let error = Source::of_command(Path::new("moved/cli")).err().unwrap();
+        let message = format!("{error:#}");
+        assert!(message.contains("give `--source`"), "{message}");
+        assert!(message.contains("`moved` is not a checkout"), "{message}");
     }
 }

@@ -51,7 +51,7 @@ pub extern "C" fn load() {
 pub extern "C" fn late_load() {
     guard("late_load", || {
         connect()?;
-        // The loader may not call `unload` until IL2CPP has shut down, which is too late to
+        // The loader might not call `unload` until IL2CPP has shut down, which is too late to
         // unsubscribe. The mod therefore unloads itself when the game raises `quitting`.
         let quit = Action::new(|| unload())?;
         let quitting = quit.subscribe_static::<Application>("quitting")?;

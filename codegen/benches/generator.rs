@@ -1,5 +1,5 @@
-//! What the generator costs in a build script as Cargo builds it by default, and in a release
-//! build. Each figure is the best of five runs of a process of its own.
+//! Measures the generator's time and memory, both as an unoptimised build script, which is Cargo's
+//! default, and in a release build. Each figure is the best of five runs, each in a new process.
 
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
@@ -64,7 +64,7 @@ fn main() -> io::Result<()> {
     fs::remove_file(folder.join("dump.cs"))
 }
 
-/// Has Cargo build a mod's usual `build.rs`, and returns the program.
+/// Builds a mod's usual `build.rs` with Cargo, and returns the path of the executable.
 fn build_script(folder: &Path) -> io::Result<PathBuf> {
     let manifest = format!(
         "[package]\nname = 'subject'\nedition = '2024'\n[lib]\npath = 'lib.rs'\n\
@@ -98,7 +98,8 @@ fn build_script(folder: &Path) -> io::Result<PathBuf> {
     Ok(fs::read_to_string(folder.join("program"))?.into())
 }
 
-/// Seconds of CPU time over all threads, seconds of wall time, and peak megabytes.
+/// Returns the CPU time of all threads and the wall time in seconds, and the peak memory in
+/// megabytes.
 fn best_of_five(program: &Path, folder: &Path) -> io::Result<[f64; 3]> {
     let mut best = [f64::INFINITY; 3];
     for _ in 0..5 {
@@ -126,7 +127,7 @@ fn section(name: &str, count: usize, entry: impl Fn(usize) -> String) -> String 
     (0..count).fold(format!("[{name}]\n"), |text, n| text + &entry(n) + "\n")
 }
 
-/// Each has three parameters, and every tenth brings a new class.
+/// Declares delegates of three parameters each. Every tenth delegate names a new class.
 fn delegates(count: usize) -> String {
     section("delegates", count, |n| {
         let signature = format!(
@@ -149,7 +150,7 @@ fn structs(count: usize) -> String {
     })
 }
 
-/// The same delegates, by name alone.
+/// Declares the same delegates as [`delegates`], but takes their signatures from the dump.
 fn dumped(count: usize) -> String {
     "dump = 'dump.cs'\n".to_owned()
         + &section("delegates", count, |n| {
@@ -157,7 +158,8 @@ fn dumped(count: usize) -> String {
         })
 }
 
-/// A dump with a type for every 1,100 bytes and a line for every 40, much as real ones have.
+/// Writes a dump of about `size` bytes. Like a real dump, it has a type for every 1,100 bytes and a
+/// line for every 40.
 fn write_dump(path: &Path, size: usize) -> io::Result<()> {
     let address = "\n\t// RVA: 0x1A2B3C4 Offset: 0x1A2B3C4 VA: 0x1A2B3C4\n";
     let fields: String = (0..10)

@@ -1,4 +1,4 @@
-//! What is wrong with an input, and how that is shown.
+//! Errors and warnings, and how they are printed.
 
 use std::fmt;
 use std::ops::Range;
@@ -40,7 +40,7 @@ impl Problem {
         Self::unplaced(message).at(span)
     }
 
-    /// An error about a file as a whole.
+    /// Creates an error that has no span, such as one about a file as a whole.
     pub fn unplaced(message: impl Into<String>) -> Self {
         Self {
             span: None,
@@ -78,14 +78,15 @@ impl Problem {
         self
     }
 
-    /// Explains this problem by another, whose place is dropped.
+    /// Adds the message and the advice of `cause` to this problem. The span of `cause` is not
+    /// shown.
     pub fn because(self, cause: &Self) -> Self {
         let mut problem = self.note(&cause.message);
         problem.advice.extend_from_slice(&cause.advice);
         problem
     }
 
-    /// Adds "did you mean" if one of `known` is near `typed`.
+    /// Adds a "did you mean" line if one of the `known` names resembles `typed`.
     pub fn suggest<'a>(self, typed: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         match nearest(typed, known.into_iter().map(|name| (name, name))) {
             Some(name) => self.help(format!("did you mean `{name}`?")),
@@ -94,12 +95,13 @@ impl Problem {
     }
 }
 
-/// The value whose name is nearest to `typed`, if it is near enough to have been meant.
+/// Returns the value whose name is nearest to `typed`, if it is near enough for `typed` to be a
+/// misspelling of it.
 pub(crate) fn nearest<'a, T>(
     typed: &str,
     known: impl IntoIterator<Item = (&'a str, T)>,
 ) -> Option<T> {
-    // Comparing takes quadratic time, and nobody types a longer name.
+    // Computing an edit distance takes quadratic time, so a very long name gets no suggestion.
     let typed = (typed.len() <= 256).then(|| typed.to_lowercase())?;
     let tolerance = (typed.len() / 3).clamp(1, 3);
     known
@@ -133,22 +135,22 @@ impl Diagnostics {
         }
     }
 
-    /// A problem that has no place in a text.
+    /// Wraps a single problem that has no span.
     pub(crate) fn alone(problem: Problem) -> Self {
         Self::new("", "", vec![problem])
     }
 
-    /// How many errors and warnings there are.
+    /// Returns the number of errors and warnings.
     pub fn len(&self) -> usize {
         self.problems.len()
     }
 
-    /// Whether there is nothing to show.
+    /// Returns whether there are no errors and no warnings.
     pub fn is_empty(&self) -> bool {
         self.problems.is_empty()
     }
 
-    /// Each problem on one line, after its place.
+    /// Returns one line for each problem, with its file, line number and message.
     pub(crate) fn summaries(&self) -> impl Iterator<Item = String> {
         self.problems
             .iter()
@@ -159,7 +161,7 @@ impl Diagnostics {
             })
     }
 
-    /// The number and the bytes of the line on which `span` starts.
+    /// Returns the number and the byte range of the line on which `span` starts.
     fn line_of(&self, span: Span) -> (usize, Range<usize>) {
         let (before, after) = self
             .text
@@ -192,7 +194,8 @@ impl Diagnostics {
     }
 }
 
-/// Escapes control characters, so that quoted input cannot drive a terminal or Cargo.
+/// Escapes control characters, so that input which a message quotes cannot send commands to a
+/// terminal or to Cargo.
 fn visible(text: &str) -> String {
     let escape = |c: char| {
         if c.is_control() {
@@ -222,7 +225,8 @@ impl fmt::Display for Diagnostics {
     }
 }
 
-/// The same as `Display`, so that `unwrap` and `?` in `main` stay readable.
+/// Prints the same text as `Display`, so that the output of `unwrap`, or of `?` in `main`, is
+/// readable.
 impl fmt::Debug for Diagnostics {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{self}")

@@ -1,9 +1,10 @@
-//! The running total that bounds what a file expands to.
+//! Counts how many bytes a file expands to, and enforces the limit on that total.
 //!
-//! The other limits each bound one declaration, but declarations multiply. A short name stands for
-//! a long one, a description repeats every struct that it reaches, and a handler repeats its
-//! delegate's signature. Each such copy is counted before the next is made, so the generator's time
-//! and memory follow the size of its input and this total.
+//! The other limits each apply to one declaration, but a small file can still produce a huge
+//! output. A short name stands for a long one, a description repeats every struct that it reaches,
+//! and a handler repeats its delegate's signature. Each such copy is counted before the next is
+//! made, so the generator's time and memory are proportional to the size of its input plus this
+//! total.
 
 use std::cell::Cell;
 
@@ -11,7 +12,8 @@ use crate::diagnostics::{Problem, Span};
 use crate::limits;
 use crate::syntax::{Name, Parsed, Signature, Type};
 
-/// What a name counts for besides its text. It takes memory however short it is.
+/// The bytes that are counted for each name in addition to its text. Even a short name takes
+/// memory.
 const OVERHEAD: usize = 32;
 
 pub(crate) struct Expansion {

@@ -1,4 +1,4 @@
-//! The generator of `il2cpp-delegates`: a `delegates.toml` in, Rust out.
+//! The generator of `il2cpp-delegates`, which turns a `delegates.toml` into Rust code.
 //!
 //! Call [`generate`] from `build.rs`:
 //!
@@ -33,7 +33,6 @@ mod model;
 mod names;
 mod primitive;
 mod rust;
-mod shape;
 mod source;
 mod syntax;
 mod type_source;
@@ -45,7 +44,7 @@ pub use builder::{Builder, Generated};
 pub use diagnostics::Diagnostics;
 
 use diagnostics::Problem;
-use model::ItemTable;
+use model::Describe;
 
 /// Generates `$OUT_DIR/<file stem>.rs` from the declarations at `path`, for a build script.
 ///
@@ -71,7 +70,7 @@ fn generate_for_cargo(path: &Path) -> Result<(), Diagnostics> {
         .write_to(&out)
         .map_err(|error| fail(format!("cannot write `{}`: {error}", out.display())))?;
     for input in generated.inputs() {
-        // Cargo reads lines, so a path must not be able to start another.
+        // Cargo takes each line for an instruction, so a line feed in a path must not be printed.
         println!(
             "cargo::rerun-if-changed={}",
             input.to_string_lossy().replace('\n', " ")
@@ -83,7 +82,8 @@ fn generate_for_cargo(path: &Path) -> Result<(), Diagnostics> {
     Ok(())
 }
 
-/// The description of every delegate and type that the file generates, for the test host.
+/// Returns the description of every delegate and type that the file generates. The host defines its
+/// classes from these.
 #[doc(hidden)]
 pub fn __descriptions(path: &Path) -> Result<Vec<String>, Diagnostics> {
     let model = Builder::new(path).checked()?.model;
@@ -98,7 +98,8 @@ pub fn __descriptions(path: &Path) -> Result<Vec<String>, Diagnostics> {
     Ok(delegates.chain(types).collect())
 }
 
-/// The TOML that declares `types` as `dump` has them, and any warnings, for the command line.
+/// Returns the TOML that declares `types` as `dump` defines them, and any warnings. This implements
+/// the command line's `import`.
 #[doc(hidden)]
 pub fn __import(dump: &Path, types: &[String]) -> Result<(String, Diagnostics), Diagnostics> {
     import::import(dump, types)

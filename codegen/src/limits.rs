@@ -1,31 +1,33 @@
-//! Bounds on the input, all far above real use. `docs/delegates-toml.md` lists them.
+//! Limits on the input. Each is far above what a real mod needs, and `docs/delegates-toml.md` lists
+//! them all.
 
-/// Mebibytes in a `delegates.toml`.
+/// The size of a `delegates.toml`, in mebibytes.
 pub const MANIFEST_MIB: u64 = 16;
-/// Mebibytes in a dump.
+/// The size of a dump, in mebibytes.
 pub const DUMP_MIB: u64 = 512;
-/// Bytes in one type, field or signature as it is written.
+/// The length in bytes of one type, field or signature as it is written.
 pub const TEXT: usize = 32 * 1024;
-/// Levels of type arguments, arrays and pointers in one type.
+/// How deep type arguments, arrays and pointers may nest in one type.
 pub const NESTING: usize = 32;
-/// Names, arrays and pointers in one type, once its type parameters are filled in.
+/// The number of names, arrays and pointers in one type, after its type parameters are substituted.
 pub const TYPE_PARTS: usize = 256;
-/// Dimensions of an array; the runtime's own limit.
+/// The number of an array's dimensions. IL2CPP has the same limit.
 pub const RANK: usize = 32;
-/// Parameters of a delegate.
+/// The number of a delegate's parameters.
 pub const PARAMETERS: usize = 16;
-/// Levels of structs within structs.
+/// How deep structs may nest within structs.
 pub const STRUCT_NESTING: usize = 64;
-/// Fields of a struct.
+/// The number of a struct's fields.
 pub const FIELDS: usize = 4096;
-/// Bytes in a struct.
+/// The size of a struct, in bytes.
 pub const STRUCT_SIZE: usize = 1 << 20;
-/// Structs and enums that one declaration reaches.
+/// The number of structs and enums that one type reaches through its fields.
 pub const REACHED_TYPES: usize = 512;
-/// Bytes that a whole file expands to, as the `expansion` module counts them. The limit grows with
-/// the input, so that it leaves room for tens of thousands of ordinary declarations.
+/// Returns how many bytes a whole file may expand to, as the `expansion` module counts them. The
+/// limit grows with the input, so that it leaves room for tens of thousands of ordinary
+/// declarations.
 pub const fn expansion(file_bytes: usize, dump_bytes: usize) -> usize {
     (12 << 20) + 16 * file_bytes + dump_bytes / 4
 }
-/// Errors and warnings printed in one run.
+/// The number of errors and warnings that one run prints.
 pub const PROBLEMS_SHOWN: usize = 100;

@@ -1,4 +1,5 @@
-//! The Rust names of generated items. They are the author's API: see `docs/delegates-toml.md`.
+//! The Rust names of generated items. Authors write these names in their code, so the rules must
+//! not change. `docs/delegates-toml.md` states them.
 
 use std::collections::HashMap;
 
@@ -10,10 +11,10 @@ use crate::primitive;
 use crate::rust::{self, Scope};
 use crate::syntax::{Name, Type, last_segment};
 
-/// The library's own stand-ins for C# types, which an author imports beside the generated ones.
+/// The runtime crate's own types for C# types, which an author imports beside the generated ones.
 const LIBRARY: &[&str] = &["Array", "Delegate", "Object", "Str"];
 
-/// Names that `use delegates::*` would silently take from Rust's prelude.
+/// Names from Rust's prelude, which `use delegates::*` would silently shadow.
 const PRELUDE: &[&str] = &[
     "AsMut",
     "AsRef",
@@ -72,7 +73,8 @@ const PRELUDE: &[&str] = &[
     "u128",
 ];
 
-/// Variables of the generated code and its macros, which Rust would take for a type of that name.
+/// The variables of the generated code and its macros. If a tuple struct had one of these names,
+/// Rust would read the variable as a pattern of that struct.
 const VARIABLES: &[&str] = &[
     "arg", "f", "fields", "index", "other", "owned", "place", "value", "values", "way",
 ];
@@ -129,12 +131,13 @@ impl Names {
         rust::ident(&self.items[&id])
     }
 
-    /// The owned form of a struct that holds references.
+    /// Returns the name of the owned form, if the item is a struct that holds references.
     pub fn owned(&self, id: ItemId) -> Option<Ident> {
         self.owned.get(&id).map(|name| rust::ident(name))
     }
 
-    /// A name for a variable that neither hides a generated item nor is taken for one.
+    /// Returns a name for a variable or a local item that differs from the name of every generated
+    /// item.
     pub fn local(&self, name: &str) -> String {
         let mut name = name.to_owned();
         while self.scope.contains(&name) {
@@ -144,12 +147,13 @@ impl Names {
     }
 }
 
-/// The name of a type that clashes with no other.
+/// Returns the flat name that a type has if no other name clashes with it.
 pub(crate) fn short(name: &Name) -> String {
     rust::sanitize(&flatten(name, false))
 }
 
-/// `List_int` for `List<int>`; if `full`, with the namespaces of every name in it.
+/// Joins a name and its type arguments, so that `List<int>` gives `List_int`. With `full`, every
+/// name keeps its namespace.
 fn flatten(name: &Name, full: bool) -> String {
     let own = if full {
         &name.path
@@ -174,7 +178,8 @@ fn flatten_type(ty: &Type, full: bool) -> String {
     }
 }
 
-/// The snake_case name of a field or parameter, without C#'s marks of privacy.
+/// Returns the snake_case name of a field or parameter, without a leading `_` or `m_` and without
+/// the decoration of a backing field.
 pub(crate) fn member(name: &str) -> String {
     let bare = name.strip_suffix("k__BackingField").unwrap_or(name);
     let snake = bare.strip_prefix("m_").unwrap_or(bare).to_snake_case();

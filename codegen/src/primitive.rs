@@ -68,7 +68,8 @@ impl Primitive {
         self.rust.starts_with('f')
     }
 
-    /// The values of an enum based on this type, if one can be.
+    /// Returns the range of an enum that is based on this type, or `None` if no enum can be based
+    /// on it.
     pub fn enum_range(&self) -> Option<RangeInclusive<i128>> {
         let count = 1_i128 << (8 * self.size);
         match self.rust {
@@ -79,7 +80,7 @@ impl Primitive {
     }
 }
 
-/// Each keyword with the full name that it stands for.
+/// Returns each keyword with the full name that it stands for.
 pub(crate) fn keywords() -> impl Iterator<Item = (&'static str, &'static str)> {
     PRIMITIVES
         .iter()
@@ -101,7 +102,8 @@ pub(crate) fn keyword_of(path: &str) -> Option<&'static str> {
         .map(|entry| entry.0)
 }
 
-/// Whether the runtime crate has its own type for `path`, which nothing can redeclare.
+/// Returns whether the runtime crate has its own Rust type for `path`. Such a type cannot be
+/// redeclared.
 pub(crate) fn is_intrinsic(path: &str) -> bool {
     Primitive::named(path).is_some() || [VOID, OBJECT, STRING, NULLABLE].contains(&path)
 }

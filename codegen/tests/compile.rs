@@ -1,4 +1,5 @@
-//! The output, built by Cargo against the runtime crate as an author's mod would be.
+//! Builds the generated code with Cargo against the runtime crate, in the same way as an author's
+//! mod.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -107,7 +108,8 @@ fn edition_2024_is_free_of_warnings_and_behaves() {
     );
 }
 
-/// The lines of `aliases.toml` say what becomes of them.
+/// A comment in `aliases.toml` marks each entry that must be refused, and gives a part of its
+/// error.
 #[test]
 fn an_alias_must_have_the_shape_of_its_entry() {
     let consumer = Consumer::named("aliases", 2024);

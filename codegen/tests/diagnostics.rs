@@ -1,6 +1,7 @@
-//! What is said about declarations that are wrong.
+//! Tests the errors for wrong declarations.
 //!
-//! Each file in `tests/errors` has its messages beside it. `UPDATE_EXPECT=1` rewrites them.
+//! Each `.toml` file in `tests/errors` has its expected messages in a `.stderr` file. Run the tests
+//! with `UPDATE_EXPECT=1` to rewrite those files.
 
 mod support;
 
@@ -139,8 +140,8 @@ fn structs_have_limits() {
     );
 }
 
-/// Each of these is small and keeps to the limits on one declaration, but would give a hundred
-/// megabytes or more of Rust.
+/// Each of these files is small and stays within the limits on one declaration, but would generate
+/// a hundred megabytes or more of Rust.
 #[test]
 fn expansion_has_a_limit() {
     fn lines(count: usize, line: impl Fn(usize) -> String) -> String {

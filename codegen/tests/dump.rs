@@ -1,4 +1,4 @@
-//! Types that come from a `dump.cs`.
+//! Tests types that come from a `dump.cs`.
 
 mod support;
 
@@ -10,7 +10,7 @@ use support::{code, delegate, descriptions, fixture};
 
 const DUMP: &str = "dump = 'dump.cs'\n";
 
-/// Generates `declarations` from the fixture's dump as `edit` leaves it.
+/// Generates `declarations` with a copy of the fixture's dump that `edit` has changed.
 fn with_edited_dump(
     declarations: &str,
     edit: impl Fn(&str) -> String,
@@ -28,7 +28,8 @@ fn with_edited_dump(
     Ok(builder.generate()?.code().to_owned())
 }
 
-/// The full name of what `ty` means, given the dump and more `[types]`.
+/// Returns the full name that `ty` resolves to, in a file with the dump and with `types` under
+/// `[types]`.
 fn meaning(ty: &str, types: &str) -> String {
     let text = format!(
         "{DUMP}{}[types]\n{types}",

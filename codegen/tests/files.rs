@@ -1,4 +1,4 @@
-//! Files as people save them, and the file that is written.
+//! Tests how input files are read and decoded, and how the output file is written.
 
 mod support;
 
@@ -8,7 +8,8 @@ use std::time::SystemTime;
 use il2cpp_delegates_build::{Builder, Diagnostics};
 use support::fixture;
 
-/// Generates from the dump fixture and its declarations, both saved by `encode`.
+/// Generates code from the fixture's dump and declarations, after `encode` has turned each into
+/// bytes.
 fn generate(encode: impl Fn(&str) -> Vec<u8>) -> Result<String, Diagnostics> {
     let folder = tempfile::Builder::new()
         .prefix("Größe 模组 ")
@@ -69,7 +70,8 @@ fn other_encodings_are_refused_by_name() {
     );
 }
 
-/// ASCII text in UTF-16 is also valid UTF-8, so here it is not the decoder that fails.
+/// ASCII text that is saved as UTF-16 is also valid UTF-8. Decoding succeeds, so the error comes
+/// from the TOML parser or the dump reader.
 #[test]
 fn unmarked_utf16_that_decodes_gets_one_error_that_names_the_encoding() {
     let folder = tempfile::tempdir().unwrap();

@@ -1,4 +1,4 @@
-//! What is generated from declarations that are right.
+//! Tests the code and the descriptions that are generated from valid declarations.
 
 mod support;
 

@@ -1,4 +1,4 @@
-//! Seeded properties of the type parser and the dump reader.
+//! Property tests of the type parser and the dump reader, with fixed seeds.
 
 mod support;
 
@@ -50,9 +50,12 @@ fn random_type(rng: &mut Rng, depth: usize) -> Spellings {
     ty
 }
 
-/// A class of one to three levels, each of which may be generic.
+/// Returns a class that has up to two outer classes. Each of the classes may be generic.
 fn random_nested_class(rng: &mut Rng, depth: usize) -> Spellings {
-    let (mut csharp, mut runtime, mut reflection, mut all) = (vec![], vec![], vec![], vec![]);
+    let mut csharp = vec![];
+    let mut runtime = vec![];
+    let mut reflection = vec![];
+    let mut all = vec![];
     for name in ["Game.Ui.Outer", "Middle", "Inner"]
         .into_iter()
         .take(rng.usize(1..=3))
@@ -80,7 +83,8 @@ fn random_nested_class(rng: &mut Rng, depth: usize) -> Spellings {
     }
 }
 
-/// `marks` is the opening bracket, the separator and the closing bracket.
+/// Spells a list of type arguments. `marks` holds the opening bracket, the separator and the
+/// closing bracket.
 fn list(types: &[Spellings], marks: &str, spell: fn(&Spellings) -> String) -> String {
     let (open, rest) = marks.split_at(1);
     let (separator, close) = rest.split_at(rest.len() - 1);
@@ -127,7 +131,8 @@ fn damage(rng: &mut Rng, text: &str) -> String {
     chars.into_iter().collect()
 }
 
-/// Whether `builder` gives code. If it does not, its errors must have a place.
+/// Returns whether `builder` generates code. If it does not, asserts that the errors name a place
+/// in the file.
 fn is_accepted(builder: &Builder) -> bool {
     let check = |errors: &il2cpp_delegates_build::Diagnostics| {
         assert!(errors.to_string().contains("delegates.toml:"), "{errors}")

@@ -1,4 +1,4 @@
-//! The examples and tables of `docs/delegates-toml.md`.
+//! Checks the examples and tables of `docs/delegates-toml.md` against the generator.
 
 mod support;
 
@@ -8,20 +8,21 @@ fn page() -> String {
     std::fs::read_to_string("../docs/delegates-toml.md").unwrap()
 }
 
-/// The cells of the first table under `heading`, without its head.
+/// Returns the rows of the first table under `heading`, without the header row. Each row is split
+/// into its columns.
 fn table(heading: &str) -> Vec<Vec<String>> {
     let page = page();
     let lines = page.lines().skip_while(|line| *line != heading);
     let rows = lines
         .skip_while(|line| !line.starts_with('|'))
         .take_while(|line| line.starts_with('|'));
-    let cells = |row: &str| {
+    let columns = |row: &str| {
         row.split('|')
             .skip(1)
-            .map(|cell| cell.trim().to_owned())
+            .map(|text| text.trim().to_owned())
             .collect()
     };
-    let rows: Vec<_> = rows.skip(2).map(cells).collect();
+    let rows: Vec<_> = rows.skip(2).map(columns).collect();
     assert!(!rows.is_empty(), "no table under {heading}");
     rows
 }

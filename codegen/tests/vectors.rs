@@ -1,4 +1,4 @@
-//! The generator against the description vectors that it shares with every reader.
+//! Tests the generator against the description vectors, which the tests of every reader also use.
 
 mod support;
 

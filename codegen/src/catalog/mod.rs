@@ -5,6 +5,7 @@
 //! file, if any, lies behind a source.
 
 mod builtin;
+mod listing;
 mod resolve;
 mod suggest;
 
@@ -116,7 +117,8 @@ pub(crate) struct Catalog<'a> {
     /// How many more times the whole catalog may be searched for a similar name. A search is slow,
     /// and only a limited number of errors is printed.
     searches_left: Cell<usize>,
-    /// The running total for the file. Both name resolution and the checker add to it.
+    /// The count of the bytes that the file expands to. Both name resolution and the checker add to
+    /// it.
     pub expansion: Expansion,
 }
 
@@ -206,46 +208,6 @@ impl<'a> Catalog<'a> {
     /// Returns the definition of a resolved name.
     pub fn definition(&self, name: &Name) -> Option<&Definition> {
         name.definition.map(|id| &self.definitions[id])
-    }
-
-    /// Records that the author's file uses `name`. If the name is qualified, a bare name with the
-    /// same last segment is then ambiguous, where it would otherwise mean a built-in type.
-    pub fn mention(&mut self, name: &Name) {
-        let last = last_segment(&name.path);
-        if name.rooted || last != name.path {
-            let mentions = self.mentions.entry(last.to_owned()).or_default();
-            mentions.insert((name.path.clone(), name.arguments.len()));
-        }
-    }
-
-    /// Records an entry of `[types]`, and returns the index of its definition. `shape` is the shape
-    /// that the author wrote, if any.
-    ///
-    /// The key of an entry with a shape counts as a full name unless it matches one of the game's
-    /// types. So an entry `Color` declares a type in the global namespace, and does not redeclare
-    /// `UnityEngine.Color`.
-    pub fn list(&mut self, name: &Name, shape: Option<&Shape>) -> Parsed<usize> {
-        let candidates = self.candidates(name);
-        let matches_game = candidates.iter().any(|(_, found)| found.is_from_game());
-        let found = if matches_game || shape.is_none() {
-            self.find(name)?
-        } else {
-            self.find(&Name {
-                rooted: true,
-                ..name.clone()
-            })?
-        };
-        let id = found.unwrap_or_else(|| self.add(Definition::from_author(name)));
-        let definition = &mut self.definitions[id];
-        definition.is_listed = true;
-        if let Some(shape) = shape {
-            definition.is_value_type = !matches!(shape, Shape::Class);
-        }
-        if name.assembly.is_some() && !definition.is_from_game() {
-            definition.assembly = name.assembly.clone();
-            definition.is_qualified = true;
-        }
-        Ok(id)
     }
 
     /// Returns the source that defines a resolved name, and the type's key in that source.

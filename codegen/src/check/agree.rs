@@ -1,6 +1,6 @@
 //! Compares the signatures and types that the author wrote with the catalog's definitions.
 
-use super::Checker;
+use super::checker::Checker;
 use crate::catalog::Context;
 use crate::diagnostics::Problem;
 use crate::model::{Field, Kind};

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::Checker;
-use super::items::not_void;
+use super::checker::Checker;
+use super::lower::not_void;
 use crate::catalog::Context;
 use crate::diagnostics::Problem;
 use crate::limits;
@@ -12,9 +12,28 @@ use crate::model::{Delegate, Handler, Ty};
 use crate::syntax::{Mode, Name, Parameter, Parsed, Shape, Signature, Type};
 
 impl Checker<'_> {
+    /// Checks the entries of `[delegates]` and `[handlers]`, and returns the handlers.
+    pub(super) fn delegates_and_handlers(&mut self, manifest: &Manifest) -> Parsed<Vec<Handler>> {
+        // A delegate with an error keeps its key but has no index, so that its handlers do not
+        // report it as missing.
+        let mut indices = HashMap::new();
+        for entry in &manifest.delegates {
+            let delegate = self.entry(entry.key.span, |this| this.delegate(entry))?;
+            let index = delegate.as_ref().map(|_| self.delegates.len());
+            indices.insert(entry.key.name.as_str(), index);
+            self.delegates.extend(delegate);
+        }
+        let mut handlers = Vec::new();
+        for entry in &manifest.handlers {
+            let check = |this: &mut Self| this.handler(entry, &indices, manifest);
+            handlers.extend(self.entry(entry.key.span, check)?);
+        }
+        Ok(handlers)
+    }
+
     /// Checks an entry of `[delegates]`. Its signature is the one that the author wrote, or else
     /// the one that the catalog has.
-    pub(super) fn delegate(&mut self, entry: &manifest::Delegate) -> Option<Delegate> {
+    fn delegate(&mut self, entry: &manifest::Delegate) -> Option<Delegate> {
         // The signature is resolved before an error in the name can end the check, so that one run
         // reports the errors of both.
         let written = entry
@@ -136,7 +155,7 @@ impl Checker<'_> {
 
     /// Checks an entry of `[handlers]`. `delegates` maps each key of `[delegates]` to the index of
     /// its delegate, or to `None` if that entry has errors.
-    pub(super) fn handler(
+    fn handler(
         &mut self,
         entry: &manifest::Handler,
         delegates: &HashMap<&str, Option<usize>>,

@@ -1,6 +1,5 @@
 //! Reads the body of one type in a dump: its fields, its constants or its `Invoke` method.
 
-use super::Dump;
 use super::header::{Header, Kind};
 use crate::diagnostics::{Problem, Span};
 use crate::syntax::{self, Constant, Field, Shape, Text};
@@ -41,6 +40,18 @@ impl FieldLine<'_> {
 }
 
 impl Header<'_> {
+    /// Parses the body of this type. `is_32_bit` says whether the dump's offsets come from a 32-bit
+    /// build. `size` is the size of this type if it is the struct behind a `fixed` buffer.
+    pub(super) fn shape(&self, is_32_bit: bool, size: Option<usize>) -> Result<Shape, Problem> {
+        match self.kind {
+            Kind::Class => Ok(Shape::Class),
+            _ if self.body.is_none() => Err(Problem::unplaced("it ends before its closing brace")),
+            Kind::Delegate => self.delegate(),
+            Kind::Struct => self.structure(is_32_bit, size),
+            Kind::Enum => self.enumeration(),
+        }
+    }
+
     /// Returns the offset of the first instance field.
     pub(super) fn first_offset(&self) -> Option<usize> {
         self.field_lines().find(FieldLine::is_instance)?.offset
@@ -101,36 +112,21 @@ impl Header<'_> {
             constants,
         })
     }
-}
 
-impl Dump<'_> {
-    /// Reads the body of the type that `header` starts.
-    pub(super) fn read_body(&self, header: &Header<'_>) -> Result<Shape, Problem> {
-        match header.kind {
-            Kind::Class => Ok(Shape::Class),
-            _ if header.body.is_none() => {
-                Err(Problem::unplaced("it ends before its closing brace"))
-            }
-            Kind::Delegate => header.delegate(),
-            Kind::Struct => self.structure(header),
-            Kind::Enum => header.enumeration(),
-        }
-    }
-
-    fn structure(&self, header: &Header<'_>) -> Result<Shape, Problem> {
-        let mut fields = header.instance_fields()?;
-        // Offsets that say nothing about a 64-bit layout are dropped. The dump gives every field of
+    fn structure(&self, is_32_bit: bool, size: Option<usize>) -> Result<Shape, Problem> {
+        let mut fields = self.instance_fields()?;
+        // Offsets are dropped unless they describe the 64-bit layout. The dump gives every field of
         // a generic struct the offset 0. The offsets of a 32-bit build are kept only if they are
-        // out of order or equal, which shows an explicit layout.
+        // out of order or equal, because that shows an explicit layout, which is the same in every
+        // build.
         let in_order = fields.is_sorted_by(|a, b| a.offset < b.offset);
-        if !header.type_parameters.is_empty()
-            || self.is_32_bit && in_order
+        if !self.type_parameters.is_empty()
+            || is_32_bit && in_order
             || fields.iter().any(|field| field.offset.is_none())
         {
             fields.iter_mut().for_each(|field| field.offset = None);
         }
-        let size = self.buffer_sizes.get(header.name).copied();
-        if size.is_none() && header.name.contains("__FixedBuffer") {
+        if size.is_none() && self.name.contains("__FixedBuffer") {
             return Err(Problem::unplaced(
                 "the dump does not give the length of this `fixed` buffer",
             )

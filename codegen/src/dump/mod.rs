@@ -119,7 +119,8 @@ impl TypeSource for Dump<'_> {
 
     fn shape(&self, key: EntryKey) -> Parsed<Shape> {
         let header = &self.headers[key.0];
-        self.read_body(header).map_err(|cause| {
+        let size = self.buffer_sizes.get(header.name).copied();
+        header.shape(self.is_32_bit, size).map_err(|cause| {
             let message = format!("cannot use `{}` from {}", header.name, self.cite(key));
             Problem::unplaced(message).because(&cause)
         })

@@ -1,22 +1,26 @@
-//! The entries with `rust = "path"`, and the assertions that keep such a type honest.
+//! Generates the alias for an entry with `rust = "path"`, and the compile-time assertions that the
+//! type at that path fits the entry.
 
 use std::collections::BTreeMap;
 
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
-use super::{Emitter, doc, number};
+use super::emitter::Emitter;
+use super::tokens::{doc, number};
 use crate::model::{ItemId, ItemTable, Ty};
 use crate::rust::{self, RustPath};
 
-/// The bytes of messages after which no more pairs of aliases are compared. There are quadratically
-/// many pairs, and this allows for more than a thousand.
+/// The most bytes of assertion messages that are generated for pairs of aliases. The number of pairs
+/// grows quadratically, so the pairs beyond this limit are not compared. More than a thousand fit.
 const RIVALS_TEXT: usize = 256 << 10;
 
 impl Emitter<'_> {
-    /// The `Plain` impl of a generated type, with the shape that an alias of it is checked by.
+    /// Generates the `Plain` impl of a generated type. The impl states the type's plain shape, so
+    /// that an entry which names this type with `rust` can be checked against it.
     pub(super) fn plain(&self, id: ItemId) -> TokenStream {
-        let (name, shape) = (self.names.item(id), self.shapes.get(id));
+        let name = self.names.item(id);
+        let shape = self.shapes.get(id);
         let fingerprint = Literal::u64_unsuffixed(shape.fingerprint());
         let passing = Literal::u16_unsuffixed(shape.passing());
         quote! {
@@ -27,12 +31,15 @@ impl Emitter<'_> {
         }
     }
 
-    /// An alias of the type at `path`, which must fit the entry.
+    /// Generates an alias of the type at `path`, and the assertions that this type fits the entry.
     pub(super) fn alias(&self, id: ItemId, path: &RustPath) -> TokenStream {
-        let (name, csharp) = (self.names.item(id), self.model.items[id].name.csharp());
-        let (layout, shape) = (self.model.layout(&Ty::Item(id)), self.shapes.get(id));
+        let name = self.names.item(id);
+        let csharp = self.model.items[id].name.csharp();
+        let layout = self.model.layout(&Ty::Item(id));
+        let shape = self.shapes.get(id);
         let doc = doc(&format!("The Rust type for `{csharp}`."));
-        let (size, align) = (number(layout.size), number(layout.align));
+        let size = number(layout.size);
+        let align = number(layout.align);
         let written = path.segments.join("::");
         let other_layout = format!(
             "`{written}` must have the layout of `{csharp}`: {size} bytes, aligned to {align}"
@@ -54,7 +61,8 @@ impl Emitter<'_> {
         });
         let fingerprint = Literal::u64_unsuffixed(shape.fingerprint());
         let passing = Literal::u16_unsuffixed(shape.passing());
-        // A struct may stand for a small enum: it does not rely on the extension.
+        // A caller extends a one- or two-byte enum to fill its register. A struct of that size
+        // ignores the extra bits, so the struct is accepted in place of the enum.
         let unextended = (shape.passing() != shape.registers()).then(|| quote!(|| value.1 == 0));
         quote! {
             #doc
@@ -75,18 +83,22 @@ impl Emitter<'_> {
         }
     }
 
-    /// Asserts that no Rust type stands for two entries that it cannot both fit. This catches what
-    /// can be known of an author's own type, whose fields the generator does not see.
+    /// Generates assertions that one Rust type does not stand for two incompatible entries.
+    ///
+    /// The generator cannot see the fields of the author's own type. But if two entries are passed
+    /// in different registers, or only one holds a pointer, then no type can be right for both.
     pub(super) fn distinct_aliases(&self, items: &[ItemId]) -> TokenStream {
         let pair = rust::ident(&self.names.local("Pair"));
         let fallback = rust::ident(&self.names.local("Differs"));
         let mut earlier = BTreeMap::<_, BTreeMap<_, Vec<ItemId>>>::new();
-        let (mut assertions, mut text) = (TokenStream::new(), 0);
+        let mut assertions = TokenStream::new();
+        let mut text = 0;
         'entries: for &id in items {
             let Some(path) = &self.model.items[id].rust else {
                 continue;
             };
-            let (layout, shape) = (self.model.layout(&Ty::Item(id)), self.shapes.get(id));
+            let layout = self.model.layout(&Ty::Item(id));
+            let shape = self.shapes.get(id);
             let kind = (shape.registers(), shape.has_pointers);
             let kinds = earlier.entry((layout.size, layout.align)).or_default();
             let rivals = kinds.iter().filter(|(other, _)| **other != kind);
@@ -106,7 +118,8 @@ impl Emitter<'_> {
                 if text > RIVALS_TEXT {
                     break 'entries;
                 }
-                let (a, b) = (self.names.item(rival), self.names.item(id));
+                let a = self.names.item(rival);
+                let b = self.names.item(id);
                 assertions.extend(quote!(
                     const _: () = ::core::assert!(!#pair::<#a, #b>::CLASHES, #message);
                 ));
@@ -116,8 +129,9 @@ impl Emitter<'_> {
         if assertions.is_empty() {
             return assertions;
         }
-        // An inherent constant hides the trait's, and only a pair of equal types has one. A type
-        // that states its shape is judged by that instead.
+        // This is a compile-time test for equal types. Only `Pair<T, T>` has an inherent `CLASHES`,
+        // which takes precedence over the trait's `false`. A type that states its plain shape is
+        // exempt, because `alias` has already compared that shape with each entry.
         quote! {
             const _: () = {
                 struct #pair<A, B>(A, B);

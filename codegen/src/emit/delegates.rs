@@ -1,25 +1,17 @@
-//! Delegate types and handlers.
+//! Generates the delegate types.
 
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::{Emitter, c_string, doc};
-use crate::model::{Delegate, Handler, ItemTable, Ty};
-use crate::names;
-use crate::rust::{self, Scope};
+use super::emitter::Emitter;
+use super::tokens::{c_string, doc};
+use crate::model::{Delegate, ItemTable, Ty};
+use crate::rust;
 use crate::syntax::Spelling;
 
 impl Emitter<'_> {
-    fn parameter_markers(&self, delegate: &Delegate) -> impl Iterator<Item = TokenStream> {
-        let parameters = delegate
-            .signature
-            .parameters
-            .iter()
-            .zip(&delegate.parameters);
-        parameters.map(|(parameter, ty)| self.parameter_marker(parameter.mode, ty))
-    }
-
-    /// The type behind each alias. The size report attributes symbols by this module's name.
+    /// Generates a module with an empty type for each delegate, which is the type argument of its
+    /// `Delegate`. The `size` command recognises a delegate's symbols by this module's name.
     pub(super) fn declarations(&self) -> TokenStream {
         let names = self
             .model
@@ -32,6 +24,7 @@ impl Emitter<'_> {
         }
     }
 
+    /// Generates the alias that the author uses, and the `Declaration` impl behind it.
     pub(super) fn delegate(&self, delegate: &Delegate) -> TokenStream {
         let name = rust::ident(&delegate.key);
         let doc = doc(&format!(
@@ -65,106 +58,6 @@ impl Emitter<'_> {
                     static RECORDS: rt::Records = rt::Records::new();
                     &RECORDS
                 }
-            }
-        }
-    }
-
-    pub(super) fn handler(&self, handler: &Handler) -> TokenStream {
-        let delegate = &self.model.delegates[handler.delegate];
-        let (name, alias, function) = (
-            rust::ident(&handler.key),
-            rust::ident(&delegate.key),
-            &handler.function,
-        );
-        let label = c_string(handler.key.clone());
-
-        let mut scope = Scope::default();
-        let mut local =
-            |name: &str| rust::ident(&self.names.local(&scope.claim(&self.names.local(name))));
-        let (this, trampoline, instance) = (
-            local("this"),
-            local("trampoline"),
-            rust::ident(&self.names.local("instance")),
-        );
-        let arguments: Vec<_> = (delegate.signature.parameters.iter().zip(1..))
-            .map(|(parameter, n)| {
-                local(
-                    &parameter
-                        .name
-                        .as_deref()
-                        .map_or_else(|| format!("arg{n}"), names::member),
-                )
-            })
-            .collect();
-        let tuple = match &arguments[..] {
-            [only] => quote!((#only,)),
-            all => quote!((#(#all),*)),
-        };
-
-        let entry = quote!(&RECORD, #trampoline as *const (), #label);
-        let (parameter, target, make) = match &handler.instance {
-            None => (None, None, quote!(__handler(#entry))),
-            Some(ty) => {
-                let (marker, description) =
-                    (self.marker(ty), c_string(self.model.describe_type(ty)));
-                let rest = quote!((#entry, #description, #instance));
-                let (parameter, target, make) = if self.model.is_reference(ty) {
-                    (
-                        quote!(impl rt::AsLocal<Class = #marker>),
-                        marker,
-                        quote!(__method #rest),
-                    )
-                } else {
-                    let make = quote!(__boxed_method::<#marker> #rest);
-                    (
-                        self.argument(ty, &quote!('_)),
-                        quote!(rt::Boxed<#marker>),
-                        make,
-                    )
-                };
-                (
-                    Some(quote!(#instance: #parameter)),
-                    Some(quote!(#this: rt::Target<#target>,)),
-                    make,
-                )
-            }
-        };
-        let (record, call) = match target {
-            None => (quote!(_), quote!(__call(#name, #tuple))),
-            Some(_) => {
-                let record = local("record");
-                (
-                    quote!(#record),
-                    quote!(__call_on(#name, &RECORD, #record, #this, #tuple)),
-                )
-            }
-        };
-        let on = if target.is_some() {
-            format!(" on `{instance}`")
-        } else {
-            String::new()
-        };
-        let doc = doc(&format!(
-            "A `{}` that calls `{}`{on}.",
-            delegate.key,
-            function.segments.join("::")
-        ));
-        let (markers, result) = (
-            self.parameter_markers(delegate),
-            self.marker(&delegate.result),
-        );
-        // The function is bound to the handler's name so that rustc shows it if they do not fit.
-        quote! {
-            #doc
-            pub fn #name(#parameter) -> rt::Result<#alias> {
-                static RECORD: rt::Record = rt::Record::new();
-                unsafe extern "C-unwind" fn #trampoline(
-                    #target #(#arguments: rt::Abi<#markers>,)* #record: *const rt::Record
-                ) -> rt::Abi<#result> {
-                    let #name = #function;
-                    unsafe { #alias::#call }
-                }
-                unsafe { #alias::#make }
             }
         }
     }

@@ -1,10 +1,11 @@
-//! Classes, opaque structs and enums.
+//! Generates the Rust type for a class, a struct or an enum.
 
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
-use super::{Emitter, c_string, doc};
-use crate::model::{ItemId, ItemTable, Kind, Ty};
+use super::emitter::Emitter;
+use super::tokens::{c_string, doc};
+use crate::model::{Describe, ItemId, Kind, Ty};
 use crate::primitive::Primitive;
 use crate::rust::{self, Scope};
 use crate::syntax::Constant;
@@ -12,7 +13,8 @@ use crate::syntax::Constant;
 impl Emitter<'_> {
     pub(super) fn item(&self, id: ItemId) -> TokenStream {
         let item = &self.model.items[id];
-        let (name, csharp) = (self.names.item(id), item.name.csharp());
+        let name = self.names.item(id);
+        let csharp = item.name.csharp();
         if let Some(path) = &item.rust {
             return self.alias(id, path);
         }
@@ -44,13 +46,16 @@ impl Emitter<'_> {
         }
     }
 
+    /// Generates an enum as a newtype with constants. A Rust enum could not hold the values that have
+    /// no name, which C# allows.
     fn enumeration(
         &self,
         id: ItemId,
         underlying: &Primitive,
         constants: &[Constant],
     ) -> TokenStream {
-        let (name, underlying) = (self.names.item(id), rust::ident(underlying.rust));
+        let name = self.names.item(id);
+        let underlying = rust::ident(underlying.rust);
         let summary = doc(&format!(
             "The enum `{}`. As in C#, it can hold any value.",
             self.model.items[id].name.csharp()
@@ -58,7 +63,8 @@ impl Emitter<'_> {
         let mut scope = Scope::default();
         let constant = |Constant { name, value, .. }: &Constant| {
             let name = rust::ident(&scope.claim(&rust::sanitize(name)));
-            let (doc, value) = (doc(&format!("`{value}`")), Literal::i128_unsuffixed(*value));
+            let doc = doc(&format!("`{value}`"));
+            let value = Literal::i128_unsuffixed(*value);
             quote!(#doc pub const #name: Self = Self(#value);)
         };
         let constants: Vec<_> = constants.iter().map(constant).collect();

@@ -1,19 +1,22 @@
-//! Structs with explicit offsets, a declared size or packing.
+//! Generates an overlay: a struct with explicit offsets, a declared size or packing.
 //!
-//! IL2CPP compiles the first two as C++ unions whose padding takes part in the calling convention.
-//! The same type stands here, with private members, and the fields are reached through accessors.
+//! IL2CPP compiles a struct with explicit offsets or a declared size as a C++ union, and the padding
+//! arrays in that union affect which registers carry it. The generated type has the same structure.
+//! Its members are private, and the author reaches the fields through accessor methods.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
-use super::structs::{Form, field_doc, field_names};
-use super::{Emitter, doc, number};
+use super::emitter::Emitter;
+use super::struct_code::{Ownership, StructCode, field_doc, field_names};
+use super::tokens::{doc, number};
 use crate::model::{Field, ItemId, ItemTable, Layout, Struct};
 use crate::rust::{self, Scope};
 
 impl Emitter<'_> {
-    pub(super) fn overlay(&self, id: ItemId, structure: &Struct) -> Form {
-        let (name, holds) = (self.names.item(id), structure.layout.holds);
+    pub(super) fn overlay(&self, id: ItemId, structure: &Struct) -> StructCode {
+        let name = self.names.item(id);
+        let holds = structure.layout.holds;
         let csharp = self.model.items[id].name.csharp();
         let lifetime = holds.references.then(|| quote!(<'call>));
         let storage = self.storage(id, structure);
@@ -27,10 +30,8 @@ impl Emitter<'_> {
             ),
             None => (structure.fields.iter().zip(&names))
                 .map(|(field, name)| {
-                    let (getter, setter) = (
-                        rust::ident(name),
-                        rust::ident(&scope.claim(&format!("set_{name}"))),
-                    );
+                    let getter = rust::ident(name);
+                    let setter = rust::ident(&scope.claim(&format!("set_{name}")));
                     let accessors = self.accessors(field, &getter, &setter);
                     (getter, accessors)
                 })
@@ -38,7 +39,7 @@ impl Emitter<'_> {
         };
         let comparisons = (!holds.foreign).then(|| self.by_getters(id, &getters));
         let summary = doc(&format!(
-            "The struct `{csharp}`. It starts as zeros, and its fields have accessors."
+            "The struct `{csharp}`. `default()` is all zeros, and each field has accessor methods."
         ));
         let mut definition = quote! {
             #summary
@@ -51,24 +52,26 @@ impl Emitter<'_> {
             #comparisons
         };
         let ownership = self.names.owned(id).map(|owned| {
-            let (tokens, own, lend) = self.owned_overlay(id, &owned, structure, &getters);
+            let (tokens, ownership) = self.owned_overlay(id, &owned, structure, &getters);
             definition.extend(tokens);
-            (own, lend)
+            ownership
         });
-        Form {
+        StructCode {
             definition,
             ownership,
             convert: None,
         }
     }
 
-    /// The type itself, built as IL2CPP builds it.
+    /// Generates the union or packed struct, with the same members as IL2CPP's C++ type.
     fn storage(&self, id: ItemId, structure: &Struct) -> TokenStream {
-        let (name, Layout { size, align, holds }) = (self.names.item(id), structure.layout);
+        let name = self.names.item(id);
+        let Layout { size, align, holds } = structure.layout;
         let lifetime = holds.references.then(|| quote!(<'call>));
         let is_union = structure.explicit || structure.sized;
         let members = structure.fields.iter().enumerate().map(|(index, field)| {
-            let (member, offset) = (format_ident!("field{index}"), number(field.offset));
+            let member = format_ident!("field{index}");
+            let offset = number(field.offset);
             let ty = self.argument(&field.ty, &quote!('call));
             match is_union {
                 true => quote!(#member: rt::At<#ty, #offset>,),
@@ -79,7 +82,8 @@ impl Emitter<'_> {
             let pack = number(align);
             return quote!(#[repr(C, packed(#pack))] pub struct #name #lifetime { #(#members)* });
         }
-        let (size, word) = (number(size), format_ident!("u{}", 8 * align));
+        let size = number(size);
+        let word = format_ident!("u{}", 8 * align);
         let bytes = structure
             .sized
             .then(|| quote!(bytes: rt::At<[u8; #size], 0>,));
@@ -87,12 +91,11 @@ impl Emitter<'_> {
     }
 
     fn accessors(&self, field: &Field, getter: &Ident, setter: &Ident) -> TokenStream {
-        let (marker, ty) = (
-            self.marker(&field.ty),
-            self.argument(&field.ty, &quote!('call)),
-        );
+        let marker = self.marker(&field.ty);
+        let ty = self.argument(&field.ty, &quote!('call));
         let offset = number(field.offset);
-        let (get, set) = (field_doc(field), doc(&format!("Sets `{}`.", field.name)));
+        let get = field_doc(field);
+        let set = doc(&format!("Sets `{}`.", field.name));
         quote! {
             #get
             pub fn #getter(&self) -> #ty {
@@ -105,16 +108,15 @@ impl Emitter<'_> {
         }
     }
 
-    /// The struct behind a `fixed` buffer declares only its first element. These reach them all.
+    /// Generates the accessors for all elements of a `fixed` buffer. The buffer's C# struct has a
+    /// field only for the first element.
     fn buffer_accessors(&self, element: &Field, size: usize) -> TokenStream {
         let stride = self.model.layout(&element.ty).size;
-        let (marker, length, stride) = (
-            self.marker(&element.ty),
-            number(size / stride),
-            number(stride),
-        );
+        let marker = self.marker(&element.ty);
+        let length = number(size / stride);
+        let stride = number(stride);
         quote! {
-            #[doc = " A copy of the buffer."]
+            #[doc = " Returns a copy of the buffer."]
             pub fn elements(&self) -> [#marker; #length] {
                 ::core::array::from_fn(|index| unsafe {
                     rt::read_field::<#marker>((&raw const *self).cast(), index * #stride)
@@ -129,11 +131,12 @@ impl Emitter<'_> {
         }
     }
 
-    /// `Debug` and `PartialEq`, which a union cannot derive.
+    /// Implements `Debug` and `PartialEq` through the getters, because a union cannot derive them.
     fn by_getters(&self, id: ItemId, getters: &[Ident]) -> TokenStream {
         let name = self.names.item(id);
         let lifetime = self.names.owned(id).map(|_| quote!(<'_>));
-        let (label, labels) = (name.to_string(), getters.iter().map(Ident::to_string));
+        let label = name.to_string();
+        let labels = getters.iter().map(Ident::to_string);
         let (debug, eq) = if getters.is_empty() {
             (quote!(f.write_str(#label)), quote!(let _ = other; true))
         } else {
@@ -157,24 +160,26 @@ impl Emitter<'_> {
         }
     }
 
-    /// The owned form keeps the bytes as they are, beside a root for each reference: objects
-    /// never move. Returns its definition and the bodies of `own` and `lend`.
+    /// Generates the owned form of an overlay, and the conversions to and from it.
+    ///
+    /// The owned form holds a copy of the struct's bytes, and a root for each reference in them. The
+    /// copy stays valid because the collector never moves an object.
     fn owned_overlay(
         &self,
         id: ItemId,
         owned: &Ident,
         structure: &Struct,
         getters: &[Ident],
-    ) -> (TokenStream, TokenStream, TokenStream) {
-        let (name, holds) = (self.names.item(id), structure.layout.holds);
-        let (mut members, mut roots) = (TokenStream::new(), TokenStream::new());
+    ) -> (TokenStream, Ownership) {
+        let name = self.names.item(id);
+        let holds = structure.layout.holds;
+        let mut members = TokenStream::new();
+        let mut roots = TokenStream::new();
         for (index, (field, getter)) in structure.fields.iter().zip(getters).enumerate() {
             if self.model.layout(&field.ty).holds.references {
-                let (root, marker, ty) = (
-                    format_ident!("root{index}"),
-                    self.marker(&field.ty),
-                    self.owned(&field.ty),
-                );
+                let root = format_ident!("root{index}");
+                let marker = self.marker(&field.ty);
+                let ty = self.owned(&field.ty);
                 members.extend(quote!(#root: #ty,));
                 roots.extend(quote!(#root: <#marker as rt::Type>::own(#name::#getter(&arg)),));
             }
@@ -212,6 +217,7 @@ impl Emitter<'_> {
             #comparisons
         };
         let own = quote!(#owned { #roots value: unsafe { ::core::mem::transmute::<#name<'_>, #name<'static>>(arg) } });
-        (definition, own, quote!(owned.value))
+        let lend = quote!(owned.value);
+        (definition, Ownership { own, lend })
     }
 }

@@ -1,46 +1,16 @@
-//! Structs whose fields are Rust fields, and what all structs share.
+//! Generates a sequential struct or an overlay, and adds the trait impls that both need.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::{Emitter, doc};
-use crate::model::{Field, Holds, ItemId, ItemTable, Struct, Ty};
-use crate::names;
-use crate::rust::{self, Scope};
-
-/// What differs between the two forms of a struct.
-pub(super) struct Form {
-    pub definition: TokenStream,
-    /// The bodies of `Type::own` and `Type::lend`, if the struct holds references.
-    pub ownership: Option<(TokenStream, TokenStream)>,
-    /// `Type::convert`, if it is needed.
-    pub convert: Option<TokenStream>,
-}
-
-/// The Rust name of each field.
-pub(super) fn field_names(structure: &Struct, scope: &mut Scope) -> Vec<String> {
-    structure
-        .fields
-        .iter()
-        .map(|field| scope.claim(&names::member(&field.name)))
-        .collect()
-}
-
-pub(super) fn field_doc(field: &Field) -> TokenStream {
-    doc(&format!("`{} {}`", field.written.csharp(), field.name))
-}
-
-/// The author's own types need not be `Debug`, `Default` or `PartialEq`.
-fn derives(holds: Holds, copy: bool) -> TokenStream {
-    let copy = copy.then(|| quote!(, Copy));
-    let rest = (!holds.foreign).then(|| quote!(, Debug, Default, PartialEq));
-    quote!(#[derive(Clone #copy #rest)])
-}
+use super::emitter::Emitter;
+use super::struct_code::{Ownership, StructCode};
+use crate::model::{Holds, ItemId, Struct, Ty};
 
 impl Emitter<'_> {
     pub(super) fn structure(&self, id: ItemId, structure: &Struct) -> TokenStream {
         let holds = structure.layout.holds;
-        let Form {
+        let StructCode {
             definition,
             ownership,
             convert,
@@ -54,18 +24,20 @@ impl Emitter<'_> {
             return quote!(#definition #plain);
         }
         let ty = Ty::Item(id);
-        let (marker, owned) = (self.marker(&ty), self.owned(&ty));
-        let (any, argument) = (
-            self.argument(&ty, &quote!('_)),
-            self.argument(&ty, &quote!('call)),
-        );
+        let marker = self.marker(&ty);
+        let owned = self.owned(&ty);
+        let any = self.argument(&ty, &quote!('_));
+        let argument = self.argument(&ty, &quote!('call));
         let Holds {
             references,
             pointers,
             ..
         } = holds;
         let conversions = references.then(|| self.owned_conversions(&owned, &marker, &any));
-        let (own, lend) = ownership.unwrap_or_else(|| (quote!(arg), quote!(*owned)));
+        let Ownership { own, lend } = ownership.unwrap_or_else(|| Ownership {
+            own: quote!(arg),
+            lend: quote!(*owned),
+        });
         quote! {
             #definition
             #conversions
@@ -81,6 +53,8 @@ impl Emitter<'_> {
         }
     }
 
+    /// Generates the public conversions between a struct and its `owned` form. `any` is the struct
+    /// with an elided lifetime.
     fn owned_conversions(
         &self,
         owned: &TokenStream,
@@ -89,7 +63,7 @@ impl Emitter<'_> {
     ) -> TokenStream {
         quote! {
             impl #owned {
-                #[doc = " Borrows the value, as a callback would get it."]
+                #[doc = " Borrows the value in the form in which a callback receives it."]
                 pub fn get(&self) -> #any { <#marker as rt::Type>::lend(self) }
             }
             impl ::core::convert::From<#any> for #owned {
@@ -98,71 +72,6 @@ impl Emitter<'_> {
             unsafe impl rt::Returns<#marker> for #owned {
                 fn into_owned(self) -> rt::Result<Self> { rt::Result::Ok(self) }
             }
-        }
-    }
-
-    fn sequential(&self, id: ItemId, structure: &Struct) -> Form {
-        let (name, holds) = (self.names.item(id), structure.layout.holds);
-        let csharp = self.model.items[id].name.csharp();
-        let idents: Vec<_> = field_names(structure, &mut Scope::default())
-            .iter()
-            .map(|name| rust::ident(name))
-            .collect();
-        let fields = || structure.fields.iter().zip(&idents);
-        let declare = |ty: &dyn Fn(&Ty) -> TokenStream| {
-            let declare = |(field, ident): (&Field, &Ident)| {
-                let (doc, ty) = (field_doc(field), ty(&field.ty));
-                quote!(#doc pub #ident: #ty,)
-            };
-            fields().map(declare).collect::<TokenStream>()
-        };
-
-        let (summary, derive) = (
-            doc(&format!("The struct `{csharp}`.")),
-            derives(holds, true),
-        );
-        let lifetime = holds.references.then(|| quote!(<'call>));
-        let declared = declare(&|ty| self.argument(ty, &quote!('call)));
-        let mut definition =
-            quote!(#summary #[repr(C)] #derive pub struct #name #lifetime { #declared });
-
-        let ownership = self.names.owned(id).map(|owned| {
-            let (summary, derive) = (
-                doc(&format!("A `{csharp}` that keeps its references alive.")),
-                derives(holds, false),
-            );
-            let declared = declare(&|ty| self.owned(ty));
-            definition.extend(quote!(#summary #derive pub struct #owned { #declared }));
-
-            let convert = |(field, ident): (&Field, &Ident)| {
-                if self.model.layout(&field.ty).holds.references
-                    || matches!(field.ty, Ty::Nullable(_))
-                {
-                    let marker = self.marker(&field.ty);
-                    let own = quote!(#ident: <#marker as rt::Type>::own(arg.#ident),);
-                    (
-                        own,
-                        quote!(#ident: <#marker as rt::Type>::lend(&owned.#ident),),
-                    )
-                } else {
-                    (quote!(#ident: arg.#ident,), quote!(#ident: owned.#ident,))
-                }
-            };
-            let (own, lend): (TokenStream, TokenStream) = fields().map(convert).unzip();
-            (quote!(#owned { #own }), quote!(#name { #lend }))
-        });
-
-        let convert = holds.converted.then(|| {
-            let steps = fields().filter(|(field, _)| self.model.layout(&field.ty).holds.converted).map(|(field, ident)| {
-                let marker = self.marker(&field.ty);
-                quote!(<#marker as rt::Type>::convert(place.add(rt::offset_of!(Self, #ident)), way);)
-            });
-            quote!(unsafe fn convert(place: *mut u8, way: rt::Way) { unsafe { #(#steps)* } })
-        });
-        Form {
-            definition,
-            ownership,
-            convert,
         }
     }
 }

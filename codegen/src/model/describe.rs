@@ -10,6 +10,23 @@ use il2cpp_delegates_abi::description::{self, Passed, write};
 use super::{Delegate, ItemTable, Kind, Model, Struct, Ty};
 use crate::syntax::Mode;
 
+/// Describes the types of an [`ItemTable`].
+pub(crate) trait Describe: ItemTable {
+    /// Returns the description of `ty`: its name, and a part for each value type that it reaches.
+    fn describe_type(&self, ty: &Ty) -> String {
+        let reached = self.value_types([ty], true);
+        let parts = reached.map(|ty| part(self, ty, false));
+        self.canonical(ty) + &parts.collect::<String>()
+    }
+
+    /// Returns how many bytes the value type `ty` adds to each description that reaches it.
+    fn described_len(&self, ty: &Ty) -> usize {
+        part(self, ty, false).len()
+    }
+}
+
+impl<T: ItemTable> Describe for T {}
+
 impl Model {
     /// Returns the description of a delegate: its name, its signature, and a part for each value
     /// type that the signature reaches.
@@ -75,7 +92,7 @@ impl Model {
 
 /// Returns the part of a description that gives the layout of `ty`. The part is empty unless `ty`
 /// is a struct, an enum or a `Nullable`.
-pub(super) fn part(table: &impl ItemTable, ty: &Ty, decides_registers: bool) -> String {
+fn part(table: &impl ItemTable, ty: &Ty, decides_registers: bool) -> String {
     let name = table.canonical(ty);
     match ty {
         Ty::Nullable(value) => {

@@ -1,6 +1,5 @@
 //! The size, alignment and contents of a value on a 64-bit platform.
 
-use super::{ItemTable, Kind, Ty};
 use crate::primitive::Primitive;
 
 #[derive(Clone, Copy)]
@@ -50,34 +49,7 @@ impl Holds {
 }
 
 impl Layout {
-    /// Returns the layout of `ty`. A type whose layout is not known counts as empty.
-    pub(super) fn of(ty: &Ty, table: &impl ItemTable) -> Self {
-        match ty {
-            Ty::Void => Self::empty(),
-            Ty::Primitive(primitive) => Self::primitive(primitive),
-            Ty::Object | Ty::String | Ty::Array(..) => Self::reference(),
-            Ty::Pointer(_) => Self::word(Holds {
-                pointers: true,
-                ..Holds::default()
-            }),
-            Ty::Nullable(value) => Self::of(value, table).in_nullable(),
-            Ty::Item(id) => {
-                let layout = match table.kind(*id) {
-                    Some(Kind::Class) => Self::reference(),
-                    Some(Kind::Enum { underlying, .. }) => Self::primitive(underlying),
-                    Some(Kind::Struct(structure)) => structure.layout,
-                    Some(Kind::Opaque) | None => Self::empty(),
-                };
-                if table.is_alias(*id) {
-                    layout.in_alias()
-                } else {
-                    layout
-                }
-            }
-        }
-    }
-
-    fn empty() -> Self {
+    pub(super) fn empty() -> Self {
         Self {
             size: 0,
             align: 1,
@@ -93,14 +65,21 @@ impl Layout {
         }
     }
 
-    fn reference() -> Self {
+    pub(super) fn pointer() -> Self {
+        Self::word(Holds {
+            pointers: true,
+            ..Holds::default()
+        })
+    }
+
+    pub(super) fn reference() -> Self {
         Self::word(Holds {
             references: true,
             ..Holds::default()
         })
     }
 
-    fn primitive(primitive: &Primitive) -> Self {
+    pub(super) fn primitive(primitive: &Primitive) -> Self {
         Self {
             size: primitive.size,
             align: primitive.size,
@@ -114,7 +93,7 @@ impl Layout {
 
     /// Returns the layout of a `Nullable` of this value. Padding makes its flag as large as the
     /// value's alignment.
-    fn in_nullable(mut self) -> Self {
+    pub(super) fn in_nullable(mut self) -> Self {
         self.size += self.align;
         self.holds.converted = true;
         self.holds.nullables = true;
@@ -123,7 +102,7 @@ impl Layout {
 
     /// Returns the layout of this value when the author supplies its Rust type. That type is
     /// responsible for its own pointers and `bool`s.
-    fn in_alias(mut self) -> Self {
+    pub(super) fn in_alias(mut self) -> Self {
         self.holds.foreign = true;
         self.holds.guarded_pointers |= self.holds.pointers;
         self.holds.pointers = false;

@@ -1,14 +1,15 @@
-//! Questions about a [`Ty`] that need the items it names.
+//! Queries about a [`Ty`] that have to look up the items which it names.
 
 use std::collections::{BTreeSet, HashSet, VecDeque};
 
 use il2cpp_delegates_abi::description::write;
 
-use super::{ItemId, Kind, Layout, Ty, describe};
+use super::layout::Layout;
+use super::types::{ItemId, Kind, Ty};
 use crate::primitive;
 
-/// A collection of items. The finished model is one, and so is the checker's unfinished list, which
-/// needs the same answers to lay out structs and to enforce the limits.
+/// A collection of items. The finished model implements this trait. So does the checker's
+/// unfinished list, which needs the same queries to lay out structs and to enforce the limits.
 pub(crate) trait ItemTable: Sized {
     /// Returns the item's name as a description spells it.
     fn canonical_name(&self, id: ItemId) -> &str;
@@ -19,9 +20,28 @@ pub(crate) trait ItemTable: Sized {
     /// Returns whether the author supplies the item's Rust type.
     fn is_alias(&self, id: ItemId) -> bool;
 
-    /// Returns the layout of `ty`. An opaque struct counts as empty.
+    /// Returns the layout of `ty`. A type whose layout is not known counts as empty.
     fn layout(&self, ty: &Ty) -> Layout {
-        Layout::of(ty, self)
+        match ty {
+            Ty::Void => Layout::empty(),
+            Ty::Primitive(primitive) => Layout::primitive(primitive),
+            Ty::Object | Ty::String | Ty::Array(..) => Layout::reference(),
+            Ty::Pointer(_) => Layout::pointer(),
+            Ty::Nullable(value) => self.layout(value).in_nullable(),
+            Ty::Item(id) => {
+                let layout = match self.kind(*id) {
+                    Some(Kind::Class) => Layout::reference(),
+                    Some(Kind::Enum { underlying, .. }) => Layout::primitive(underlying),
+                    Some(Kind::Struct(structure)) => structure.layout,
+                    Some(Kind::Opaque) | None => Layout::empty(),
+                };
+                if self.is_alias(*id) {
+                    layout.in_alias()
+                } else {
+                    layout
+                }
+            }
+        }
     }
 
     /// Returns whether a value of `ty` is a reference to a managed object.
@@ -53,18 +73,6 @@ pub(crate) trait ItemTable: Sized {
             }
             Ty::Item(id) => self.canonical_name(*id).to_owned(),
         }
-    }
-
-    /// Returns the description of `ty`: its name, and a part for each value type that it reaches.
-    fn describe_type(&self, ty: &Ty) -> String {
-        let reached = self.value_types([ty], true);
-        let parts = reached.map(|ty| describe::part(self, ty, false));
-        self.canonical(ty) + &parts.collect::<String>()
-    }
-
-    /// Returns how many bytes the value type `ty` adds to each description that reaches it.
-    fn described_len(&self, ty: &Ty) -> usize {
-        describe::part(self, ty, false).len()
     }
 
     /// Yields each struct, enum and `Nullable` that `roots` are or contain, once. With `indirect`,

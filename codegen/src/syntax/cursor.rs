@@ -1,4 +1,4 @@
-//! A position in a piece of C#, and the words and marks that can be read there.
+//! A cursor over a piece of C#, with methods that read one token at a time.
 
 use super::{Parsed, Text, is_name_char, lookalike};
 use crate::diagnostics::{Problem, Span};
@@ -7,7 +7,7 @@ use crate::limits;
 #[derive(Clone, Copy)]
 pub(super) struct Cursor<'a> {
     text: Text<'a>,
-    /// What has not been read. Spaces are skipped before a token, not after it.
+    /// The text that has not been read yet. Spaces are skipped before a token, not after it.
     pub rest: &'a str,
 }
 
@@ -43,7 +43,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// From `start` to the end of the last token.
+    /// Returns the span from `start` to the end of the last token that was read.
     pub fn since(&self, start: usize) -> Span {
         let end = self.text.value[..self.position()].trim_end().len();
         self.span(start, end.max(start))
@@ -95,7 +95,8 @@ impl<'a> Cursor<'a> {
         found.then(|| *self = ahead).map(|()| word)
     }
 
-    /// The length of a compiler-made prefix at the cursor, as in `<Id>k__BackingField`.
+    /// Returns the length of the compiler-generated prefix at the cursor, if there is one. In
+    /// `<Id>k__BackingField`, the prefix is `<Id>`.
     pub fn generated_prefix(&self) -> Option<usize> {
         let mut depth = 0_usize;
         for (index, c) in self.rest.char_indices() {
@@ -138,7 +139,8 @@ impl<'a> Cursor<'a> {
         Ok(number as usize)
     }
 
-    /// Reads an assembly's name, which may hold spaces only if something else marks its end.
+    /// Reads an assembly's name. The name may contain spaces if `spaces` is set, which is right
+    /// only where a delimiter or the end of the text follows it.
     pub fn assembly(&mut self, spaces: bool) -> Parsed<String> {
         self.start();
         let name =
@@ -152,7 +154,9 @@ impl<'a> Cursor<'a> {
 
     /// Skips to the next of `stops` that is outside brackets and quotes, or to the end.
     pub fn skip_to(&mut self, stops: &[char]) {
-        let (mut depth, mut quote, mut escaped) = (0_usize, None, false);
+        let mut depth = 0_usize;
+        let mut quote = None;
+        let mut escaped = false;
         let stop = self.rest.find(|c| {
             match (quote, c) {
                 (Some(_), _) if escaped => escaped = false,

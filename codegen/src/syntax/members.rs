@@ -1,4 +1,5 @@
-//! The grammar of signatures and fields, including what comes with them when they are pasted.
+//! Parses signatures and fields. The modifiers, attributes and comments that come with a pasted
+//! line are skipped.
 
 use super::cursor::Cursor;
 use super::{Field, Mode, Parameter, Parsed, Signature, Text};
@@ -133,7 +134,7 @@ pub(crate) fn field(text: Text<'_>) -> Parsed<Field> {
     })
 }
 
-/// Allows a semicolon and a comment.
+/// Reads the end of a member, which may have a semicolon and a comment.
 fn end_of_member(cursor: &mut Cursor<'_>) -> Parsed<()> {
     cursor.eat(";");
     if cursor.eat("//") {

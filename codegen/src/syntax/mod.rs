@@ -1,4 +1,4 @@
-//! Types, fields and signatures as they are written, whichever tool spelt them.
+//! Parses and prints C# types, fields and signatures, in the spelling of any supported tool.
 
 mod cursor;
 mod members;
@@ -8,18 +8,19 @@ use crate::diagnostics::{Problem, Span};
 use crate::primitive;
 
 pub(crate) use members::{field, signature};
-pub(crate) use types::{too_deep, type_name};
+pub(crate) use types::{assembly_name, too_deep, type_name};
 
-/// A piece of text to parse, and where it stands in the author's file.
+/// A piece of text to parse, and its place in the author's file.
 #[derive(Clone, Copy)]
 pub(crate) struct Text<'a> {
     pub value: &'a str,
-    /// If this is as long as `value`, errors point inside it. Otherwise they point at all of it.
+    /// If the span is as long as `value`, an error can point at a part of the text. Otherwise the
+    /// text was written with escapes, and an error points at all of it.
     pub span: Span,
 }
 
 impl<'a> Text<'a> {
-    /// Text from somewhere else than the author's file.
+    /// Wraps text that does not come from the author's file.
     pub fn unplaced(value: &'a str) -> Self {
         Self {
             value,
@@ -35,23 +36,26 @@ pub(crate) enum Type {
     Named(Name),
     Array(Box<Type>, usize),
     Pointer(Box<Type>),
-    /// `T?`: a `Nullable<T>` if `T` is a value type, and otherwise `T`. Gone once resolved.
+    /// `T?`. Name resolution replaces it with `Nullable<T>` if `T` is a value type, and otherwise
+    /// with `T`.
     Optional(Box<Type>),
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Name {
-    /// Namespaces, outer types and the type itself, joined by dots and without arity marks.
+    /// The namespace, the outer types and the type itself, joined by dots. Arity marks such as ``
+    /// `1 `` are removed.
     pub path: String,
-    /// The type arguments, those of outer types first.
+    /// The type arguments. Those of the outer types come first.
     pub arguments: Vec<Type>,
     /// Whether `path` is known to be the full name.
     pub rooted: bool,
-    /// The assembly, where it is part of the name.
+    /// The assembly, if it is part of the name.
     pub assembly: Option<String>,
-    /// The assembly of a reflection name, which only serves to choose between types of a dump.
+    /// The assembly that a reflection name gives. It is only used to choose between the game's
+    /// types.
     pub assembly_hint: Option<String>,
-    /// The catalog's entry, once resolved.
+    /// The index of the type's definition in the catalog. Name resolution sets it.
     pub definition: Option<usize>,
     pub span: Span,
 }
@@ -96,7 +100,7 @@ pub(crate) struct Constant {
     pub span: Span,
 }
 
-/// What a type is, according to the author, a dump or the built-in list.
+/// The kind of a type and its members, as the author or a source of types declares them.
 #[derive(Clone, Debug)]
 pub(crate) enum Shape {
     Class,
@@ -116,16 +120,17 @@ pub(crate) enum Shape {
 /// A way to print a type.
 #[derive(Clone, Copy)]
 pub(crate) enum Spelling<'a> {
-    /// As `il2cpp_type_get_name` prints it, which is how the runtime crate reads it.
+    /// The spelling of `il2cpp_type_get_name`, which descriptions use.
     Canonical,
-    /// For people.
+    /// The spelling of C# source, for messages and doc comments.
     CSharp,
-    /// For a `delegates.toml`, with `global::` before the paths that the function picks.
+    /// The spelling for a `delegates.toml`. A path gets `global::` before it if the function
+    /// returns `true` for it.
     Manifest(&'a dyn Fn(&str) -> bool),
 }
 
 impl Type {
-    /// A type whose full name is known.
+    /// Creates a type whose full name is known.
     pub fn rooted(path: &str, arguments: Vec<Self>, span: Span) -> Self {
         Self::Named(Name {
             path: path.to_owned(),
@@ -136,7 +141,7 @@ impl Type {
         })
     }
 
-    /// The name under any array and pointer suffixes.
+    /// Returns the name that is left when array, pointer and `?` suffixes are removed.
     pub fn core(&self) -> &Name {
         match self {
             Self::Named(name) => name,
@@ -148,7 +153,7 @@ impl Type {
         self.core().span
     }
 
-    /// The levels of type arguments and suffixes.
+    /// Returns how deep type arguments and suffixes nest in this type.
     pub fn depth(&self) -> usize {
         match self {
             Self::Named(name) => name
@@ -183,7 +188,7 @@ impl Type {
             Self::Array(element, rank) => {
                 format!("{}[{}]", element.spell(spelling), ",".repeat(rank - 1))
             }
-            Self::Pointer(target) => target.spell(spelling) + "*",
+            Self::Pointer(pointee) => pointee.spell(spelling) + "*",
             Self::Optional(value) => value.spell(spelling) + "?",
         }
     }
@@ -231,7 +236,7 @@ impl Name {
 }
 
 impl Signature {
-    /// The return type, then the type of each parameter.
+    /// Returns the result type, and then the type of each parameter.
     pub fn types(&self) -> impl Iterator<Item = &Type> {
         std::iter::once(&self.result).chain(self.parameters.iter().map(|parameter| &parameter.ty))
     }
@@ -258,7 +263,8 @@ impl Signature {
     }
 }
 
-/// The last segment of a dotted path. Dots inside a compiler-made `<..>` do not separate.
+/// Returns the last segment of a dotted path. A dot inside the `<..>` of a compiler-generated name
+/// does not separate segments.
 pub(crate) fn last_segment(path: &str) -> &str {
     let searched = &path[..path.find('<').unwrap_or(path.len())];
     let tail = path
@@ -268,30 +274,25 @@ pub(crate) fn last_segment(path: &str) -> &str {
         .map_or(path, |dot| &path[dot + 1..])
 }
 
-/// Whether `short` is `path`, or its last segments.
+/// Returns whether `short` is all of `path` or its last few segments.
 pub(crate) fn ends_with_segments(path: &str, short: &str) -> bool {
     path.strip_suffix(short)
         .is_some_and(|head| head.is_empty() || head.ends_with('.'))
 }
 
-/// Whether `c` may stand in a C# name, as compilers and obfuscators write them.
+/// Returns whether `c` may appear in a C# name. This includes characters that only compilers and
+/// obfuscators use.
 pub(crate) fn is_name_char(c: char) -> bool {
     if c.is_ascii() {
         return c.is_ascii_alphanumeric() || matches!(c, '_' | '$' | '=');
     }
-    // The joiners continue an identifier, but one that was pasted in cannot be seen.
+    // Unicode allows the zero-width joiners in an identifier. They are refused here because they
+    // are invisible, and can be pasted by accident.
     unicode_ident::is_xid_continue(c) && !matches!(c, '\u{200C}' | '\u{200D}')
 }
 
-/// Reads an assembly's name, with or without `.dll`.
-pub(crate) fn assembly_name(text: Text<'_>) -> Parsed<String> {
-    let mut cursor = cursor::Cursor::new(text)?;
-    let name = cursor.assembly(true)?;
-    cursor.end()?;
-    Ok(name)
-}
-
-/// Says what `c` is, if it is one of the look-alikes that a web page or word processor leaves.
+/// Describes `c` if it is invisible or looks like an ASCII character. Such characters come with
+/// text that is pasted from a web page or a word processor.
 pub(crate) fn lookalike(c: char) -> Option<String> {
     let what = match c {
         '\u{A0}' | '\u{202F}' | '\u{2007}' => "a non-breaking space",

@@ -1,11 +1,13 @@
-//! The grammar of types: C#, `dump.cs`, `il2cpp_type_get_name` and reflection in one.
+//! Parses types. One grammar accepts the spellings of C#, `dump.cs`, `il2cpp_type_get_name` and
+//! reflection.
 
 use super::cursor::Cursor;
 use super::{Name, Parsed, Text, Type};
 use crate::diagnostics::{Problem, Span};
 use crate::{limits, primitive};
 
-/// The elements that a `ValueTuple` holds before it nests another in `Rest`.
+/// How many elements a `ValueTuple` holds directly. Further elements go into a nested tuple in its
+/// `Rest` field.
 const TUPLE_ITEMS: usize = 7;
 
 /// Reads a whole text as one type, which may be assembly-qualified.
@@ -14,6 +16,14 @@ pub(crate) fn type_name(text: Text<'_>) -> Parsed<Type> {
     let ty = cursor.qualified_type(0)?;
     cursor.end()?;
     Ok(ty)
+}
+
+/// Reads an assembly's name, with or without `.dll`.
+pub(crate) fn assembly_name(text: Text<'_>) -> Parsed<String> {
+    let mut cursor = Cursor::new(text)?;
+    let name = cursor.assembly(true)?;
+    cursor.end()?;
+    Ok(name)
 }
 
 pub(crate) fn too_deep(span: Span) -> Problem {
@@ -70,7 +80,8 @@ impl Cursor<'_> {
         Ok(rank)
     }
 
-    /// `(int count, string name)`, after its opening parenthesis.
+    /// Reads a tuple such as `(int count, string name)`. The opening parenthesis has already been
+    /// read.
     fn tuple(&mut self, start: usize, depth: usize) -> Parsed<Type> {
         let mut elements = Vec::new();
         loop {
@@ -100,8 +111,10 @@ impl Cursor<'_> {
             rooted: self.eat("global::"),
             ..Name::default()
         };
-        // The sum of the arity marks, and how many arguments stood after unmarked segments.
-        let (mut marked, mut unmarked) = (0_usize, 0);
+        // `marked` is the sum of the arity marks, such as `` `2 ``. `unmarked` counts the type
+        // arguments that follow a segment without a mark.
+        let mut marked = 0_usize;
+        let mut unmarked = 0;
         loop {
             let segment = self.identifier();
             name.path += segment.ok_or_else(|| self.unexpected("a type"))?;
@@ -134,14 +147,16 @@ impl Cursor<'_> {
             return Err(Problem::new(name.span, message).help(OPEN_GENERIC));
         }
         if let Some(path) = name.path.strip_prefix("GlobalNamespace.") {
-            (name.path, name.rooted) = (path.to_owned(), true);
+            name.path = path.to_owned();
+            name.rooted = true;
         } else if let Some(path) = primitive::path_of(&name.path).filter(|_| !name.rooted) {
-            (name.path, name.rooted) = (path.to_owned(), true);
+            name.path = path.to_owned();
+            name.rooted = true;
         }
         Ok(Type::Named(name))
     }
 
-    /// `<A, B>`, if that is next.
+    /// Reads type arguments such as `<A, B>`, if they come next.
     fn angle_arguments(&mut self, arguments: &mut Vec<Type>, depth: usize) -> Parsed<()> {
         let mut ahead = *self;
         let spaced = ahead.rest.starts_with(char::is_whitespace);
@@ -161,7 +176,8 @@ impl Cursor<'_> {
         }
     }
 
-    /// Reflection's `[A,B]` or `[[A, assembly],[B, assembly]]`, if that is next.
+    /// Reads reflection's type arguments, `[A,B]` or `[[A, assembly],[B, assembly]]`, if they come
+    /// next.
     fn bracket_arguments(&mut self, arguments: &mut Vec<Type>, depth: usize) -> Parsed<()> {
         let mut ahead = *self;
         if !ahead.eat("[") || matches!(ahead.peek(), Some(']' | ',')) {
@@ -181,7 +197,7 @@ impl Cursor<'_> {
         }
     }
 
-    /// A type, and then perhaps `, Assembly, Version=.., Culture=..`.
+    /// Reads a type, which may be followed by `, Assembly, Version=.., Culture=..`.
     fn qualified_type(&mut self, depth: usize) -> Parsed<Type> {
         let mut ty = self.ty(depth)?;
         if self.eat(",") {

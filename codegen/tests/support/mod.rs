@@ -1,18 +1,19 @@
-//! Shorthands for the generator's tests.
+//! Helpers for the generator's tests.
 
-#![allow(dead_code, reason = "each test binary uses its own share")]
+#![allow(dead_code, reason = "no test binary uses all of these helpers")]
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use il2cpp_delegates_build::Builder;
 
-/// Relative, so that snapshots do not depend on the checkout. Tests run in the package's folder.
+/// Returns the path of a fixture. The path is relative to the package's folder, where tests run, so
+/// that snapshots do not depend on the location of the checkout.
 pub fn fixture(name: &str) -> PathBuf {
     Path::new("tests/fixtures").join(name)
 }
 
-/// A builder for `text`, as if it stood beside the fixtures.
+/// Returns a builder that treats `text` as a file in the folder of the fixtures.
 pub fn builder(text: &str) -> Builder {
     Builder::from_text(fixture("delegates.toml"), text)
 }
@@ -30,7 +31,7 @@ pub fn errors(text: &str) -> String {
         .to_string()
 }
 
-/// The descriptions of the delegates in `text`, and then of its types.
+/// Returns the descriptions of the delegates in `text`, followed by those of its types.
 #[track_caller]
 pub fn descriptions(text: &str) -> Vec<String> {
     let folder = tempfile::tempdir().unwrap();
@@ -39,12 +40,12 @@ pub fn descriptions(text: &str) -> Vec<String> {
     il2cpp_delegates_build::__descriptions(&folder.path().join("delegates.toml")).unwrap()
 }
 
-/// A file with one delegate, known by its type alone.
+/// Returns a file that declares one delegate by its type alone.
 pub fn delegate(ty: &str) -> String {
     format!("[delegates]\nD = '''{ty}'''\n")
 }
 
-/// A file with one delegate of this signature.
+/// Returns a file that declares one delegate with this signature.
 pub fn signature(signature: &str) -> String {
     format!("[delegates]\nD = {{ type = 'Game.Callback', signature = '''{signature}''' }}\n")
 }

@@ -6,12 +6,12 @@
     clippy::undocumented_unsafe_blocks
 )]
 
-/// The output in a public module.
+/// Generated code in a public module.
 pub mod wide {
     include!(concat!(env!("OUT_DIR"), "/wide.rs"));
 }
 
-/// The output in a private module, where none of it is used.
+/// Generated code in a private module, where it is unused outside the tests.
 mod dumped {
     include!(concat!(env!("OUT_DIR"), "/dumped.rs"));
 }
@@ -34,7 +34,7 @@ mod targets {
     include!(concat!(env!("OUT_DIR"), "/targets.rs"));
 }
 
-/// The author's own types, with no trait but those required.
+/// The author's own types, which implement only the traits that the library requires.
 pub mod own {
     /// Two floats.
     #[derive(Clone, Copy)]
@@ -51,11 +51,11 @@ pub mod own {
     #[repr(C)]
     pub struct Handle(usize);
 
-    // SAFETY: one pointer, as `Handle` declares, in a private field.
+    // SAFETY: the `Handle` entries declare one pointer, and safe code cannot set the private field.
     unsafe impl il2cpp_delegates::Plain for Handle {}
-    // SAFETY: two floats, as declared.
+    // SAFETY: the `Point` entries declare two floats, in this order.
     unsafe impl il2cpp_delegates::Plain for Point {}
-    // SAFETY: a `ushort`, as declared.
+    // SAFETY: the `Mode` entry declares an enum that is based on `ushort`.
     unsafe impl il2cpp_delegates::Plain for Mode {}
 }
 

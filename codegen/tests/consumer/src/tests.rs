@@ -52,7 +52,7 @@ fn overlapping_fields_share_their_bytes() {
 
 #[test]
 fn a_packed_field_is_read_unaligned() {
-    // SAFETY: any five bytes are a `Packed`.
+    // SAFETY: any five bytes are a valid `Packed`.
     let packed = unsafe { transmute::<[u8; 5], Packed>([9, 1, 2, 0, 0]) };
     assert_eq!((packed.tag(), packed.value()), (9, 0x201));
 }
@@ -93,7 +93,7 @@ fn names_follow_the_rules() {
         __: 8,
         x: 9,
     };
-    // SAFETY: nine `int`s.
+    // SAFETY: `Keywords` is a `repr(C)` struct of nine `i32` fields.
     let in_order = unsafe { transmute::<Keywords, [i32; 9]>(keywords) };
     assert_eq!(in_order, [1, 2, 3, 4, 5, 6, 7, 8, 9]);
 

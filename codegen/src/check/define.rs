@@ -1,23 +1,17 @@
-//! Lowers resolved types to the model's types, and defines the item behind each name.
+//! Defines an item: finds its shape, checks that shape, and records the verdict.
+//!
+//! Defining is recursive, because a struct can be laid out only after the structs that it holds.
 
-use super::Checker;
+use super::checker::Checker;
 use super::drafts::{Progress, Verdict};
+use super::layout::{Member, Plan};
+use super::lower::not_void;
 use crate::catalog::Context;
 use crate::diagnostics::{Problem, Span};
 use crate::limits;
 use crate::manifest::Listed;
-use crate::model::{ItemId, Kind, Ty};
-use crate::primitive::{self, Primitive};
-use crate::syntax::{Constant, Name, Parsed, Shape, Type};
-
-/// Refuses `void`. `role` names what the type is used as, such as "a field".
-pub(super) fn not_void(ty: Ty, span: Span, role: &str) -> Parsed<Ty> {
-    if ty == Ty::Void {
-        Err(Problem::new(span, format!("{role} cannot be `void`")))
-    } else {
-        Ok(ty)
-    }
-}
+use crate::model::{ItemId, ItemTable, Kind};
+use crate::syntax::{self, Name, Parsed, Shape};
 
 pub(super) fn too_many_types(span: Span) -> Problem {
     let limit = limits::REACHED_TYPES;
@@ -28,7 +22,7 @@ pub(super) fn too_many_types(span: Span) -> Problem {
     .help("declare a struct that is not passed by value as `{ opaque = true }`")
 }
 
-pub(super) fn too_deep(name: &Name) -> Problem {
+fn too_deep(name: &Name) -> Problem {
     let limit = limits::STRUCT_NESTING;
     Problem::new(
         name.span,
@@ -40,60 +34,6 @@ pub(super) fn too_deep(name: &Name) -> Problem {
 }
 
 impl Checker<'_> {
-    /// Returns the model's type for a resolved type. An item that is met for the first time stays
-    /// undefined until [`Self::define_new_items`] runs.
-    pub(super) fn lower(&mut self, ty: &Type) -> Parsed<Ty> {
-        let name = match ty {
-            Type::Named(name) => name,
-            Type::Pointer(pointee) => return Ok(Ty::Pointer(Box::new(self.lower(pointee)?))),
-            Type::Array(element, rank) => {
-                let element = not_void(self.lower(element)?, ty.span(), "an array's element")?;
-                return Ok(Ty::Array(Box::new(element), *rank));
-            }
-            Type::Optional(_) => unreachable!("resolving replaces `?`"),
-        };
-        if let (Some(primitive), []) = (Primitive::named(&name.path), &name.arguments[..]) {
-            return Ok(Ty::Primitive(primitive));
-        }
-        Ok(match (name.path.as_str(), &name.arguments[..]) {
-            (primitive::VOID, []) => Ty::Void,
-            (primitive::OBJECT, []) => Ty::Object,
-            (primitive::STRING, []) => Ty::String,
-            (primitive::NULLABLE, [value]) => Ty::Nullable(Box::new(self.nullable_value(value)?)),
-            (path, _) if primitive::is_intrinsic(path) => {
-                let problem = Problem::new(
-                    name.span,
-                    format!("`{}` has the wrong type arguments", name.csharp()),
-                );
-                return Err(self.catalog.suggest(problem, name, |_| true));
-            }
-            _ => Ty::Item(self.intern(name)),
-        })
-    }
-
-    fn nullable_value(&mut self, value: &Type) -> Parsed<Ty> {
-        let is_value_type = self
-            .catalog
-            .definition(value.core())
-            .is_some_and(|found| found.is_value_type);
-        match self.lower(value)? {
-            lowered @ (Ty::Primitive(_) | Ty::Item(_)) if is_value_type => Ok(lowered),
-            _ => Err(Problem::new(
-                value.span(),
-                format!("a `Nullable` cannot hold `{}`", value.csharp()),
-            )
-            .note(
-                "it holds a number, or a struct or enum that is built in or listed under `[types]`",
-            )),
-        }
-    }
-
-    /// Returns the id of the item with this resolved name. A new item is not defined yet.
-    pub(super) fn intern(&mut self, name: &Name) -> ItemId {
-        self.drafts
-            .intern(name, |canonical| self.listed.get(canonical)?.rust.clone())
-    }
-
     /// Defines every item that is waiting, including those that are first met on the way.
     pub(super) fn define_new_items(&mut self) {
         self.structs_left = limits::REACHED_TYPES;
@@ -105,7 +45,7 @@ impl Checker<'_> {
 
     /// Defines an item, unless that has already begun. `depth` is the number of structs that are
     /// being defined and that hold this item by value.
-    pub(super) fn define(&mut self, id: ItemId, depth: usize) {
+    fn define(&mut self, id: ItemId, depth: usize) {
         if !matches!(self.drafts[id].progress, Progress::Waiting) {
             return;
         }
@@ -211,53 +151,92 @@ impl Checker<'_> {
         }
     }
 
-    /// Checks an enum. A constant that is out of range is left out, and is an error if the author
-    /// wrote it.
-    fn enumeration(
+    /// Checks a struct that is nested `depth` levels deep in the struct that a declaration names.
+    fn structure(
         &mut self,
-        underlying: &Type,
-        constants: &[Constant],
+        name: &Name,
+        fields: &[syntax::Field],
+        size: Option<usize>,
+        pack: Option<usize>,
         context: Context<'_>,
-    ) -> Parsed<Kind> {
-        let resolved = self.catalog.resolve(underlying, context)?;
-        let integer = match &resolved {
-            Type::Named(name) => {
-                Primitive::named(&name.path).and_then(|found| Some((found, found.enum_range()?)))
+        depth: usize,
+    ) -> Parsed<Verdict> {
+        self.structs_left = self
+            .structs_left
+            .checked_sub(1)
+            .ok_or_else(|| too_many_types(name.span))?;
+        if depth > limits::STRUCT_NESTING {
+            return Err(too_deep(name));
+        }
+        if fields.len() > limits::FIELDS {
+            let message = format!("a struct may have at most {} fields", limits::FIELDS);
+            return Err(Problem::new(name.span, message));
+        }
+        // The author gets an error for every bad field that they wrote. A struct from a source of
+        // types becomes opaque at its first bad field, so its other fields are not checked.
+        let by_hand = matches!(context, Context::File);
+        let mut members = Vec::new();
+        for field in fields {
+            match self.member(name, field, context, depth) {
+                Ok(member) => members.push(member),
+                Err(problem) if by_hand => self.problems.push(problem),
+                Err(problem) => return Err(problem),
             }
-            _ => None,
-        };
-        let Some((underlying, range)) = integer else {
-            return Err(Problem::new(
-                resolved.span(),
-                format!("an enum cannot be based on `{}`", resolved.csharp()),
-            )
-            .help("use `byte`, `sbyte`, `short`, `ushort`, `int`, `uint`, `long` or `ulong`"));
-        };
-        for constant in constants {
-            self.catalog.expansion.add_text(&constant.name);
         }
-        let (constants, unfit): (Vec<_>, Vec<_>) = constants
-            .iter()
-            .cloned()
-            .partition(|c| range.contains(&c.value));
-        for Constant { value, span, .. } in unfit
-            .into_iter()
-            .filter(|_| matches!(context, Context::File))
-        {
-            let problem = Problem::new(
-                span,
-                format!("{value} does not fit in `{}`", underlying.keyword),
-            );
-            self.problems.push(problem.note(format!(
-                "its range is {} to {}",
-                range.start(),
-                range.end()
-            )));
+        let mut types = members.iter().map(|member| &member.ty);
+        if members.len() < fields.len() || types.clone().any(|ty| self.drafts.has_failed(ty)) {
+            return Ok(Verdict::Failed);
         }
-        Ok(Kind::Enum {
-            underlying,
-            constants,
-        })
+        if let Some((inner, reason)) = types.find_map(|ty| self.drafts.opaque(ty)) {
+            let message = format!("`{}` holds `{}`", name.csharp(), inner.name.csharp());
+            return Ok(Verdict::Opaque(Problem::unplaced(message).because(reason)));
+        }
+        let plan = Plan {
+            name,
+            members,
+            size,
+            pack,
+            by_hand,
+        };
+        Ok(Verdict::Known(Kind::Struct(plan.arrange()?)))
+    }
+
+    /// Checks the type of one field of `owner`.
+    fn member(
+        &mut self,
+        owner: &Name,
+        field: &syntax::Field,
+        context: Context<'_>,
+        depth: usize,
+    ) -> Parsed<Member> {
+        let written = self.catalog.resolve(&field.ty, context)?;
+        self.catalog.expansion.add(field.name.len());
+        let ty = not_void(self.lower(&written)?, written.span(), "a field")?;
+        if let Some(id) = ty.inline_item() {
+            self.define(id, depth + 1);
+            if matches!(self.drafts[id].progress, Progress::Started) {
+                let message = format!("`{}` contains itself", self.drafts[id].name.csharp());
+                let route = format!("through the field `{}` of `{}`", field.name, owner.csharp());
+                return Err(Problem::new(written.span(), message)
+                    .note(route)
+                    .help("only a class, an array or a pointer can lead back to a struct"));
+            }
+        }
+        let member = Member {
+            name: field.name.clone(),
+            written,
+            layout: self.drafts.layout(&ty),
+            ty,
+            given_offset: field.offset,
+            span: match context {
+                Context::File => field.span,
+                Context::Inside(_) => owner.span,
+            },
+        };
+        match field.fixed {
+            Some(length) => self.fixed_buffer(owner, member, length, field.span),
+            None => Ok(member),
+        }
     }
 }
 

@@ -1,8 +1,10 @@
-//! What must agree between a C# value type and the Rust type that `rust = "path"` puts in its place.
+//! The *plain shape* of a value type: which scalars it holds at which offsets, and which registers
+//! carry it. A C# type and the Rust type that `rust = "path"` puts in its place must have the same
+//! plain shape.
 //!
-//! Each primitive and each generated `Plain` type states its shape in `Plain::__SHAPE`, and the
-//! code of an alias compares that with the shape of its own entry. A shape depends on no Rust name
-//! and no other declaration, so it can be compared across files and crates.
+//! Each primitive and each generated `Plain` type states its plain shape in `Plain::__SHAPE`. The
+//! code of an alias compares that constant with the plain shape of its own entry. A plain shape
+//! depends on no Rust name and no other declaration, so it can be compared across files and crates.
 
 use il2cpp_delegates_abi::convention::Scalars;
 
@@ -15,20 +17,21 @@ const PRIME: u64 = (1 << 61) - 1;
 const BASE: u64 = 0x0B5A_D4EC_EDA1_CE2B;
 
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Shape {
-    /// The sum of `code * BASE ^ offset` over all scalars, where the code stands for a scalar's
-    /// kind and size. It does not depend on how the scalars are grouped into structs, and it takes
-    /// one step for each field, though nested structs can hold a million scalars.
+pub(super) struct PlainShape {
+    /// A polynomial hash: the sum of `code * BASE ^ offset` over all scalars, where `code` stands
+    /// for a scalar's kind and size. The sum does not depend on how the scalars are grouped into
+    /// structs. It takes one step for each field to compute, even if nested structs hold a million
+    /// scalars.
     scalars: u64,
-    /// What the calling conventions see in the value.
+    /// The facts from which the calling conventions choose registers.
     convention: Scalars,
     pub has_bools: bool,
     pub has_pointers: bool,
 }
 
-impl Shape {
-    /// The first half of `__SHAPE`: which scalars lie where. The runtime crate has the same small
-    /// numbers for its primitives.
+impl PlainShape {
+    /// Returns the first half of `__SHAPE`, which identifies the scalars and their offsets. A value
+    /// that is a single number gets the small constant that the runtime crate gives that primitive.
     pub fn fingerprint(self) -> u64 {
         let is_same = |lone: &&Primitive| self.scalars == Self::of_primitive(lone).scalars;
         match PRIMITIVES.iter().find(is_same) {
@@ -38,18 +41,19 @@ impl Shape {
         }
     }
 
-    /// The second half of `__SHAPE`: how the value travels.
+    /// Returns the second half of `__SHAPE`, which identifies how the value is passed to a
+    /// function.
     pub fn passing(self) -> u16 {
         self.convention.passing_code()
     }
 
-    /// Which registers carry the value, alone or as a field of another struct. It is 0 if none is a
-    /// floating-point register.
+    /// Returns a code for the registers that carry the value, alone or as a field of another
+    /// struct. The code is 0 if none of them is a floating-point register.
     pub fn registers(self) -> u16 {
         self.convention.register_code()
     }
 
-    /// Signedness and names make no difference: every integer of one size has one shape.
+    /// Returns the plain shape of a primitive. All integers of one size get the same fingerprint.
     fn of_primitive(primitive: &Primitive) -> Self {
         let size = primitive.size;
         if primitive.is_float() {
@@ -67,7 +71,7 @@ impl Shape {
     fn scalar(kind: &[&str], convention: Scalars) -> Self {
         let size = convention.size();
         let bytes = kind.iter().flat_map(|word| word.bytes().chain([0]));
-        // FNV-1a, because the standard hasher may change between Rust versions.
+        // The hash is FNV-1a, because the standard hasher may change between Rust versions.
         let hash = (bytes.chain([size as u8])).fold(0xCBF2_9CE4_8422_2325_u64, |hash, byte| {
             (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01B3)
         });
@@ -78,7 +82,7 @@ impl Shape {
         }
     }
 
-    /// Adds `count` values of the shape `part`, one after the other from `offset`.
+    /// Adds `count` consecutive values of the plain shape `part`, starting at `offset`.
     fn add(&mut self, part: Self, offset: usize, count: usize) {
         let mut places = power(BASE, offset);
         if count != 1 {
@@ -91,10 +95,10 @@ impl Shape {
     }
 }
 
-/// The shape of each struct and enum that holds no reference and no `Nullable`.
-pub(crate) struct Shapes(Vec<Option<Shape>>);
+/// The plain shape of each struct and enum that holds no reference and no `Nullable`.
+pub(super) struct PlainShapes(Vec<Option<PlainShape>>);
 
-impl Shapes {
+impl PlainShapes {
     pub fn new(model: &Model, items: &[ItemId]) -> Self {
         let mut shapes = Self(vec![None; model.items.len()]);
         for &id in items {
@@ -103,15 +107,15 @@ impl Shapes {
         shapes
     }
 
-    pub fn get(&self, id: ItemId) -> Shape {
+    pub fn get(&self, id: ItemId) -> PlainShape {
         self.0[id].expect("a type that can be `Plain` has a shape")
     }
 
-    fn compute(&mut self, model: &Model, id: ItemId) -> Option<Shape> {
+    fn compute(&mut self, model: &Model, id: ItemId) -> Option<PlainShape> {
         if self.0[id].is_none() {
             let item = &model.items[id];
             self.0[id] = match &item.kind {
-                Kind::Enum { underlying, .. } => Some(Shape::of_primitive(underlying)),
+                Kind::Enum { underlying, .. } => Some(PlainShape::of_primitive(underlying)),
                 Kind::Struct(structure) => self.of_struct(model, &item.canonical, structure),
                 _ => None,
             };
@@ -119,26 +123,27 @@ impl Shapes {
         self.0[id]
     }
 
-    fn of_struct(&mut self, model: &Model, name: &str, structure: &Struct) -> Option<Shape> {
+    fn of_struct(&mut self, model: &Model, name: &str, structure: &Struct) -> Option<PlainShape> {
         let size = structure.layout.size;
         let holds = structure.layout.holds;
         if holds.references || holds.nullables {
             return None;
         }
-        let mut shape = Shape {
+        let mut shape = PlainShape {
             convention: Scalars::structure(size),
-            ..Shape::default()
+            ..PlainShape::default()
         };
         let mut last_offset = 0;
         let mut end = 0;
         for field in &structure.fields {
             let part = match &field.ty {
-                Ty::Primitive(primitive) => Shape::of_primitive(primitive),
+                Ty::Primitive(primitive) => PlainShape::of_primitive(primitive),
                 Ty::Item(id) => self.compute(model, *id)?,
-                // What a pointer must point to depends on its struct, so it matches only itself.
-                _ => Shape {
+                // Each struct has its own rules for what its pointers may point to. So the struct's
+                // name goes into the hash, and the pointer matches no other struct's.
+                _ => PlainShape {
                     has_pointers: true,
-                    ..Shape::scalar(&["pointer", name], Scalars::integer(8, false))
+                    ..PlainShape::scalar(&["pointer", name], Scalars::integer(8, false))
                 },
             };
             let part_size = part.convention.size();
@@ -151,7 +156,7 @@ impl Shapes {
         let mut filled = if structure.explicit { last_offset } else { 0 };
         if structure.sized {
             // Unlike padding, the bytes after the last field may hold data.
-            let spare = Shape::scalar(&["spare"], Scalars::integer(1, false));
+            let spare = PlainShape::scalar(&["spare"], Scalars::integer(1, false));
             shape.add(spare, end, size - end);
             filled = size;
         }
@@ -172,7 +177,7 @@ fn power(base: u64, exponent: usize) -> u64 {
     }
 }
 
-/// `1 + ratio + ratio ^ 2` and so on, with `count` terms.
+/// Returns the sum of the first `count` terms of `1 + ratio + ratio ^ 2 + ...`.
 fn series(ratio: u64, count: usize) -> u64 {
     match count {
         0 => 0,

@@ -1,48 +1,72 @@
-//! The three Rust spellings of a type: its marker, its argument and its owned form.
+//! The state that all generated items share, and the Rust types that stand for a C# type.
+//!
+//! A C# type has three Rust types. Its *marker* names it in a signature. Its *argument* type is what
+//! a callback receives. Its *owned form* keeps a value after the call has returned. For a class
+//! `Foo`, these are `Foo`, `Option<Local<Foo>>` and `SafePtr<Foo>`.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
-use super::{Emitter, number};
-use crate::model::{ItemTable, Ty};
+use super::plain_shape::PlainShapes;
+use super::tokens::number;
+use crate::model::{Delegate, ItemTable, Model, Ty};
+use crate::names::Names;
 use crate::rust;
 use crate::syntax::Mode;
 
-impl Emitter<'_> {
-    /// The type that stands for `ty` in a signature.
-    pub(super) fn marker(&self, ty: &Ty) -> TokenStream {
+pub(super) struct Emitter<'a> {
+    pub model: &'a Model,
+    pub names: &'a Names,
+    pub shapes: PlainShapes,
+}
+
+impl<'a> Emitter<'a> {
+    pub fn new(model: &'a Model, names: &'a Names) -> Self {
+        Self {
+            model,
+            names,
+            shapes: PlainShapes::new(model, &model.generated),
+        }
+    }
+
+    /// Returns the marker of `ty`.
+    pub fn marker(&self, ty: &Ty) -> TokenStream {
         match ty {
             Ty::Void => quote!(()),
             Ty::Primitive(primitive) => rust::ident(primitive.rust).into_token_stream(),
             Ty::Object => quote!(rt::Object),
             Ty::String => quote!(rt::Str),
             Ty::Array(element, rank) => {
-                let (element, rank) = (
-                    self.marker(element),
-                    (*rank > 1).then(|| number(*rank)).into_iter(),
-                );
+                let element = self.marker(element);
+                let rank = (*rank > 1).then(|| number(*rank)).into_iter();
                 quote!(rt::Array<#element #(, #rank)*>)
             }
-            Ty::Pointer(target) if **target == Ty::Void => quote!(*mut ::core::ffi::c_void),
-            Ty::Pointer(target) => {
-                let target = self.marker(target);
-                quote!(*mut #target)
+            Ty::Pointer(pointee) if **pointee == Ty::Void => quote!(*mut ::core::ffi::c_void),
+            Ty::Pointer(pointee) => {
+                let pointee = self.marker(pointee);
+                quote!(*mut #pointee)
             }
             Ty::Nullable(value) => {
                 let value = self.marker(value);
                 quote!(rt::Nullable<#value>)
             }
             Ty::Item(id) => {
-                let (name, lifetime) = (
-                    self.names.item(*id),
-                    self.names.owned(*id).map(|_| quote!(<'static>)),
-                );
+                let name = self.names.item(*id);
+                let lifetime = self.names.owned(*id).map(|_| quote!(<'static>));
                 quote!(#name #lifetime)
             }
         }
     }
 
-    pub(super) fn parameter_marker(&self, mode: Mode, ty: &Ty) -> TokenStream {
+    /// Returns the marker of each of the delegate's parameters.
+    pub fn parameter_markers(&self, delegate: &Delegate) -> impl Iterator<Item = TokenStream> {
+        let declared = delegate.signature.parameters.iter();
+        declared
+            .zip(&delegate.parameters)
+            .map(|(parameter, ty)| self.parameter_marker(parameter.mode, ty))
+    }
+
+    fn parameter_marker(&self, mode: Mode, ty: &Ty) -> TokenStream {
         let marker = self.marker(ty);
         match mode {
             Mode::Value => marker,
@@ -52,8 +76,9 @@ impl Emitter<'_> {
         }
     }
 
-    /// The type of a field or argument, whose references last for `lifetime`.
-    pub(super) fn argument(&self, ty: &Ty, lifetime: &TokenStream) -> TokenStream {
+    /// Returns the argument type of `ty`, which is also its type as a field of a struct. The
+    /// references in it are valid for `lifetime`.
+    pub fn argument(&self, ty: &Ty, lifetime: &TokenStream) -> TokenStream {
         match ty {
             _ if self.model.is_reference(ty) => {
                 let class = self.marker(ty);
@@ -71,8 +96,8 @@ impl Emitter<'_> {
         }
     }
 
-    /// The type that keeps a value of `ty` beyond a call.
-    pub(super) fn owned(&self, ty: &Ty) -> TokenStream {
+    /// Returns the owned form of `ty`.
+    pub fn owned(&self, ty: &Ty) -> TokenStream {
         match ty {
             _ if self.model.is_reference(ty) => {
                 let class = self.marker(ty);

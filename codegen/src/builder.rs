@@ -9,6 +9,7 @@ use crate::dump::Dump;
 use crate::expansion::Expansion;
 use crate::manifest::Manifest;
 use crate::model::Model;
+use crate::names::Names;
 use crate::source::SourceFile;
 use crate::{check, emit, limits};
 
@@ -41,9 +42,10 @@ pub struct Generated {
     warnings: Diagnostics,
 }
 
-/// The checked model, with the files that were read and the warnings.
+/// The checked model and its Rust names, with the files that were read and the warnings.
 pub(crate) struct Checked {
     pub model: Model,
+    names: Names,
     inputs: Vec<PathBuf>,
     warnings: Diagnostics,
 }
@@ -84,11 +86,12 @@ impl Builder {
     pub fn generate(&self) -> Result<Generated, Diagnostics> {
         let Checked {
             model,
+            names,
             inputs,
             warnings,
         } = self.checked()?;
         Ok(Generated {
-            code: emit::emit(&model),
+            code: emit::emit(&model, &names),
             inputs,
             warnings,
         })
@@ -105,11 +108,13 @@ impl Builder {
             }
         };
         let mut problems = Vec::new();
-        let model = self.run_stages(&file, &mut inputs, &mut problems);
+        let model = self.read_model(&file, &mut inputs, &mut problems);
+        let names = model.as_ref().map(|it| Names::new(it, &mut problems));
         let diagnostics = Diagnostics::new(&file.origin, &file.text, problems);
-        match model {
-            Some(model) => Ok(Checked {
+        match model.zip(names) {
+            Some((model, names)) => Ok(Checked {
                 model,
+                names,
                 inputs,
                 warnings: diagnostics,
             }),
@@ -117,9 +122,12 @@ impl Builder {
         }
     }
 
-    /// Runs the stages in order, and stops early if a stage's errors would make the next stage's
-    /// errors meaningless. Returns `None` if `problems` then holds an error.
-    fn run_stages(
+    /// Parses the declarations, indexes the dump, and checks the declarations against it. Returns
+    /// `None` if `problems` then holds an error.
+    ///
+    /// A file that cannot be decoded or parsed at all, or a dump that cannot be read, ends the run
+    /// at once. After an error in a single entry, the other entries are still checked.
+    fn read_model(
         &self,
         file: &SourceFile,
         inputs: &mut Vec<PathBuf>,

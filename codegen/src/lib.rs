@@ -14,8 +14,9 @@
 //!
 //! [`Builder`] does the same work and returns the code or the [`Diagnostics`].
 
-// The stages, in order: `source` decodes files; `manifest` and `dump` read them with `syntax`;
-// `check` resolves names in the `catalog` and builds the `model`; `emit` prints it.
+// `builder` runs the stages in this order. `source` decodes the files. `manifest` and `dump` read
+// them, and use `syntax` for the C# in them. `check` resolves names in the `catalog` and builds the
+// `model`. `names` chooses the Rust names, and `emit` writes the code.
 
 #![forbid(unsafe_code)]
 

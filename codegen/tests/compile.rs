@@ -32,6 +32,7 @@ impl Consumer {
             "unfit.toml",
             "aliases.toml",
             "targets.toml",
+            "neighbours.toml",
             "src/lib.rs",
             "src/tests.rs",
         ] {
@@ -95,7 +96,7 @@ impl Consumer {
 fn edition_2024_is_free_of_warnings_and_behaves() {
     let consumer = Consumer::new(2024);
     consumer.passes("clippy --all-targets -- -D warnings");
-    assert!(consumer.passes("test --lib").contains("ok. 7 passed"));
+    assert!(consumer.passes("test --lib").contains("ok. 10 passed"));
 
     let errors = consumer.fails("check --features unfit");
     assert!(
@@ -152,6 +153,18 @@ fn edition_2021_is_free_of_warnings_and_regenerates_only_on_change() {
         success && printed.contains("dumped.toml:12: `Stripped` is not in the dump"),
         "{printed}"
     );
+
+    consumer.append("targets.toml", "by_namespace = { class = true }\n");
+    consumer.append(
+        "src/lib.rs",
+        "const _: Option<(targets::by_namespace, targets::by_namespace_2::Floats)> = None;\n",
+    );
+    let (success, printed) = consumer.cargo("check");
+    assert!(
+        success && printed.contains("becomes `by_namespace_2`"),
+        "{printed}"
+    );
+
     consumer.append("empty.toml", "[delegate]\n");
     assert!(consumer.fails("check").contains("--> empty.toml:1:2"));
 }

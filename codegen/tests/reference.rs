@@ -2,6 +2,7 @@
 
 mod support;
 
+use support::paths::paths;
 use support::{builder, code, descriptions, errors, signature};
 
 fn page() -> String {
@@ -73,11 +74,23 @@ fn the_built_in_types_are_there() {
 
 #[test]
 fn the_generated_names_are_those_shown() {
-    for row in table("## Generated names") {
+    for row in table("### Flat names") {
         let code = code(&signature(&format!("void ({})", row[1].trim_matches('`'))));
         assert!(
             code.contains(&format!("= fn({});", row[2].trim_matches('`'))),
             "{code}"
         );
+    }
+}
+
+#[test]
+fn the_paths_are_those_shown() {
+    for row in table("### Paths") {
+        let ty = row[1].trim_matches('`');
+        let paths = paths(&code(&format!(
+            "types.'{ty}' = {{ struct = ['string text'] }}"
+        )));
+        let expected = row[2].trim_matches('`');
+        assert!(paths.contains_key(expected), "{ty}: {:?}", paths.keys());
     }
 }

@@ -5,6 +5,7 @@ mod delegates;
 mod emitter;
 mod handlers;
 mod items;
+mod namespaces;
 mod overlay;
 mod plain_shape;
 mod print;
@@ -37,15 +38,15 @@ mod __generated {
     use ::il2cpp_delegates::__private as rt;
 ";
 
-pub(crate) fn emit(model: &Model) -> String {
+pub(crate) fn emit(model: &Model, names: &Names) -> String {
     let items = &model.generated;
-    let names = Names::new(model, items);
-    let emitter = Emitter::new(model, &names);
+    let emitter = Emitter::new(model, names);
     let sections = [
         print_each(&model.delegates, |delegate| emitter.delegate(delegate)),
         print_each(&model.handlers, |handler| emitter.handler(handler)),
         print_each(items, |&id| emitter.item(id)),
         print(emitter.distinct_aliases(items)),
+        print(emitter.namespaces()),
         print(emitter.declarations()),
     ];
     format!("{PROLOGUE}{}}}\n", sections.concat())

@@ -7,4 +7,5 @@ fn main() {
     il2cpp_delegates_build::generate("unfit.toml");
     il2cpp_delegates_build::generate("aliases.toml");
     il2cpp_delegates_build::generate("targets.toml");
+    il2cpp_delegates_build::generate("neighbours.toml");
 }

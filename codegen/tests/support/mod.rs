@@ -2,6 +2,8 @@
 
 #![allow(dead_code, reason = "no test binary uses all of these helpers")]
 
+pub mod paths;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 

@@ -34,6 +34,15 @@ mod targets {
     include!(concat!(env!("OUT_DIR"), "/targets.rs"));
 }
 
+/// Generated code beside a module of the author's that is named like a namespace.
+pub mod neighbours {
+    include!(concat!(env!("OUT_DIR"), "/neighbours.rs"));
+
+    mod unity_engine {
+        pub fn click() {}
+    }
+}
+
 /// The author's own types, which implement only the traits that the library requires.
 pub mod own {
     /// Two floats.

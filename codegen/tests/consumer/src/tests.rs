@@ -1,7 +1,8 @@
+use std::any::TypeId;
 use std::mem::{offset_of, transmute};
 
-use crate::dumped;
 use crate::wide::{self, *};
+use crate::{dumped, neighbours};
 
 fn layout<T>() -> (usize, usize) {
     (size_of::<T>(), align_of::<T>())
@@ -125,4 +126,58 @@ fn owned_forms_can_cross_threads() {
     }
     assert_shared::<HitOwned_2>();
     assert_shared::<VariantOwned>();
+}
+
+#[track_caller]
+fn assert_same<A: 'static, B: 'static>() {
+    assert_eq!(TypeId::of::<A>(), TypeId::of::<B>());
+}
+
+#[test]
+fn a_path_leads_to_the_same_type_as_the_flat_name() {
+    use wide::by_namespace::{self as root, game, system, unity_engine};
+
+    assert_same::<unity_engine::Object, UnityEngine_Object>();
+    assert_same::<game::Object, Game_Object>();
+    assert_same::<game::Result, Game_Result>();
+    assert_same::<root::_UI::Dialog, Dialog>();
+    assert_same::<root::Log, Log_2>();
+    assert_same::<root::Point, crate::own::Point>();
+    assert_same::<root::Hit<'static>, Hit<'static>>();
+    assert_same::<root::Hit__owned, HitOwned_2>();
+    assert_same::<root::HitOwned, HitOwned>();
+    assert_same::<root::match_, r#match>();
+    assert_same::<root::Self_, Self_>();
+    assert_same::<root::interop::ErrorInfo__in__System__Core, ErrorInfo>();
+    assert_same::<game::buffer::ReadOnly__of__int, ReadOnly_int>();
+    assert_same::<system::ValueTuple__of__float__and__float, ValueTuple_float_float>();
+    assert_same::<dumped::by_namespace::painting::Color, dumped::Painting_Color>();
+
+    let point = unity_engine::Vector2 { x: 1.0, y: 2.0 };
+    assert_eq!(point, Vector2 { x: 1.0, y: 2.0 });
+    assert_eq!(root::Difficulty(255), Difficulty::Hard);
+}
+
+#[test]
+fn keywords_and_other_scripts_have_paths() {
+    use neighbours::by_namespace::{self as root, game};
+
+    assert_same::<game::_Self::r#type::Gr_u00F6_u00DFe, neighbours::Größe>();
+    assert_same::<game::_Crate::_Super::self_, neighbours::self_>();
+    assert_same::<root::__u0418_u0433_u0440_u0430::Note, neighbours::Note>();
+    assert_same::<root::core::std::bool::Str, neighbours::Core_Std_Bool_Str>();
+}
+
+#[test]
+fn a_glob_import_brings_in_no_module_of_a_namespace() {
+    mod own {
+        pub mod unity_engine {
+            pub struct Vector3;
+        }
+    }
+    use own::*;
+    use wide::*;
+
+    assert_same::<unity_engine::Vector3, own::unity_engine::Vector3>();
+    assert_same::<by_namespace::unity_engine::Vector3, Vector3>();
 }

@@ -1,11 +1,13 @@
-//! The Rust names of generated items. Authors write these names in their code, so the rules must
-//! not change. `docs/delegates-toml.md` states them.
+//! The flat names: those of the items that are directly in the generated module, and of their
+//! members.
 
 use std::collections::HashMap;
 
 use heck::ToSnakeCase;
 use proc_macro2::Ident;
 
+use super::paths::ROOT;
+use crate::diagnostics::Problem;
 use crate::model::{ItemId, Model};
 use crate::primitive;
 use crate::rust::{self, Scope};
@@ -83,48 +85,36 @@ pub(crate) struct Names {
     scope: Scope,
     items: HashMap<ItemId, String>,
     owned: HashMap<ItemId, String>,
+    root_module: String,
 }
 
 impl Names {
-    /// Names `items`, which are in the order of their full names.
-    pub fn new(model: &Model, items: &[ItemId]) -> Self {
+    /// Names the generated items of `model`. Any warning is added to `problems`.
+    pub fn new(model: &Model, problems: &mut Vec<Problem>) -> Self {
         let delegates = model.delegates.iter().map(|delegate| delegate.key.as_str());
         let keys = delegates.chain(model.handlers.iter().map(|handler| handler.key.as_str()));
-        let reserved = PRELUDE
-            .iter()
-            .chain(LIBRARY)
-            .chain(VARIABLES)
-            .chain(rust::RELIED_ON);
-        let mut scope: Scope = keys.chain(reserved.copied()).collect();
+        let reserved = [PRELUDE, LIBRARY, VARIABLES, rust::RELIED_ON].concat();
+        let mut scope: Scope = keys.chain(reserved).collect();
 
-        let full = |id: ItemId| rust::sanitize(&flatten(&model.items[id].name, true));
-        let short: Vec<_> = items
-            .iter()
-            .map(|&id| (id, short(&model.items[id].name)))
-            .collect();
-        let mut uses = HashMap::<&str, usize>::new();
-        short
-            .iter()
-            .for_each(|(_, name)| *uses.entry(name).or_default() += 1);
-        let (unique, clashing): (Vec<_>, Vec<_>) = short
-            .iter()
-            .partition(|(_, name)| uses[name.as_str()] == 1 && !scope.contains(name));
-
-        let unique = unique.into_iter().cloned();
-        let clashing = clashing.into_iter().map(|&(id, _)| (id, full(id)));
-        let named: HashMap<_, _> = unique
-            .chain(clashing)
-            .map(|(id, name)| (id, scope.claim(&name)))
-            .collect();
-        let owned = items.iter().filter(|&&id| model.items[id].has_owned_form());
-        let owned = owned
-            .map(|id| (*id, scope.claim(&format!("{}Owned", named[id]))))
-            .collect();
+        let items = name_items(model, &mut scope);
+        let mut owned = HashMap::new();
+        for &id in &model.generated {
+            if model.items[id].has_owned_form() {
+                owned.insert(id, scope.claim(&format!("{}Owned", items[&id])));
+            }
+        }
+        let root_module = name_root_module(model, &items, &mut scope, problems);
         Self {
             scope,
-            items: named,
+            items,
             owned,
+            root_module,
         }
+    }
+
+    /// Returns the name of the module that holds the path of every type.
+    pub fn root_module(&self) -> Ident {
+        rust::ident(&self.root_module)
     }
 
     pub fn item(&self, id: ItemId) -> Ident {
@@ -145,6 +135,54 @@ impl Names {
         }
         name
     }
+}
+
+/// Gives each generated item its short name if nothing else wants that name, and otherwise its full
+/// name. The short names are taken first, so that a full name cannot displace one.
+fn name_items(model: &Model, scope: &mut Scope) -> HashMap<ItemId, String> {
+    let items = model.generated.iter();
+    let short: Vec<_> = items
+        .map(|&id| (id, short(&model.items[id].name)))
+        .collect();
+    let mut uses = HashMap::<&str, usize>::new();
+    for (_, name) in &short {
+        *uses.entry(name).or_default() += 1;
+    }
+    let (unique, clashing): (Vec<_>, Vec<_>) = short
+        .iter()
+        .partition(|(_, name)| uses[name.as_str()] == 1 && !scope.contains(name));
+
+    let full = |id: ItemId| rust::sanitize(&flatten(&model.items[id].name, true));
+    let unique = unique.into_iter().cloned();
+    let clashing = clashing.into_iter().map(|&(id, _)| (id, full(id)));
+    unique
+        .chain(clashing)
+        .map(|(id, name)| (id, scope.claim(&name)))
+        .collect()
+}
+
+/// Returns [`ROOT`], unless a delegate or a type has that name. Such an item keeps its name, and the
+/// module gets a number and a warning. A handler is a function, so it cannot clash with a module.
+fn name_root_module(
+    model: &Model,
+    items: &HashMap<ItemId, String>,
+    scope: &mut Scope,
+    problems: &mut Vec<Problem>,
+) -> String {
+    let delegates = model.delegates.iter().map(|it| (&it.key, &it.name));
+    let types = items
+        .iter()
+        .map(|(&id, flat)| (flat, &model.items[id].name));
+    let Some((_, rival)) = delegates.chain(types).find(|(flat, _)| *flat == ROOT) else {
+        return ROOT.to_owned();
+    };
+    let name = scope.claim(ROOT);
+    let message = format!(
+        "`{}` has the Rust name `{ROOT}`, so the module of that name becomes `{name}`",
+        rival.csharp()
+    );
+    problems.push(Problem::new(rival.span, message).warning());
+    name
 }
 
 /// Returns the flat name that a type has if no other name clashes with it.

@@ -60,8 +60,8 @@ impl Builder {
         }
     }
 
-    /// Creates a builder that treats `text` as the contents of the file at `path`. The file need not
-    /// exist. Diagnostics name `path`, and the path in a `dump` key is relative to it.
+    /// Creates a builder that treats `text` as the contents of the file at `path`. The file need
+    /// not exist. Diagnostics name `path`, and the path in a `dump` key is relative to it.
     pub fn from_text(path: impl AsRef<Path>, text: impl Into<String>) -> Self {
         Self {
             text: Some(text.into()),
@@ -170,8 +170,8 @@ impl Generated {
         &self.warnings
     }
 
-    /// Writes the code to `path`. A file that already holds the same code is left untouched, so that
-    /// Cargo does not rebuild the crate.
+    /// Writes the code to `path`. A file that already holds the same code is left untouched, so
+    /// that Cargo does not rebuild the crate.
     ///
     /// # Errors
     ///

@@ -69,8 +69,8 @@ pub(crate) fn sanitize(text: &str) -> String {
     name
 }
 
-/// Returns `name` as a token, which is a raw identifier if `name` is a keyword. Panics unless `name`
-/// is valid, as the names from [`sanitize`], [`check_key`] and [`RustPath`] are.
+/// Returns `name` as a token, which is a raw identifier if `name` is a keyword. Panics unless
+/// `name` is valid, as the names from [`sanitize`], [`check_key`] and [`RustPath`] are.
 pub(crate) fn ident(name: &str) -> Ident {
     if name.starts_with(char::is_lowercase) && KEYWORDS.binary_search(&name).is_ok() {
         Ident::new_raw(name, Span::call_site())
@@ -126,7 +126,8 @@ impl<'a> FromIterator<&'a str> for Scope {
 
 /// A path to one of the author's items, such as `crate::handlers::on_click`.
 ///
-/// The segments are strings because the model is shared between threads, and an [`Ident`] cannot be.
+/// The segments are strings because the model is shared between threads, and an [`Ident`] cannot
+/// be.
 #[derive(Clone)]
 pub(crate) struct RustPath {
     pub leading_colons: bool,

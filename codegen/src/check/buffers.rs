@@ -8,8 +8,8 @@ use crate::model::{FIXED_ELEMENT, ItemTable, Kind, Ty};
 use crate::syntax::{Name, Parsed, Type};
 
 impl Checker<'_> {
-    /// Defines the struct that the C# compiler makes for `fixed T name[length]`, and returns a field
-    /// of that struct's type. `declared` is the field as if it were a single `T`.
+    /// Defines the struct that the C# compiler makes for `fixed T name[length]`, and returns a
+    /// field of that struct's type. `declared` is the field as if it were a single `T`.
     pub(super) fn fixed_buffer(
         &mut self,
         owner: &Name,

@@ -174,7 +174,8 @@ impl Checker<'_> {
         let instance = instance.as_ref().map(|ty| self.instance(ty));
         let Some(&index) = delegates.get(delegate.name.as_str()) else {
             let message = format!("`[delegates]` has no key `{}`", delegate.name);
-            // Searching for a similar key is slow, so it is skipped for an error that is not printed.
+            // Searching for a similar key is slow, so it is skipped for an error that is not
+            // printed.
             let is_shown = self.problems.len() < limits::PROBLEMS_SHOWN;
             let keys = manifest
                 .delegates

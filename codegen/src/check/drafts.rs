@@ -19,7 +19,8 @@ pub(super) struct Draft {
 
 pub(super) enum Progress {
     Waiting,
-    /// The item's fields are being checked. Meeting it again by value means that it contains itself.
+    /// The item's fields are being checked. Meeting it again by value means that it contains
+    /// itself.
     Started,
     Done {
         verdict: Verdict,

@@ -136,7 +136,8 @@ impl TypeSource for Dump<'_> {
     }
 }
 
-/// Returns the size in bytes that a `FixedBuffer` attribute gives. `attribute` starts after the `[`.
+/// Returns the size in bytes that a `FixedBuffer` attribute gives. `attribute` starts after the
+/// `[`.
 fn buffer_size(attribute: &str) -> Option<usize> {
     let (_, arguments) = attribute
         .strip_prefix("FixedBuffer")?

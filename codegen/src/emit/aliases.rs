@@ -11,8 +11,9 @@ use super::tokens::{doc, number};
 use crate::model::{ItemId, ItemTable, Ty};
 use crate::rust::{self, RustPath};
 
-/// The most bytes of assertion messages that are generated for pairs of aliases. The number of pairs
-/// grows quadratically, so the pairs beyond this limit are not compared. More than a thousand fit.
+/// The most bytes of assertion messages that are generated for pairs of aliases. The number of
+/// pairs grows quadratically, so the pairs beyond this limit are not compared. More than a thousand
+/// fit.
 const RIVALS_TEXT: usize = 256 << 10;
 
 impl Emitter<'_> {

@@ -1,8 +1,8 @@
 //! The state that all generated items share, and the Rust types that stand for a C# type.
 //!
-//! A C# type has three Rust types. Its *marker* names it in a signature. Its *argument* type is what
-//! a callback receives. Its *owned form* keeps a value after the call has returned. For a class
-//! `Foo`, these are `Foo`, `Option<Local<Foo>>` and `SafePtr<Foo>`.
+//! A C# type has three Rust types. Its *marker* names it in a signature. Its *argument* type is
+//! what a callback receives. Its *owned form* keeps a value after the call has returned. For a
+//! class `Foo`, these are `Foo`, `Option<Local<Foo>>` and `SafePtr<Foo>`.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};

@@ -46,8 +46,8 @@ impl Emitter<'_> {
         }
     }
 
-    /// Generates an enum as a newtype with constants. A Rust enum could not hold the values that have
-    /// no name, which C# allows.
+    /// Generates an enum as a newtype with constants. A Rust enum could not hold the values that
+    /// have no name, which C# allows.
     fn enumeration(
         &self,
         id: ItemId,

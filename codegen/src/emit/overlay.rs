@@ -1,8 +1,8 @@
 //! Generates an overlay: a struct with explicit offsets, a declared size or packing.
 //!
-//! IL2CPP compiles a struct with explicit offsets or a declared size as a C++ union, and the padding
-//! arrays in that union affect which registers carry it. The generated type has the same structure.
-//! Its members are private, and the author reaches the fields through accessor methods.
+//! IL2CPP compiles a struct with explicit offsets or a declared size as a C++ union, and the
+//! padding arrays in that union affect which registers carry it. The generated type has the same
+//! structure. Its members are private, and the author reaches the fields through accessor methods.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
@@ -162,8 +162,8 @@ impl Emitter<'_> {
 
     /// Generates the owned form of an overlay, and the conversions to and from it.
     ///
-    /// The owned form holds a copy of the struct's bytes, and a root for each reference in them. The
-    /// copy stays valid because the collector never moves an object.
+    /// The owned form holds a copy of the struct's bytes, and a root for each reference in them.
+    /// The copy stays valid because the collector never moves an object.
     fn owned_overlay(
         &self,
         id: ItemId,

@@ -56,8 +56,8 @@ pub(crate) struct Listed {
 }
 
 impl Manifest {
-    /// Reads every entry that can be read, and reports the others. Returns `None` if the text is not
-    /// TOML or has an unknown `version`.
+    /// Reads every entry that can be read, and reports the others. Returns `None` if the text is
+    /// not TOML or has an unknown `version`.
     pub fn read(text: &str, problems: &mut Vec<Problem>) -> Option<Self> {
         let (root, errors) = DeTable::parse_recoverable(text);
         if !errors.is_empty() {
@@ -221,8 +221,8 @@ fn listed(reader: &mut Reader<'_>, key: Text<'_>, value: &Value<'_>) -> Option<L
     })
 }
 
-/// Reads the keys that say what kind of type an entry of `[types]` declares. Returns `None` if there
-/// are none or they are wrong.
+/// Reads the keys that say what kind of type an entry of `[types]` declares. Returns `None` if
+/// there are none or they are wrong.
 fn shape(reader: &mut Reader<'_>, table: Table<'_>) -> Option<Shape> {
     for (extra, kind) in [("values", "enum"), ("size", "struct"), ("pack", "struct")] {
         if let (Some(span), None) = (table.key_span(extra), table.get(kind)) {

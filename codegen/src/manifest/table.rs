@@ -146,8 +146,8 @@ impl Reader<'_> {
         })
     }
 
-    /// Returns the value of a key that the entry `owner` must have. A missing key is not reported if
-    /// the table has an unknown key, which is probably the same key misspelt.
+    /// Returns the value of a key that the entry `owner` must have. A missing key is not reported
+    /// if the table has an unknown key, which is probably the same key misspelt.
     pub fn required<'v>(
         &mut self,
         table: Table<'v>,

@@ -47,8 +47,8 @@ impl Model {
         text
     }
 
-    /// Returns whether the delegate passes a struct whose registers depend on whether the game gives
-    /// the struct a `Size` attribute.
+    /// Returns whether the delegate passes a struct whose registers depend on whether the game
+    /// gives the struct a `Size` attribute.
     pub fn passes_float_structs(&self, delegate: &Delegate) -> bool {
         self.passed_by_value(delegate).any(|(ty, value)| {
             !matches!(ty, Ty::Primitive(_)) && convention::struct_layout_matters(value)

@@ -161,8 +161,9 @@ fn name_items(model: &Model, scope: &mut Scope) -> HashMap<ItemId, String> {
         .collect()
 }
 
-/// Returns [`ROOT`], unless a delegate or a type has that name. Such an item keeps its name, and the
-/// module gets a number and a warning. A handler is a function, so it cannot clash with a module.
+/// Returns [`ROOT`], unless a delegate or a type has that name. Such an item keeps its name, and
+/// the module gets a number and a warning. A handler is a function, so it cannot clash with a
+/// module.
 fn name_root_module(
     model: &Model,
     items: &HashMap<ItemId, String>,

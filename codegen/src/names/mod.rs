@@ -1,8 +1,8 @@
 //! Chooses the Rust names of generated items.
 //!
-//! Each type has two names. Its *flat name* is short, and depends on which other names the file has.
-//! Its *path* depends only on the type's own C# name. Authors write both in their code, so the rules
-//! must not change. `docs/delegates-toml.md` states them.
+//! Each type has two names. Its *flat name* is short, and depends on which other names the file
+//! has. Its *path* depends only on the type's own C# name. Authors write both in their code, so the
+//! rules must not change. `docs/delegates-toml.md` states them.
 
 mod flat;
 mod paths;

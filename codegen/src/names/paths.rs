@@ -4,11 +4,11 @@
 //! So no other declaration can change a path, and two types never share one. Three rules make the
 //! encoding reversible:
 //!
-//! - A *word* is an escaped segment of a C# name. It never contains `__` and never ends with `_`, so
-//!   `__` can separate words.
+//! - A *word* is an escaped segment of a C# name. It never contains `__` and never ends with `_`,
+//!   so `__` can separate words.
 //! - A module's name does not start with a capital, does not end with `_`, and is a single word. A
-//!   type's name breaks at least one of these conditions. A class and the module of its nested types
-//!   therefore differ, even though nothing in a dotted name tells a class from a namespace.
+//!   type's name breaks at least one of these conditions. A class and the module of its nested
+//!   types therefore differ, even though nothing in a dotted name tells a class from a namespace.
 //! - A segment that equals one of the encoding's own words, such as `of`, is escaped.
 //!
 //! No case conversion from a library is used, because a new version could change its rules.
@@ -83,9 +83,9 @@ fn segments(name: &str) -> Vec<&str> {
     segments
 }
 
-/// Converts `UnityEngine` to `unity_engine`. Returns `None` for a segment such as `UI` or `my_game`,
-/// whose snake case is also that of another segment (`Ui`, `MyGame`), and for one whose snake case
-/// cannot be an identifier.
+/// Converts `UnityEngine` to `unity_engine`. Returns `None` for a segment such as `UI` or
+/// `my_game`, whose snake case is also that of another segment (`Ui`, `MyGame`), and for one whose
+/// snake case cannot be an identifier.
 fn reversible_snake_case(segment: &str) -> Option<String> {
     let bytes = segment.as_bytes();
     let has_acronym = (bytes.windows(2)).any(|pair| pair.iter().all(u8::is_ascii_uppercase));

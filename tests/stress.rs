@@ -1,4 +1,5 @@
-//! Eight threads do everything at once, under an incremental collector and its finalizers.
+//! A stress test, in which eight threads perform random operations on shared delegates, roots and
+//! subscriptions while the incremental collector and its finalizers run.
 //!
 //! `IL2CPP_STRESS_OPERATIONS` sets the length of the run, and `IL2CPP_STRESS_SEED` its seed.
 
@@ -21,6 +22,7 @@ use il2cpp_delegates_host::{collect, start};
 static ALLOCATOR: Counting = Counting;
 
 const THREADS: usize = 8;
+/// How many delegates, strings and weak pointers the threads share.
 const SHELF: usize = 512;
 
 fn setting(name: &str, default: usize) -> usize {
@@ -29,7 +31,8 @@ fn setting(name: &str, default: usize) -> usize {
 
 static OPERATIONS: LazyLock<usize> = LazyLock::new(|| setting("IL2CPP_STRESS_OPERATIONS", 200_000));
 
-/// For each closure ever made, the calls in progress and whether it was dropped.
+/// The state of each closure ever made: the number of its calls in progress, plus the bit
+/// [`DROPPED`].
 static STATES: LazyLock<Vec<AtomicU8>> =
     LazyLock::new(|| (0..*OPERATIONS).map(|_| AtomicU8::new(0)).collect());
 const DROPPED: u8 = 0x80;
@@ -38,7 +41,8 @@ static DESTROYED: AtomicUsize = AtomicUsize::new(0);
 static FINALIZED: AtomicUsize = AtomicUsize::new(0);
 static TOO_LATE: AtomicUsize = AtomicUsize::new(0);
 
-/// The library stops a panic in a callback or a destructor, so a violation ends the process.
+/// Aborts the process unless `holds` is true. An `assert!` would not do, because the library
+/// catches a panic in a callback or a destructor.
 fn require(holds: bool, what: &str) {
     if !holds {
         eprintln!("violation: {what}");
@@ -46,7 +50,8 @@ fn require(holds: bool, what: &str) {
     }
 }
 
-/// A string that says what it should say.
+/// Makes a string of the form `7=7`. If the collector frees it too early and its memory is reused,
+/// [`check_label`] is likely to notice.
 fn labelled(number: usize) -> Result<SafePtr<Str>> {
     Str::new(&format!("{number}={number}"))
 }
@@ -61,7 +66,8 @@ fn check_label(label: Option<Local<'_, Str>>) {
     );
 }
 
-/// What every heap closure captures.
+/// The value that every heap closure captures. It detects a call after the drop, a drop during a
+/// call, and a second drop.
 struct Canary {
     number: Box<usize>,
     label: SafePtr<Str>,
@@ -101,7 +107,7 @@ impl Drop for Canary {
     }
 }
 
-/// What the threads pass to each other.
+/// The values that the threads share.
 struct Shared {
     delegates: Vec<Mutex<Action>>,
     labels: Vec<StaticPtr<Str>>,
@@ -124,6 +130,7 @@ fn heap_closure() -> Result<Action> {
     Action::new(move || canary.run())
 }
 
+/// Performs one random operation.
 fn operate(rng: &mut Rng, shared: &Shared) -> Result<()> {
     let place = pick(rng, &shared.delegates);
     let label = pick(rng, &shared.labels);
@@ -140,7 +147,10 @@ fn operate(rng: &mut Rng, shared: &Shared) -> Result<()> {
         )),
         220..300 => {
             let canary = Canary::new()?;
-            let run = move |label: Local<'_, Str>| (canary.run(), check_label(Some(label))).0;
+            let run = move |label: Local<'_, Str>| {
+                canary.run();
+                check_label(Some(label));
+            };
             swap(place, Action::bind(labelled(number)?, run)?);
         }
         300..340 => drop(swap(
@@ -192,7 +202,7 @@ fn operate(rng: &mut Rng, shared: &Shared) -> Result<()> {
         }
         930..950 => match game::peek(shared.event) {
             0 => {}
-            handlers => _ = game::call_compiled(handlers, &[0, 0]),
+            subscribers => _ = game::call_compiled(subscribers, &[0, 0]),
         },
         950..980 => finalizer::abandon(heap_closure()?),
         980..990 => {
@@ -221,7 +231,7 @@ fn operate(rng: &mut Rng, shared: &Shared) -> Result<()> {
     Ok(())
 }
 
-/// Calls a delegate that the collector has given up, while the sweep goes on.
+/// Calls an unreachable delegate from a finalizer, racing with the sweep that drops its closure.
 fn finalize(delegate: game::Word) {
     for _ in 0..3 {
         if let Err(exception) = game::try_call(delegate, "Invoke", &[]) {
@@ -250,7 +260,7 @@ fn run(shared: &Shared, seeds: &mut Rng, operations: usize) {
     });
 }
 
-/// The native heap, once the garbage has gone.
+/// Collects and sweeps all garbage, and returns the bytes still in use on the native heap.
 fn settle() -> usize {
     for _ in 0..4 {
         collect();

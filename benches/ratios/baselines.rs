@@ -1,4 +1,5 @@
-//! The techniques that the library is compared with, each with its exports resolved in advance.
+//! The techniques that the library is compared with. Their exports are looked up in advance, so
+//! that no look-up is timed.
 
 use std::cell::RefCell;
 use std::collections::{HashMap, VecDeque};
@@ -14,14 +15,14 @@ use il2cpp_delegates_game::{self as game, Word, api};
 /// call, and its own `MethodInfo`.
 type Constructor = extern "C" fn(Word, Word, Word, Word);
 
-/// A `MethodInfo` of any version.
+/// Enough words to hold the `MethodInfo` of any era.
 type Record = [Word; 12];
 
 extern "C" fn bare(_record: Word) {
     handlers::tick();
 }
 
-/// An address needs only a multiplication to hash well.
+/// A fast hasher for addresses, which need only a multiplication to hash well.
 #[derive(Default)]
 struct AddressHasher(u64);
 
@@ -47,7 +48,7 @@ pub struct Baselines {
     constructor: Word,
     construct: Constructor,
     instance_record: Word,
-    /// The library's static record, with `bare` as its function.
+    /// A copy of a static handler's record, which points to `bare` instead of the trampoline.
     bare_record: &'static Record,
     counts: Mutex<HashMap<Word, usize, BuildHasherDefault<AddressHasher>>>,
     watched: RefCell<VecDeque<Word>>,
@@ -99,7 +100,8 @@ impl Baselines {
         }
     }
 
-    /// The least that any new delegate costs: `il2cpp_object_new` and the direct `.ctor`.
+    /// Does the least that making any delegate requires: it calls `il2cpp_object_new`, and then the
+    /// constructor's machine code.
     #[inline]
     pub fn floor(&self) -> Word {
         let delegate = (self.object_new)(self.class);
@@ -112,8 +114,8 @@ impl Baselines {
         delegate
     }
 
-    /// The runtime's own share of a heap closure: a delegate, a target, and a weak handle that is
-    /// polled and freed. There is no closure, no lock and no root.
+    /// Makes only the runtime calls that a heap closure needs. It makes a delegate, a target and a
+    /// weak handle, and polls and frees earlier handles. It has no closure, no lock and no root.
     #[inline]
     pub fn watched_floor(&self) -> Word {
         let mut watched = self.watched.borrow_mut();
@@ -134,9 +136,9 @@ impl Baselines {
         delegate
     }
 
-    /// A record on the heap, method look-ups and `runtime_invoke` for each delegate. The technique
-    /// leaks its record. Here nothing calls the delegate, so the record is freed, which is faster
-    /// than touching fresh memory.
+    /// Makes a delegate the usual hand-made way, with a record on the heap, two method look-ups and
+    /// `runtime_invoke`. That technique leaks the record. Here nothing calls the delegate, so the
+    /// record is freed, which favours the baseline because it reuses memory.
     #[inline]
     pub fn old_way(&self) -> Word {
         let invoke = (self.method_from_name)(self.class, c"Invoke".as_ptr(), 0);
@@ -152,7 +154,7 @@ impl Baselines {
         delegate
     }
 
-    /// A delegate of a bare `extern "C"` function, which is kept for good.
+    /// Makes a delegate for a bare `extern "C"` function, and keeps it alive for ever.
     pub fn bare_delegate(&self) -> Word {
         let delegate = game::construct(self.class, 0, self.bare_record.as_ptr() as Word);
         (self.handle_new)(delegate, false);
@@ -168,7 +170,8 @@ impl Baselines {
         self.fixed.is_some()
     }
 
-    /// A root as a fixed block, with its owners counted in a locked hash map.
+    /// Makes and releases a root that is a block from `il2cpp_gc_alloc_fixed`, whose owners are
+    /// counted in a locked hash map.
     #[inline]
     pub fn counted_block(&self) {
         let (allocate, free) = self.fixed.unwrap();

@@ -1,7 +1,7 @@
-//! What the library costs, as ratios to baselines that are measured in the same run.
+//! Measures the library's costs, as ratios to baselines that are measured in the same run.
 //!
-//! `cargo bench --bench ratios [-- --json] [-- NAME]`, on the host or on the runtime that
-//! `IL2CPP_LIBRARY` and `IL2CPP_DATA` name.
+//! Run it with `cargo bench --bench ratios [-- --json] [-- NAME]`. It uses the host, or the real
+//! runtime that `IL2CPP_LIBRARY` and `IL2CPP_DATA` name.
 
 mod baselines;
 mod pause;
@@ -23,7 +23,8 @@ use crate::timing::{Measured, compare, compare_apart, compare_calls, compare_sma
 const ROW_VARIABLE: &str = "IL2CPP_BENCH_ROW";
 const LIVE_HEAP: usize = 64 << 20;
 
-/// Has a destructor and no allocation of its own, so that only the library's costs are timed.
+/// A capture whose destructor forces its closure onto the native heap. It allocates nothing itself,
+/// so only the library's costs are timed.
 struct Droppable(usize);
 
 impl Drop for Droppable {
@@ -50,7 +51,8 @@ fn heap_closure() -> Action {
     .unwrap()
 }
 
-/// Small objects in arrays, which the collector has to trace as it would a game's heap.
+/// Fills the managed heap with small live objects, so that a collection costs what it would in a
+/// game.
 fn fill_heap() -> Vec<SafePtr> {
     let class = game::class("System.Object");
     let mut shelves = Vec::new();
@@ -70,7 +72,8 @@ fn fill_heap() -> Vec<SafePtr> {
     }
 }
 
-/// The cost of `operation` with a million of `make` alive, over that with a thousand.
+/// Compares the cost of making and dropping a value while a million others are alive with the cost
+/// while a thousand are.
 fn scale<T>(count: usize, make: impl Fn() -> T) -> Measured {
     let with_alive = |alive| {
         let kept: Vec<_> = (0..alive).map(|_| make()).collect();
@@ -83,8 +86,8 @@ fn scale<T>(count: usize, make: impl Fn() -> T) -> Measured {
     Measured::new(with_alive(1_000), with_alive(1_000_000))
 }
 
-/// The cost of raising an event that a closure has subscribed to, over calling that closure's own
-/// delegate. The difference is the subscription's gate.
+/// Compares raising an event that a closure has subscribed to with calling that closure's delegate
+/// directly. The difference is the cost of the subscription's gate.
 fn call_through_gate() -> Measured {
     let publisher = publishers::publisher();
     let event = "ProcessExit";
@@ -101,8 +104,8 @@ fn call_through_gate() -> Measured {
     )
 }
 
-/// Each row's name and its target, which is an upper limit. `heap_floor` times the part of
-/// `make_heap` that the runtime itself costs.
+/// Each row's name, and the upper limit that its figure should meet. `heap_floor` times the part of
+/// `make_heap` that is spent in the runtime itself.
 const ROWS: [(&str, Option<f64>); 14] = [
     ("make_static", Some(0.05)),
     ("make_instance", Some(1.25)),
@@ -120,7 +123,8 @@ const ROWS: [(&str, Option<f64>); 14] = [
     ("heap_floor", None),
 ];
 
-/// Returns the row's figure and what lies behind it, or `None` if this runtime cannot run it.
+/// Returns the row's figure and a note on the timings behind it, or `None` if this runtime cannot
+/// run the row.
 fn measure(row: &str) -> Option<(f64, String)> {
     il2cpp_delegates_host::start();
     let _heap = fill_heap();

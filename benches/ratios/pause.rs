@@ -1,4 +1,5 @@
-//! The longest that making one delegate takes while 50,000 dead closures wait for the sweep.
+//! Measures the longest time that making one delegate takes while 50,000 dead closures await the
+//! sweep.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -31,7 +32,8 @@ fn counted_closure() -> Action {
     Action::new(move || _ = std::hint::black_box(&counted)).unwrap()
 }
 
-/// The worse of two ways for half to die: every other one, and the younger half.
+/// Returns the longer pause of two runs. In one run every second closure dies, and in the other the
+/// younger half dies.
 pub fn longest() -> Pause {
     let spread = pause(|index| index % 2 == 0);
     let late = pause(|index| index >= CLOSURES / 2);

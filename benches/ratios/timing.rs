@@ -1,5 +1,5 @@
-//! Timing by the thread's CPU clock. The collector runs on the thread that allocates, so its time
-//! is included, and other processes' time is not.
+//! Timing with the thread's CPU clock. That clock leaves out other processes' time. It includes the
+//! collector's time, because the collector runs on the thread that allocates.
 
 use std::hint::black_box;
 
@@ -8,10 +8,10 @@ use il2cpp_delegates_game::{self as game, Word};
 use il2cpp_delegates_host::collect;
 
 const ROUNDS: usize = 15;
-/// Enough new delegates for several collections of the live heap.
+/// The operations in one timing. Making this many delegates causes several collections.
 const OPERATIONS: usize = 2_000_000;
 
-/// Nanoseconds for each operation, and their ratio.
+/// The nanoseconds per operation of the baseline and of the library, and their ratio.
 pub struct Measured {
     pub ratio: f64,
     pub baseline: f64,
@@ -36,7 +36,7 @@ impl Measured {
     }
 }
 
-/// This thread's CPU time, in nanoseconds.
+/// Returns this thread's CPU time, in nanoseconds.
 pub fn now() -> f64 {
     let mut time = libc::timespec {
         tv_sec: 0,
@@ -56,8 +56,9 @@ fn time<T>(count: usize, operation: &impl Fn() -> T) -> f64 {
     (now() - start) / count as f64
 }
 
-/// Times `operation` in its steady state: a first run leaves as much garbage for the second to
-/// clear up as the second leaves behind. What is then left is not charged to the next in line.
+/// Times `operation` in its steady state. An untimed run comes first, so that the timed run
+/// inherits as much garbage as it leaves. That garbage is then cleared, so that it does not slow
+/// the next timing.
 pub fn steady<T>(count: usize, operation: impl Fn() -> T) -> f64 {
     time(count / 2, &operation);
     let nanoseconds = time(count, &operation);
@@ -66,7 +67,8 @@ pub fn steady<T>(count: usize, operation: impl Fn() -> T) -> f64 {
     nanoseconds
 }
 
-/// The round with the median ratio. The two sides take turns, so that both meet the same noise.
+/// Returns the round with the median ratio. A round normally times both the baseline and the
+/// library, so that noise affects them alike.
 fn median(rounds: usize, round: impl Fn() -> Measured) -> Measured {
     let mut all: Vec<_> = (0..rounds).map(|_| round()).collect();
     all.sort_by(|a, b| a.ratio.total_cmp(&b.ratio));
@@ -79,8 +81,9 @@ pub fn compare<A, B>(baseline: impl Fn() -> A, ours: impl Fn() -> B) -> Measured
     })
 }
 
-/// For an operation that leaves the runtime's weak tables large, which would slow the baseline's
-/// collections too and flatter the ratio. So the baseline has all of its turns first.
+/// Like [`compare`], but runs all of the baseline's rounds first. Use it for an operation that
+/// enlarges the runtime's table of weak handles, which would slow the baseline's collections too
+/// and make the ratio look better than it is.
 pub fn compare_apart<A, B>(baseline: impl Fn() -> A, ours: impl Fn() -> B) -> Measured {
     let baseline = median(ROUNDS, || Measured::new(1.0, steady(OPERATIONS, &baseline))).ours;
     median(ROUNDS / 3, || {
@@ -88,14 +91,14 @@ pub fn compare_apart<A, B>(baseline: impl Fn() -> A, ours: impl Fn() -> B) -> Me
     })
 }
 
-/// For operations that leave no garbage, and so can take many short turns.
+/// Like [`compare`], but with many short rounds. Use it for operations that leave no garbage.
 pub fn compare_small<A, B>(baseline: impl Fn() -> A, ours: impl Fn() -> B) -> Measured {
     median(8 * ROUNDS, || {
         Measured::new(time(OPERATIONS / 4, &baseline), time(OPERATIONS / 4, &ours))
     })
 }
 
-/// Calls two `Action`s through the `Invoke` that the game compiled.
+/// Compares calls of two `Action`s through the `Invoke` that the game compiled.
 pub fn compare_calls(baseline: Word, ours: Word) -> Measured {
     let method = game::method(game::peek(ours), "Invoke", 0);
     let invoke: extern "C-unwind" fn(Word, Word) = game::peek(method);

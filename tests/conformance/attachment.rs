@@ -1,4 +1,6 @@
-//! Which threads are attached, and until when.
+//! When the library attaches a thread to the runtime, and when it detaches the thread again.
+//!
+//! A guard, in this file, is the `Attachment` that `attach` returns.
 
 use std::cell::RefCell;
 use std::ffi::c_void;
@@ -29,7 +31,7 @@ fn a_guard_attaches_for_its_scope() -> Outcome {
             assert!(is_attached());
             kept.push(Action::new(|| note(is_attached()))?);
         }
-        // A call with no guard attaches the thread for that call alone.
+        // Once a thread has used a guard, a call without one attaches it only during that call.
         kept.iter().try_for_each(Action::invoke)?;
         assert!(!is_attached());
         Ok(())
@@ -38,7 +40,8 @@ fn a_guard_attaches_for_its_scope() -> Outcome {
     Ok(())
 }
 
-/// Each job is dropped after its guard, and some jobs' destructors need the runtime.
+/// The worker drops each job after it has dropped its guard. Some of the jobs' destructors need the
+/// runtime, and must not leave the thread attached.
 fn a_worker_is_detached_between_its_jobs() -> Outcome {
     let event = unity_event("UnityEvent", &[]);
     let domain = publisher();
@@ -81,25 +84,32 @@ fn a_guard_does_not_detach_under_a_call() -> Outcome {
 fn a_guard_does_not_detach_under_another_mods_call() -> Outcome {
     use second_copy::common::FuncBool;
     second_copy::init().unwrap();
-    // The guard is taken inside the other mod's call.
+    // Here the guard is both taken and dropped inside the other mod's call.
     on_fresh_thread(|| {
         drop(attach()?);
         init()?;
-        let inside = FuncBool::new(|| (drop(attach()), is_attached()).1);
+        let inside = FuncBool::new(|| {
+            drop(attach());
+            is_attached()
+        });
         assert!(inside.unwrap().invoke().unwrap());
         Ok(())
     })?;
-    // The guard is taken first, and ends inside that call.
+    // Here the guard is taken before the other mod's call, and dropped inside it.
     on_fresh_thread(|| {
         let guard = RefCell::new(Some(attach()?));
-        let inside = FuncBool::new_local(move || (drop(guard.take()), is_attached()).1);
+        let inside = FuncBool::new_local(move || {
+            drop(guard.take());
+            is_attached()
+        });
         assert!(inside.unwrap().invoke().unwrap());
         assert!(!is_attached());
         Ok(())
     })
 }
 
-/// The thread has taken no guard when the library attaches it, so it stays attached to its end.
+/// The game calls the delegate directly, so the library cannot tell that a call is in progress. The
+/// thread had no guard when the library first attached it, so it stays attached until it ends.
 fn a_guard_does_not_detach_under_a_raw_call() -> Outcome {
     on_fresh_thread(|| {
         let callback = Action::new(|| {
@@ -127,7 +137,8 @@ fn the_last_guard_of_any_mod_detaches() -> Outcome {
     })
 }
 
-/// Other code detaches the thread under a guard. That guard has no say in the next attachment.
+/// Other code detaches the thread while a guard exists. Dropping that stale guard must not end the
+/// thread's next attachment.
 fn a_guard_may_outlive_its_attachment() -> Outcome {
     on_fresh_thread(|| {
         let stale = attach()?;
@@ -142,7 +153,9 @@ fn a_guard_may_outlive_its_attachment() -> Outcome {
     })
 }
 
-/// The runtime's thread destructor uses the `Thread` after it has let go of it.
+/// The runtime's thread destructor uses the managed `Thread` after it has freed its own handle to
+/// it. So the library roots the objects of the threads that ended most recently, but not of all
+/// threads.
 fn an_ending_threads_object_is_kept_for_a_while() -> Outcome {
     let current = |keeps_a_guard| {
         if keeps_a_guard {
@@ -165,16 +178,17 @@ fn an_ending_threads_object_is_kept_for_a_while() -> Outcome {
     Ok(())
 }
 
-/// On Android a thread-local's destructor is a pthread key's, and runs after the runtime's own.
+/// On Android, Rust drops thread-locals from the destructor of a pthread key, which runs after the
+/// runtime's own thread destructor. This case uses a key directly, to get that order everywhere.
 fn the_library_works_after_the_runtime_has_detached_an_ending_thread() -> Outcome {
     extern "C" fn farewell(guard: *mut c_void) {
         note(is_attached());
-        // SAFETY: the key holds a box that is made below.
+        // SAFETY: the key's value comes from the `Box::into_raw` below, and is destroyed once.
         drop(unsafe { Box::from_raw(guard.cast::<Attachment>()) });
         first().unwrap().invoke().unwrap();
     }
     let mut key = 0;
-    // SAFETY: `key` is a place for the key, and the destructor has the right signature.
+    // SAFETY: `key` is writable, and the destructor has the right signature.
     let status = unsafe { libc::pthread_key_create(&mut key, Some(farewell)) };
     assert_eq!(status, 0);
     for takes_the_guard_first in [true, false].repeat(10) {
@@ -187,7 +201,7 @@ fn the_library_works_after_the_runtime_has_detached_an_ending_thread() -> Outcom
             unsafe { libc::pthread_setspecific(key, guard.cast()) };
             Ok(())
         })?;
-        // A thread that ended while attached would hang or crash this.
+        // If the thread had ended while attached, this collection would hang or crash.
         collect();
         assert_eq!(journal(), ["false", "first"]);
     }

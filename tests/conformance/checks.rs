@@ -1,4 +1,5 @@
-//! A declaration that the game does not agree with is an error that names the cause.
+//! The check of a type at its first use. A declaration that differs from the game's type gives an
+//! error that names the cause.
 
 use std::ffi::CStr;
 
@@ -60,7 +61,8 @@ fn a_class_that_is_no_delegate() -> Outcome {
     Ok(())
 }
 
-/// The generator would catch these on a type that it knows, so they are given as descriptions.
+/// The generator knows this type's signature, and would refuse these mistakes at build time. So the
+/// case writes the descriptions by hand.
 fn a_wrong_signature() -> Outcome {
     let check = |description: &'static CStr| ClassCache::new().get(description).map(drop);
     check(c"System.Threading.WaitCallback;invoke|System.Void|System.Object")?;
@@ -154,7 +156,8 @@ fn a_wrong_kind_of_type() -> Outcome {
 
 const SIZE_ERROR: [&str; 3] = ["registers", "`UnityEngine.Vector3`", "`size`"];
 
-/// Skips the case if the game passes the arguments of `T` in memory, where any `size` is harmless.
+/// Skips the case unless the game has compiled `T`. A fully shared delegate type passes its
+/// arguments in memory, where a wrong `size` does no harm.
 fn need_compiled<T: Declared + Class>(parameters: usize) -> Outcome {
     need::<T>()?;
     let invoke = game::method(game::class_of::<T>(), "Invoke", parameters);

@@ -31,7 +31,7 @@ cases! {
     the_reclaimer_attaches_only_for_a_destructor,
 }
 
-/// Makes delegates and lets go of them.
+/// Makes `count` delegates from heap closures, and leaves them all unreachable.
 fn litter(count: usize, drops: &Drops) {
     elsewhere(|| (0..count).for_each(|_| drop(Action::new(drops.closure()).unwrap())));
 }
@@ -84,7 +84,7 @@ fn dead_closures_are_destroyed_once() -> Outcome {
         let number = Numbered(index);
         Action::new(move || note(std::convert::identity(&number).0)).unwrap()
     };
-    // Only the game holds these.
+    // The surviving delegates are reachable only through a managed array.
     let kept: SafePtr<Array<Object>> = elsewhere(|| {
         let kept: Vec<_> = (DEAD..DEAD + KEPT).map(make).collect();
         (0..DEAD).map(make).for_each(drop);
@@ -136,7 +136,8 @@ fn making_delegates_sweeps() -> Outcome {
         || tick_on(Str::new("")?.upcast()),
     ];
     for make in makers {
-        // The last round's garbage would be ahead in the queue.
+        // Sweep up the previous round's closures, which the automatic sweep would otherwise visit
+        // first.
         collect();
         reclaim();
         let drops = Drops::default();
@@ -217,7 +218,8 @@ fn a_stateless_bound_closure_shares_its_cell() -> Outcome {
     Ok(())
 }
 
-/// Makes owners that each hold a delegate which `make` gives the owner, and counts the collected.
+/// Makes `count` reference cycles, and returns how many of their closures were dropped. In each
+/// cycle a managed array holds a delegate, which `make` builds from that same array.
 fn collected_cycles(count: usize, make: fn(SafePtr, Token) -> Result<Action>) -> usize {
     let drops = Drops::default();
     let class = game::class("System.Object");
@@ -247,7 +249,10 @@ fn cycles_through_bind_are_collected() -> Outcome {
 
 fn a_cycle_through_a_safe_ptr_is_not() -> Outcome {
     let captured = |owner: SafePtr, token: Token| {
-        Action::new(move || (token.touch(), note(owner.is_null())).0)
+        Action::new(move || {
+            token.touch();
+            note(owner.is_null());
+        })
     };
     assert_eq!(collected_cycles(100, captured), 0);
     assert_eq!((stats().closures, stats().roots), (100, 100));
@@ -364,7 +369,9 @@ fn destructors_may_panic_and_make_delegates() -> Outcome {
     Ok(())
 }
 
-/// The finalizer revives the delegate, whose weak handle has cleared by then.
+/// A finalizer can make a delegate reachable again after the library's weak handle to its cell has
+/// been cleared. Calling that delegate must work until the sweep drops the closure, and throw
+/// afterwards.
 fn a_finalizer_calls_a_dead_closure() -> Outcome {
     static REVIVED: Mutex<Vec<Action>> = Mutex::new(Vec::new());
     set_automatic_sweep(false);
@@ -382,7 +389,7 @@ fn a_finalizer_calls_a_dead_closure() -> Outcome {
     elsewhere(|| {
         for _ in 0..100 {
             let token = drops.token();
-            // A sweep during the call must pass this closure by.
+            // The closure sweeps while it is running, and that sweep must not drop it.
             let closure = move || {
                 token.touch();
                 if std::thread::current().name() == Some("main") {
@@ -408,11 +415,11 @@ fn a_finalizer_calls_a_dead_closure() -> Outcome {
         .invoke()?;
     assert_eq!(journal(), ["true"]);
     assert_eq!(reclaim(), 1, "the running closure was left for this sweep");
-    // New closures take over the slots.
+    // New closures reuse the call counters of the dropped ones.
     let others: Result<Vec<_>> = (0..200)
         .map(|_| Action::new(Drops::default().closure()))
         .collect();
-    // The few whose cells lingered were never given up, and still run.
+    // The conservative collector kept a few cells alive, so those closures still run.
     let refused: Vec<_> = revived
         .iter()
         .map(Action::invoke)
@@ -442,7 +449,8 @@ fn the_periodic_reclaimer_reclaims() -> Outcome {
     Ok(())
 }
 
-/// Attaching aborts once the game has begun to shut down, and staying attached blocks that.
+/// The reclaimer's thread must stay detached when it can. Attaching aborts the process once the
+/// game has begun to shut down, and a thread that stays attached blocks the shutdown.
 fn the_reclaimer_attaches_only_for_a_destructor() -> Outcome {
     struct Attaches;
     impl Drop for Attaches {

@@ -1,4 +1,4 @@
-//! C# events and `UnityEvent`s.
+//! Subscribing to C# events and to `UnityEvent`s.
 
 use std::sync::{Arc, Mutex};
 
@@ -101,7 +101,11 @@ fn a_field_is_updated_atomically() -> Outcome {
     };
     let work = || {
         (0..100)
-            .map(|_| (subscribe(), subscribe()).0)
+            .map(|_| {
+                let kept = subscribe();
+                drop(subscribe());
+                kept
+            })
             .collect::<Vec<_>>()
     };
     let guards: Vec<_> = std::thread::scope(|scope| {
@@ -187,7 +191,8 @@ fn a_subscription_keeps_nothing_alive() -> Outcome {
     Ok(guards.into_iter().try_for_each(Subscription::unsubscribe)?)
 }
 
-/// An event keeps neither the multicast that it was given, nor a particular one of equal delegates.
+/// An event stores the parts of a multicast rather than the multicast itself, and does not tell
+/// equal delegates apart. Each subscription must still remove exactly what it added.
 fn a_multicast_and_equal_delegates_unsubscribe() -> Outcome {
     let domain = publisher();
     let owner = object();
@@ -271,7 +276,11 @@ fn a_unity_event_without_remove_listener() -> Outcome {
     assert!(!game::has_method(peek(word(&event)), "RemoveListener", 2));
     let listen = |_| {
         let token = drops.token();
-        Click::new(move || (token.touch(), note("")).0)?.listen(&event)
+        Click::new(move || {
+            token.touch();
+            note("");
+        })?
+        .listen(&event)
     };
     let guards = elsewhere(|| (0..100).map(listen).collect::<Result<Vec<_>>>())?;
     assert_eq!(elsewhere(|| fire(&event, &[])).len(), 100);

@@ -1,4 +1,5 @@
-//! Failures cross between Rust and the game in both directions.
+//! A callback's failure reaches the game as an exception, and the game's exception reaches Rust as
+//! an error.
 
 use crate::support::*;
 
@@ -85,10 +86,11 @@ fn catch_stops_an_exception_and_not_a_panic() -> Outcome {
     Ok(())
 }
 
-/// Skips a case that has a destructor under `catch`, where the docs of `catch` forbid one.
+/// Skips a case that runs a destructor inside `catch`. The documentation of `catch` forbids that
+/// when the game and the mod have different unwinders.
 fn need_one_unwinder() -> Outcome {
     match std::env::var_os("IL2CPP_TWO_UNWINDERS") {
-        Some(_) => skip("the game's unwinder is not of the same make as ours"),
+        Some(_) => skip("the game and this program have different unwinders"),
         None => Ok(()),
     }
 }

@@ -1,4 +1,4 @@
-//! An exception that one of the runtime's exports throws comes back as an error.
+//! When one of the runtime's exports throws an exception, the library returns it as an error.
 
 use std::ffi::CString;
 use std::sync::{Mutex, OnceLock};
@@ -26,8 +26,8 @@ fn a_static_constructor_throws_while_a_value_is_boxed() -> Outcome {
     Ok(())
 }
 
-/// The exports that the library calls and that can throw. All of them load classes or run managed
-/// code, but for `string_new_utf16`, which checks its length.
+/// The exports that the library calls and that can throw. `string_new_utf16` throws for a bad
+/// length, and all the others load classes or run managed code.
 const THROWING: [&str; 18] = [
     "array_class_get",
     "class_from_name",
@@ -51,15 +51,16 @@ const THROWING: [&str; 18] = [
 
 static ORIGINALS: OnceLock<[Function; THROWING.len()]> = OnceLock::new();
 static EXCEPTION: OnceLock<SafePtr> = OnceLock::new();
-/// How many calls of each export have thrown, in all.
+/// How many times each export has thrown so far.
 static THROWN: Mutex<Counts> = Mutex::new([0; _]);
-/// How many calls of each export succeed before one throws, until one has.
+/// For each export, how many more calls succeed before one throws. The first throw sets this to
+/// `None`, which disarms every export.
 static FUSES: Mutex<Option<Counts>> = Mutex::new(None);
 
 type Counts = [usize; THROWING.len()];
 
-/// Whether this call of the export is to throw. The locks are taken here so that [`fused`] has no
-/// landing pad.
+/// Counts a call of the export, and returns whether that call should throw. The locks are taken
+/// here so that [`fused`] has no landing pad.
 #[inline(never)]
 fn is_due(export: usize) -> bool {
     let burns_down = |fuses: &mut Counts| {
@@ -71,6 +72,8 @@ fn is_due(export: usize) -> bool {
     throws
 }
 
+/// Replaces the export `THROWING[EXPORT]`. It throws when its count in [`FUSES`] runs out, and
+/// otherwise calls the real export.
 extern "C-unwind" fn fused<const EXPORT: usize>(a: Word, b: Word, c: Word, d: Word) -> Word {
     if is_due(EXPORT) {
         api::raise_exception(word(EXCEPTION.get().unwrap()));
@@ -78,9 +81,9 @@ extern "C-unwind" fn fused<const EXPORT: usize>(a: Word, b: Word, c: Word, d: Wo
     apply(ORIGINALS.get().unwrap()[EXPORT], &[a, b, c, d])
 }
 
-/// Repeats `work` until nothing throws. Each export throws at its first call in one run, at its
-/// second in a later run, and so on. An exception that escaped from the library would abort the
-/// process.
+/// Repeats `work` until a run ends without a throw, and returns that run's result. Each export
+/// throws at its first call in one run, at its second call in a later run, and so on. An exception
+/// that escaped from the library would reach `catch_unwind`, which aborts the process.
 fn with_each_call_throwing<T>(work: impl Fn() -> Result<T>) -> Result<T> {
     let before = *THROWN.lock().unwrap();
     loop {

@@ -1,4 +1,4 @@
-//! The error handler hears of every failure, and chooses what the caller gets.
+//! The error handler receives every failure of a callback, and chooses what the caller gets.
 
 use std::panic::panic_any;
 use std::sync::Mutex;
@@ -7,21 +7,22 @@ use crate::support::ErrorKind::{Exception, Other, Panic, Refused};
 use crate::support::*;
 
 cases! {
-    the_handler_hears_of_every_kind_of_failure,
-    raising_is_the_same_as_having_no_handler,
+    the_error_handler_hears_of_every_kind_of_failure,
+    raising_is_the_same_as_having_no_error_handler,
     the_default_is_zero_or_null,
     the_default_lets_an_event_go_on,
     a_subscribers_failure_is_reported_once,
     a_destructors_panic_is_reported,
     an_accessors_exception_is_reported_unless_it_is_returned,
-    a_handler_that_fails_gives_the_default,
-    a_handler_that_fails_on_an_ending_thread_gives_the_default,
-    a_handler_may_replace_itself,
+    an_error_handler_that_fails_gives_the_default,
+    an_error_handler_that_fails_on_an_ending_thread_gives_the_default,
+    an_error_handler_may_replace_itself,
     another_librarys_error_is_passed_on,
 }
 
 static HEARD: Mutex<Vec<(ErrorKind, String)>> = Mutex::new(Vec::new());
 
+/// Installs an error handler that adds each failure to [`HEARD`], and returns `recovery`.
 fn answer(recovery: Recovery) {
     set_error_handler(move |error| {
         HEARD
@@ -32,7 +33,8 @@ fn answer(recovery: Recovery) {
     });
 }
 
-/// Asserts that the handler has heard of exactly one failure since this was last called.
+/// Asserts that the error handler has received exactly one failure since the last call of this
+/// function, and that the failure has this kind and contains `words`.
 #[track_caller]
 fn assert_heard(kind: ErrorKind, words: &str) {
     let heard = std::mem::take(&mut *HEARD.lock().unwrap());
@@ -40,7 +42,7 @@ fn assert_heard(kind: ErrorKind, words: &str) {
     assert!(fits, "{heard:?}");
 }
 
-/// A delegate for each way to fail, with the kind and some words of its error.
+/// Returns a delegate for each way to fail, with the kind of its error and a part of the message.
 fn failing() -> Result<Vec<(SafePtr, ErrorKind, &'static str)>> {
     let spent = Action::once(|| ())?;
     spent.invoke()?;
@@ -77,7 +79,7 @@ fn failing() -> Result<Vec<(SafePtr, ErrorKind, &'static str)>> {
     ])
 }
 
-fn the_handler_hears_of_every_kind_of_failure() -> Outcome {
+fn the_error_handler_hears_of_every_kind_of_failure() -> Outcome {
     answer(Recovery::ReturnDefault);
     for (delegate, kind, words) in failing()? {
         game::call_compiled(word(&delegate), &[]);
@@ -89,7 +91,7 @@ fn the_handler_hears_of_every_kind_of_failure() -> Outcome {
     Ok(())
 }
 
-fn raising_is_the_same_as_having_no_handler() -> Outcome {
+fn raising_is_the_same_as_having_no_error_handler() -> Outcome {
     let failing = failing()?;
     let thrown = |delegate: &SafePtr| {
         game::describe(game::try_call(word(delegate), "Invoke", &[]).unwrap_err())
@@ -128,7 +130,8 @@ fn the_default_lets_an_event_go_on() -> Outcome {
     Ok(())
 }
 
-/// The exception passes the subscription's gate, which is no callback of the author's.
+/// The exception also unwinds through the subscription's gate. The gate is not a callback, so it
+/// must not report the failure a second time.
 fn a_subscribers_failure_is_reported_once() -> Outcome {
     let domain = publisher();
     let event = unity_event("UnityEvent", &[]);
@@ -196,7 +199,7 @@ fn an_accessors_exception_is_reported_unless_it_is_returned() -> Outcome {
     Ok(())
 }
 
-fn a_handler_that_fails_gives_the_default() -> Outcome {
+fn an_error_handler_that_fails_gives_the_default() -> Outcome {
     set_error_handler(|_| panic!("in the handler"));
     explode()?.invoke()?;
     set_error_handler(|_| {
@@ -208,8 +211,9 @@ fn a_handler_that_fails_gives_the_default() -> Outcome {
     Ok(())
 }
 
-/// On glibc, a key's destructor runs after the library's own thread-local has gone.
-fn a_handler_that_fails_on_an_ending_thread_gives_the_default() -> Outcome {
+/// On glibc, the destructor of a pthread key runs after the library's thread-local state has been
+/// dropped.
+fn an_error_handler_that_fails_on_an_ending_thread_gives_the_default() -> Outcome {
     extern "C" fn farewell(_: *mut std::ffi::c_void) {
         note(explode().unwrap().invoke().is_ok());
     }
@@ -219,7 +223,7 @@ fn a_handler_that_fails_on_an_ending_thread_gives_the_default() -> Outcome {
     });
     on_fresh_thread(|| {
         let mut key = 0;
-        // SAFETY: `key` is a place for the key, and the destructor does not use the value.
+        // SAFETY: `key` is writable, and the destructor does not use the key's value.
         unsafe {
             assert_eq!(libc::pthread_key_create(&mut key, Some(farewell)), 0);
             libc::pthread_setspecific(key, std::ptr::dangling());
@@ -230,7 +234,7 @@ fn a_handler_that_fails_on_an_ending_thread_gives_the_default() -> Outcome {
     Ok(())
 }
 
-fn a_handler_may_replace_itself() -> Outcome {
+fn an_error_handler_may_replace_itself() -> Outcome {
     let drops = Drops::default();
     let token = drops.token();
     set_error_handler(move |_| {
@@ -254,7 +258,7 @@ fn another_librarys_error_is_passed_on() -> Outcome {
     let any = Action::new(|| "x".parse::<u8>().map(drop).map_err(Error::new))?;
     assert_fails(any.invoke(), Exception, &["invalid digit"]);
 
-    // A managed exception stays the same object on its way through a box.
+    // A managed exception is still the same object after a round trip through `Box<dyn Error>`.
     let thrown = explode()?.invoke().unwrap_err();
     let exception = word(thrown.exception());
     assert_eq!(

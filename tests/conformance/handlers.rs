@@ -1,4 +1,4 @@
-//! Plain functions as delegates.
+//! Delegates made from handlers, which are the plain functions that `delegates.toml` lists.
 
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -171,7 +171,10 @@ fn a_call_allocates_nothing_native() -> Outcome {
     let all = (tick()?.combine(&tick_on(object())?)?)
         .combine(&Action::new(count)?)?
         .combine(&Action::bind(object(), move |_| count())?)?
-        .combine(&Action::new(move || (token.touch(), count()).1)?)?;
+        .combine(&Action::new(move || {
+            token.touch();
+            count();
+        })?)?;
     all.invoke()?;
     let before = allocations();
     (0..1_000).try_for_each(|_| all.invoke())?;

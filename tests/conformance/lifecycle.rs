@@ -1,4 +1,5 @@
-//! Finding the runtime, refusing one that cannot be trusted, and its start and end.
+//! How the library finds the runtime, refuses one that it does not understand, and behaves while
+//! the runtime starts and shuts down.
 
 use std::any::Any;
 use std::cell::RefCell;
@@ -36,7 +37,7 @@ fn calls_before_init_fail_and_can_be_retried() -> Outcome {
     assert_fails(catch(|| ()), NotReady, &[]);
     assert_fails(attach(), NotReady, &[]);
     assert_fails(Reclaimer::start(Duration::ZERO), NotReady, &[]);
-    // SAFETY: null is allowed.
+    // SAFETY: `from_raw` accepts null.
     assert_fails(
         unsafe { SafePtr::<Object>::from_raw(std::ptr::null_mut()) },
         NotReady,
@@ -54,7 +55,7 @@ fn calls_before_init_fail_and_can_be_retried() -> Outcome {
 fn a_thread_keeps_calling_during_init() -> Outcome {
     static FAILURES: AtomicUsize = AtomicUsize::new(0);
     if !harness::is_real() {
-        // SAFETY: the only other thread is asleep.
+        // SAFETY: the only other thread is the watchdog, which is asleep and reads no variable.
         unsafe { std::env::set_var("IL2CPP_HOST_QUIRK", "slow-init") };
     }
     harness::load();
@@ -78,7 +79,8 @@ fn the_game_shuts_down_around_idle_threads() -> Outcome {
     let drops = Drops::default();
     let _kept = Action::new(Drops::default().closure())?;
     set_automatic_sweep(false);
-    // This thread ends, and the next one lives on without its guard.
+    // Neither of these threads may block the shutdown. The first one ends, and the second one keeps
+    // running after it has dropped its `Attachment`.
     let closures: Vec<_> = (0..100).map(|_| drops.closure()).collect();
     thread::spawn(|| closures.into_iter().for_each(|it| drop(Action::new(it))))
         .join()
@@ -93,7 +95,8 @@ fn the_game_shuts_down_around_idle_threads() -> Outcome {
     std::mem::forget(Reclaimer::start(Duration::from_secs(2))?);
     wait_until(|| drops.count() >= 90);
     api::shutdown();
-    // SAFETY: it ends the process before the reclaimer wakes to a runtime that has gone.
+    // SAFETY: `_exit` has no preconditions. It ends the process before the reclaimer wakes up and
+    // finds that the runtime has shut down.
     unsafe { libc::_exit(0) }
 }
 
@@ -115,7 +118,8 @@ fn a_thread_may_end_during_shutdown() -> Outcome {
     Ok(())
 }
 
-/// The main thread's thread-locals are dropped as the process exits.
+/// A mod can drop values after the shutdown, because the main thread's thread-locals are dropped
+/// when the process exits.
 fn values_may_be_dropped_after_shutdown() -> Outcome {
     thread_local!(static KEPT: RefCell<Vec<Box<dyn Any>>> = const { RefCell::new(Vec::new()) });
     harness::load();
@@ -160,7 +164,7 @@ fn an_author_supplies_the_library() -> Outcome {
     // SAFETY: this library is open, and has no `il2cpp_*` functions.
     unsafe { use_library(libc::dlopen(libc_name.as_ptr(), libc::RTLD_LAZY)) };
     assert_fails(init(), MissingExport, &["il2cpp_get_corlib"]);
-    // SAFETY: it is the runtime's handle.
+    // SAFETY: this is the runtime's own handle, which is never closed.
     unsafe { use_library(harness::handle()) };
     first()?.invoke()?;
     assert_eq!(journal(), ["first"]);
@@ -170,7 +174,7 @@ fn an_author_supplies_the_library() -> Outcome {
 fn a_missing_export() -> Outcome {
     replace_export(c"il2cpp_gc_wbarrier_set_field", 0);
     assert_fails(first(), MissingExport, &["`il2cpp_gc_wbarrier_set_field`"]);
-    // SAFETY: null is allowed.
+    // SAFETY: `from_raw` accepts null.
     assert_fails(
         unsafe { SafePtr::<Object>::from_raw(std::ptr::null_mut()) },
         MissingExport,

@@ -1,9 +1,12 @@
-//! One suite for the test host, in each era, and for any real runtime.
+//! The conformance suite. The same cases run on the host, once in each era, and on any real
+//! runtime.
 //!
-//! With `IL2CPP_LIBRARY` and `IL2CPP_DATA` set it runs on that runtime, and with `IL2CPP_HOST_ERA`
-//! in that era alone. Each case has a process to itself, so a crash fails one case, and a case can
-//! start before `il2cpp_init`. Set `IL2CPP_TWO_UNWINDERS` if the runtime was linked with another make
-//! of unwinder than this program.
+//! Set `IL2CPP_LIBRARY` and `IL2CPP_DATA` to run on a real runtime, or `IL2CPP_HOST_ERA` to run on
+//! the host in one era only. Set `IL2CPP_TWO_UNWINDERS` if the runtime's unwinder is a different
+//! implementation from this program's, as libgcc's and LLVM's are.
+//!
+//! Each case runs in its own process, so a crash fails only that case, and a case can start before
+//! `il2cpp_init`.
 
 mod attachment;
 mod checks;
@@ -36,7 +39,9 @@ use crate::support::{Case, Setup, Stop};
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
+/// The environment variable that tells a child process which case to run.
 const CASE_VARIABLE: &str = "IL2CPP_CONFORMANCE_CASE";
+/// The exit code of a child process whose case was skipped.
 const SKIPPED: u8 = 77;
 
 fn cases() -> impl Iterator<Item = &'static Case> {
@@ -73,7 +78,7 @@ fn main() -> ExitCode {
     };
     let mut trials = Vec::new();
     for runtime in runtimes {
-        // A quirk is a fault that only the host can be given.
+        // Only the host can be given a quirk, so a real runtime leaves those cases out.
         for case in cases().filter(|case| !is_real || !matches!(case.setup, Setup::Quirk(_))) {
             let era = (!is_real).then(|| runtime.clone());
             let name = format!("{runtime}::{}", case.name());

@@ -1,4 +1,4 @@
-//! Subscriptions that end at the first raise.
+//! Subscriptions that end when their event is first raised.
 
 use std::sync::{Barrier, OnceLock};
 
@@ -10,10 +10,10 @@ cases! {
     it_leaves_its_event_and_silences_nobody,
     it_leaves_a_static_event,
     it_leaves_a_unity_event,
-    it_leaves_though_its_handler_fails,
+    it_leaves_though_its_callback_fails,
     it_ends_unused_with_its_guard,
     it_calls_every_part_of_a_multicast,
-    its_handler_may_raise_the_event_again,
+    its_callback_may_raise_the_event_again,
     an_accessor_may_call_it_at_once,
     racing_raises_call_it_once,
 }
@@ -56,7 +56,7 @@ fn it_leaves_a_unity_event() -> Outcome {
     Ok(())
 }
 
-fn it_leaves_though_its_handler_fails() -> Outcome {
+fn it_leaves_though_its_callback_fails() -> Outcome {
     let domain = publisher();
     let _guard = Notify::once(|_, _| no::<()>())?.subscribe_once(&domain, EVENT)?;
     assert!(game::try_call(subscribers(&domain, EVENT), "Invoke", &[0, 0]).is_err());
@@ -81,7 +81,7 @@ fn it_calls_every_part_of_a_multicast() -> Outcome {
     Ok(())
 }
 
-fn its_handler_may_raise_the_event_again() -> Outcome {
+fn its_callback_may_raise_the_event_again() -> Outcome {
     let domain = publisher();
     let publisher = domain.clone();
     let again = Notify::once(move |_, _| note(format!("{:?}", raise(&publisher, EVENT))))?;
@@ -93,7 +93,8 @@ fn its_handler_may_raise_the_event_again() -> Outcome {
     Ok(())
 }
 
-/// As `AsyncOperation.completed` does for an operation that has finished.
+/// An `add` accessor may call the delegate before it returns. `AsyncOperation.completed` does so
+/// when the operation has already finished.
 fn an_accessor_may_call_it_at_once() -> Outcome {
     static ADD: OnceLock<Function> = OnceLock::new();
     extern "C-unwind" fn call_and_add(this: Word, value: Word, method: Word) {

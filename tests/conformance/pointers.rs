@@ -1,4 +1,4 @@
-//! `SafePtr`, `StaticPtr` and `WeakPtr`.
+//! Holding managed objects from Rust with `SafePtr`, `StaticPtr` and `WeakPtr`.
 
 use std::collections::HashSet;
 use std::sync::Barrier;
@@ -127,7 +127,7 @@ fn casts_are_checked() -> Outcome {
         ErrorKind::InvalidCast,
         &[],
     );
-    // SAFETY: null is allowed.
+    // SAFETY: `from_raw` accepts null.
     assert_fails(
         unsafe { Local::<Str>::from_raw(std::ptr::null_mut()) },
         ErrorKind::Null,

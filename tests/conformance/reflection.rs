@@ -1,4 +1,4 @@
-//! What the game's own code does with our delegates and their metadata.
+//! The game's own code can compare, inspect and call the library's delegates and their records.
 
 use std::collections::HashSet;
 use std::sync::Mutex;
@@ -27,7 +27,7 @@ fn name_of(delegate: impl AsLocal) -> String {
 }
 
 fn the_game_removes_the_middle_handler() -> Outcome {
-    // A method of the game's with no effect. Its result is ignored.
+    // The game's delegate calls `GetType`, which has no side effect. Its result is ignored.
     let nothing = game::method(game::class("System.Object"), "GetType", 0);
     let theirs = game::construct(game::class_of::<Action>(), word(object()), nothing);
     let theirs = Action::from_object(game::root::<Object>(theirs))?;
@@ -113,7 +113,8 @@ fn begin_invoke_reaches_the_function() -> Outcome {
         call(word(&delegate), "EndInvoke", &[pending]);
     }
     assert_eq!(journal(), ["work later", "hello later", "closure later"]);
-    // SAFETY: it ends the process before Unity 2019's static destructors crash its thread pool.
+    // SAFETY: `_exit` has no preconditions. It skips Unity 2019's static destructors, which would
+    // crash the runtime's thread pool.
     unsafe { libc::_exit(0) }
 }
 
@@ -138,7 +139,7 @@ fn a_foreign_target_is_refused() -> Outcome {
     for (delegate, sibling) in [(&plain, &bound), (&bound, &plain), (&method, &plain)] {
         let record = game::record_of(word(delegate));
         for stranger in strangers.iter().cloned().chain([target_of(sibling)]) {
-            // Newer constructors refuse null themselves, with the same exception.
+            // In later eras the constructor itself refuses a null target, with the same exception.
             let thrown = match catch(|| game::construct(class, word(&stranger), record)) {
                 Ok(paired) => game::describe(game::invoke(invoke, paired, &[]).unwrap_err()),
                 Err(error) => error.to_string(),
@@ -150,7 +151,8 @@ fn a_foreign_target_is_refused() -> Outcome {
         }
     }
 
-    // Reflection pairs them too, through `Delegate.CreateDelegate(Type, object, MethodInfo)`.
+    // Reflection can also pair a record with a foreign target, through
+    // `Delegate.CreateDelegate(Type, object, MethodInfo)`.
     let create = game::methods(game::class("System.Delegate")).find(|&method| {
         let parameter =
             |index| game::class_name(api::class_from_type(api::method_get_param(method, index)));
@@ -172,7 +174,8 @@ fn a_foreign_target_is_refused() -> Outcome {
     Ok(())
 }
 
-/// Unity 2019 leaves a null target out of the call, so the first argument takes its place.
+/// Unity 2019 leaves a null target out of the call, so the trampoline receives the first argument
+/// in the target's place. The call must be refused even if that argument is a valid target.
 fn a_null_target_is_refused_with_arguments() -> Outcome {
     let class = game::class_of::<Notify>();
     for delegate in [observe(object())?, Notify::new(|_, _| note("closure"))?] {

@@ -1,4 +1,4 @@
-//! How subscriptions end, also where the game's event does not cooperate.
+//! How subscriptions end, even when the game's event does not cooperate.
 
 use std::sync::{Mutex, OnceLock};
 
@@ -8,9 +8,9 @@ use crate::support::*;
 
 cases! {
     a_forwarded_subscription_ends,
-    a_handler_stops_though_the_accessor_keeps_it,
-    a_handler_stops_though_the_game_has_a_copy,
-    a_handler_stops_though_a_finalizer_raises_the_event,
+    a_callback_stops_though_the_accessor_keeps_it,
+    a_callback_stops_though_the_game_has_a_copy,
+    a_callback_stops_though_a_finalizer_raises_the_event,
     subscribing_runs_no_destructors,
     the_next_listen_removes_what_another_thread_left,
     the_next_raise_removes_what_another_thread_left,
@@ -23,7 +23,8 @@ fn noting(line: &'static str) -> Result<Unhandled> {
     Unhandled::new(move |_, _| note(line))
 }
 
-/// `add => inner.Event += value`, on a facade that the mod does not keep.
+/// The publisher is a facade whose accessors forward to another object, as in
+/// `add => inner.Event += value`. The mod keeps no reference to the facade.
 fn a_forwarded_subscription_ends() -> Outcome {
     static INNER: OnceLock<(SafePtr, [Function; 2])> = OnceLock::new();
     extern "C-unwind" fn forward<const ACCESSOR: usize>(_: Word, value: Word, method: Word) {
@@ -45,7 +46,7 @@ fn a_forwarded_subscription_ends() -> Outcome {
     Ok(())
 }
 
-fn a_handler_stops_though_the_accessor_keeps_it() -> Outcome {
+fn a_callback_stops_though_the_accessor_keeps_it() -> Outcome {
     extern "C-unwind" fn ignore(_: Word, _: Word, _: Word) {}
     extern "C-unwind" fn throw(_: Word, _: Word, _: Word) {
         game::throw("System.ArgumentException");
@@ -54,7 +55,11 @@ fn a_handler_stops_though_the_accessor_keeps_it() -> Outcome {
     let drops = Drops::default();
     let subscribe = |_| {
         let token = drops.token();
-        Unhandled::new(move |_, _| (token.touch(), note("")).0)?.subscribe(&domain, EVENT)
+        Unhandled::new(move |_, _| {
+            token.touch();
+            note("");
+        })?
+        .subscribe(&domain, EVENT)
     };
     let mut guards = elsewhere(|| (0..100).map(subscribe).collect::<Result<Vec<_>>>())?;
     patch_accessor("remove", throw);
@@ -68,8 +73,8 @@ fn a_handler_stops_though_the_accessor_keeps_it() -> Outcome {
     Ok(())
 }
 
-/// The copy may be the one that a raise in progress is working through.
-fn a_handler_stops_though_the_game_has_a_copy() -> Outcome {
+/// A raise that is in progress works through such a copy of the event's delegate.
+fn a_callback_stops_though_the_game_has_a_copy() -> Outcome {
     let domain = publisher();
     let guard = noting("dropped")?.subscribe(&domain, EVENT)?;
     let _kept = noting("kept")?.subscribe(&domain, EVENT)?;
@@ -80,8 +85,9 @@ fn a_handler_stops_though_the_game_has_a_copy() -> Outcome {
     Ok(())
 }
 
-/// Weak handles to everything that only the finalizer can reach have cleared by then.
-fn a_handler_stops_though_a_finalizer_raises_the_event() -> Outcome {
+/// By the time a finalizer runs, the collector has cleared the weak handles to every object that
+/// only the finalizer can reach, including the subscription's handle to its publisher.
+fn a_callback_stops_though_a_finalizer_raises_the_event() -> Outcome {
     static REVIVED: Mutex<Vec<SafePtr>> = Mutex::new(Vec::new());
     finalizer::install(|domain| REVIVED.lock().unwrap().push(game::root(domain)));
     let subscribe = |_| {
@@ -90,7 +96,10 @@ fn a_handler_stops_though_a_finalizer_raises_the_event() -> Outcome {
         noting("")?.subscribe(&domain, EVENT)
     };
     let guards = elsewhere(|| (0..100).map(subscribe).collect::<Result<Vec<_>>>())?;
-    wait_until(|| (collect(), REVIVED.lock().unwrap().len() >= 90).1);
+    wait_until(|| {
+        collect();
+        REVIVED.lock().unwrap().len() >= 90
+    });
     let revived = std::mem::take(&mut *REVIVED.lock().unwrap());
     let calls = || revived.iter().flat_map(|it| raise(it, EVENT)).count();
     assert_eq!(calls(), revived.len());
@@ -99,7 +108,8 @@ fn a_handler_stops_though_a_finalizer_raises_the_event() -> Outcome {
     Ok(())
 }
 
-/// The caller may hold a lock that such a destructor takes.
+/// Subscribing must not sweep, because the caller may hold a lock that a closure's destructor
+/// takes.
 fn subscribing_runs_no_destructors() -> Outcome {
     let event = unity_event("UnityEvent", &[]);
     let domain = publisher();
@@ -121,7 +131,8 @@ fn subscribing_runs_no_destructors() -> Outcome {
     Ok(())
 }
 
-/// An event with a hundred listeners whose guards were dropped on another thread.
+/// Returns an event with a hundred listeners whose subscriptions were dropped on another thread. A
+/// `UnityEvent` is not thread-safe, so that thread left the listeners in place.
 fn event_with_leftovers() -> Result<SafePtr> {
     let event = unity_event("UnityEvent", &[]);
     let guards: Result<Vec<_>> = (0..100).map(|_| click()?.listen(&event)).collect();

@@ -1,4 +1,4 @@
-//! What a case is, and the helpers that cases share.
+//! The types that define a case, and the helpers that the cases share.
 
 use std::ffi::{CStr, c_void};
 use std::fmt::Debug;
@@ -27,13 +27,17 @@ impl Case {
     }
 }
 
+/// The state of the runtime when a case begins.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Setup {
     Running,
+    /// The runtime is not loaded yet.
     BeforeInit,
+    /// The host is running with this deliberate fault, which `IL2CPP_HOST_QUIRK` selects.
     Quirk(&'static str),
 }
 
+/// The reason why a case ended early.
 pub enum Stop {
     Skipped(String),
     Failed(Error),
@@ -47,7 +51,7 @@ impl From<Error> for Stop {
 
 pub type Outcome = Result<(), Stop>;
 
-/// Lists a module's cases. One that is left out is reported as dead code.
+/// Lists a module's cases. The compiler reports a case that is left out as dead code.
 macro_rules! cases {
     ($($name:ident $(: $setup:expr)?,)*) => {
         pub const CASES: &[Case] = &[$(Case {
@@ -71,7 +75,8 @@ impl<D: Declaration> Declared for Delegate<D> {
     const DESCRIPTION: &'static CStr = D::DESCRIPTION;
 }
 
-/// Skips the case if a real game lacks the delegate type. The host is told to have it.
+/// Makes sure that the runtime has a delegate type. On the host this defines the type. On a real
+/// runtime it skips the case if the game lacks the type.
 pub fn need<T: Declared>() -> Outcome {
     if !harness::is_real() {
         harness::define(T::DESCRIPTION.to_str().unwrap());
@@ -82,6 +87,7 @@ pub fn need<T: Declared>() -> Outcome {
     }
 }
 
+/// Asserts that `result` is an error of this kind, whose message contains each of `words`.
 #[track_caller]
 pub fn assert_fails<T: Debug>(result: Result<T>, kind: ErrorKind, words: &[&str]) {
     let error = result.unwrap_err();
@@ -91,7 +97,7 @@ pub fn assert_fails<T: Debug>(result: Result<T>, kind: ErrorKind, words: &[&str]
     }
 }
 
-/// What a callback returns when it fails.
+/// Returns an error with the message "no", for a callback that is meant to fail.
 pub fn no<T>() -> Result<T> {
     Err(Error::new("no"))
 }
@@ -104,13 +110,15 @@ pub fn object() -> SafePtr {
     game::new("System.Object")
 }
 
-/// A Unity object whose native half exists.
+/// Makes a `GameObject` that counts as alive, because its pointer to the engine's object is not
+/// null.
 pub fn game_object() -> SafePtr<UnityEngine_Object> {
     let object = game::new("UnityEngine.GameObject");
     game::poke(native_half(&object), 0x1000_usize);
     object
 }
 
+/// Clears a Unity object's pointer to the engine's object, as `Object.Destroy` does.
 pub fn destroy(object: &SafePtr<UnityEngine_Object>) {
     game::poke(native_half(object), 0_usize);
 }
@@ -123,7 +131,7 @@ fn native_half(object: &SafePtr<UnityEngine_Object>) -> Word {
     )
 }
 
-/// Gives the library `function`, or null, in place of one export. Call it before the library's
+/// Gives the library `function`, or null, in place of one export. Call this before the library's
 /// first use. The test's own calls still reach the real export.
 pub fn replace_export(export: &'static CStr, function: Word) {
     let resolve = move |name: &CStr| match name == export {
@@ -159,7 +167,8 @@ impl Drops {
         self.0.load(SeqCst)
     }
 
-    /// A closure that has something to drop.
+    /// Returns a closure that owns a token. Since it needs dropping, it is stored on the native
+    /// heap.
     pub fn closure(&self) -> impl Fn() + Send + Sync + 'static + use<> {
         let token = self.token();
         move || token.touch()
@@ -167,6 +176,7 @@ impl Drops {
 }
 
 impl Token {
+    /// Does nothing. A `move` closure calls this in order to capture the token.
     pub fn touch(&self) {}
 }
 

@@ -1,4 +1,4 @@
-//! Any entry point on any thread.
+//! The library can be used from any thread, including one that is new to the runtime or is ending.
 
 use std::cell::RefCell;
 use std::sync::Barrier;
@@ -63,7 +63,8 @@ fn a_callback_raises_on_a_fresh_thread() -> Outcome {
     })
 }
 
-/// One destructor runs before the library's own, and one after.
+/// Two thread-local destructors use the library. One runs before the library's own thread-local is
+/// dropped, and the other runs after.
 fn the_library_works_while_a_thread_ends() -> Outcome {
     struct Farewell(RefCell<SafePtr>);
     impl Drop for Farewell {
@@ -87,7 +88,7 @@ fn the_library_works_while_a_thread_ends() -> Outcome {
             }
             Ok(())
         })?;
-        // A thread that ended while attached would hang or crash this.
+        // If the thread had ended while attached, this collection would hang or crash.
         collect();
     }
     assert_eq!((journal().len(), stats().roots), (40, 1));

@@ -1,4 +1,4 @@
-//! Each kind of parameter and return value, there and back.
+//! Each kind of parameter and result crosses intact between Rust and the game, in both directions.
 
 use game::peek;
 
@@ -27,6 +27,8 @@ cases! {
     ref_stores_use_the_write_barrier,
 }
 
+/// A game compiles only some of these generic delegate types, and the rest are fully shared. So the
+/// runtime calls some records through their trampolines and others through their invokers.
 fn mixed_paths_in_one_process() -> Outcome {
     need::<Score>()
         .and(need::<Toggle>())
@@ -107,7 +109,8 @@ fn narrow_and_wide_numbers() -> Outcome {
 
 fn any_non_zero_bool_is_true() -> Outcome {
     let delegate = common::ActionBool::new(|flag| note(u8::from(flag)))?;
-    // C++ might tidy the byte on the way, so this calls the record's entry itself.
+    // The game's `Invoke` might normalise the byte to 0 or 1, so this calls the trampoline
+    // directly.
     let target = game::target_of(word(&delegate));
     let record = game::record_of(word(&delegate));
     for byte in [0, 1, 2, 255] {
@@ -255,7 +258,7 @@ fn nullables() -> Outcome {
     );
     assert_eq!(widen.invoke(Some(0).into())?, Some(0));
     assert_eq!(widen.invoke(None.into())?, None);
-    // The game's own bytes, and its own boxing of ours.
+    // Now the game passes an `int?` in its own layout, and boxes the `long?` that Rust returns.
     let mut bytes: [i32; 2] = if harness::era() == 2019 {
         [7, 1]
     } else {
@@ -266,7 +269,9 @@ fn nullables() -> Outcome {
     Ok(())
 }
 
-/// An accessor has to guess the order of the fields, and the guess must not change under its value.
+/// The order of a `Nullable`'s fields depends on the era. A generated setter that runs before any
+/// type has been checked has to guess the order. The library must then keep to that guess, so that
+/// the value reads back, and must report an error if the game's order turns out to differ.
 fn a_nullable_written_before_any_check() -> Outcome {
     let mut bytes = [0_u8; 8];
     // SAFETY: the bytes have room for an `int?`. This is what a generated setter does.
@@ -278,7 +283,7 @@ fn a_nullable_written_before_any_check() -> Outcome {
         2019 => assert_fails(checked, ErrorKind::Unsupported, &["accessor"]),
         _ => checked?,
     }
-    // SAFETY: it was written above.
+    // SAFETY: the bytes hold the `int?` that was written above.
     let read = unsafe { __private::read_field::<Nullable<i32>>(bytes.as_ptr(), 0) };
     assert_eq!(read.get(), Some(7));
     Ok(())
@@ -379,7 +384,8 @@ fn in_parameters() -> Outcome {
     Ok(())
 }
 
-/// Writes new strings into an old array, under enough allocation for incremental collections.
+/// Writes new strings into an old array, and allocates enough to start incremental collections.
+/// Without the write barrier, a collection would free some of the strings.
 fn ref_stores_use_the_write_barrier() -> Outcome {
     const COUNT: usize = 4_000;
     need::<Job>()?;

@@ -1,2 +1,2 @@
-/* All that a starter mod needs of scotland2's libsl2.so. */
+/* Imitates libsl2.so, the scotland2 mod loader. A starter mod needs only this variable from it. */
 void *modloader_libil2cpp_handle;

@@ -1,5 +1,5 @@
-//! What the stand-in does when it is used well. Each test runs once for each era, or on the real
-//! runtime that `IL2CPP_LIBRARY` names, which shows that the two agree.
+//! How the host behaves when it is used correctly. Most tests run once in each era. With
+//! `IL2CPP_LIBRARY` set they run on that real runtime instead, which shows that the two agree.
 
 use std::ffi::CStr;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
@@ -22,7 +22,7 @@ fn in_every_era(test: fn()) {
     }
 }
 
-/// Runs `test` in a child process, since only the stand-in can.
+/// Runs `test` in a child process that uses the host, even if `IL2CPP_LIBRARY` is set.
 fn on_the_host(era: u32, quirk: &str, test: fn()) {
     if role().is_none() {
         return assert_passed(&child("host", era, quirk));
@@ -185,7 +185,8 @@ fn finalizers_run_through_the_method_pointer() {
 #[test]
 fn descriptions_are_laid_out_by_the_host() {
     on_the_host(6000, "", || {
-        // The offsets are wrong on purpose.
+        // The offsets in this description are wrong on purpose, because the host must compute its
+        // own.
         harness::define(
             "Game.OnCut;invoke|System.Void|Game.Cut&;\
              struct|Game.Cut|32|Game.Side|side|9|Game.Note|note|9|UnityEngine.Vector3|at|9;\

@@ -3,12 +3,12 @@
 use std::process::Output;
 use std::{env, thread};
 
-/// What the parent asked of this process, if it is a child.
+/// Returns the role that the parent gave this process, or `None` if this is the parent.
 pub fn role() -> Option<String> {
     env::var("HOST_TEST_ROLE").ok()
 }
 
-/// Runs the calling test again in a child process, on the stand-in.
+/// Runs the calling test again in a child process, on the host.
 pub fn child(role: &str, era: u32, quirk: &str) -> Output {
     il2cpp_delegates_game::this_program()
         .args(["--exact", thread::current().name().unwrap(), "--nocapture"])

@@ -1,4 +1,4 @@
-//! The stand-in through its C API alone, with hand-made records.
+//! Tests the host through its C API alone, with hand-made records.
 
 mod behaviour;
 mod child;

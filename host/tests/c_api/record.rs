@@ -5,11 +5,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use il2cpp_delegates_game::{Word, address, api, call, class, invoke_method, peek, poke};
 use il2cpp_delegates_host::harness;
 
-/// A static method with the signature of a delegate type's `Invoke`.
+/// A `MethodInfo` for a static method that has the signature of a delegate type's `Invoke`.
 pub struct Record(pub Word);
 
 impl Record {
-    /// The offset of a record's `name`, which `klass`, the return type and the parameters follow.
+    /// Returns the offset of a record's `name`. The invoker comes just before that field, and
+    /// `klass`, the return type and the parameters come after it.
     pub fn name_offset() -> usize {
         if harness::era() == 2019 { 16 } else { 24 }
     }
@@ -28,6 +29,7 @@ impl Record {
         for offset in [name + 16, name + 24, name + 32] {
             poke(record + offset, peek::<Word>(invoke + offset));
         }
+        // These are the flags (public and static), the vtable index (none) and the parameter count.
         poke(record + name + 52, 0x16_u16);
         poke(record + name + 56, 0xffff_u16);
         poke(record + name + 58, peek::<u8>(invoke + name + 58));

@@ -1,5 +1,5 @@
-//! Mistakes that crash a game fail here too. Each scenario runs in child processes, with and without
-//! its mistake, so that the mistake is known to be the cause.
+//! Mistakes that would crash a game must fail on the host too. Each scenario runs in child
+//! processes, once with its mistake and once without, to show that the mistake is the cause.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{ptr, thread};
@@ -73,7 +73,7 @@ fn a_write_to_the_result_of_a_void_invoker() {
     extern "C" fn careless(_: Word, _: Word, _: Word, _: Word, result: Word) {
         poke(result, 0_usize);
     }
-    // Up to Unity 2020 an invoker has no such parameter.
+    // Up to Unity 2020 an invoker has no parameter for its result.
     mistake_is_fatal(
         &[2021, 2022, 6000],
         "",

@@ -1,4 +1,4 @@
-//! Describing classes, making objects and raising events, and each way to get that wrong.
+//! Describing classes, making objects and raising events, and the message for each misuse.
 
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, mpsc};

@@ -1,11 +1,11 @@
-//! The model as IL2CPP would write it. `native/game.h` has the callers and callees.
+//! Writes the model in C++, as IL2CPP would. `native/game.h` has the callers and callees.
 
 use std::fmt::{Error, Write};
 
 use crate::model::{Field, Mode, Model, Role, Struct};
 
-/// With `other_sizes`, every second struct has a `Size` attribute if its declaration has none, and
-/// the reverse, wherever that leaves its layout as it is.
+/// Returns the C++ source. With `other_sizes`, every second struct gains a `Size` attribute if its
+/// declaration has none, and loses it otherwise, provided that its layout stays the same.
 pub fn write(model: &Model, other_sizes: bool) -> Result<String, Error> {
     let mut out = String::from("#include \"game.h\"\nnamespace {\n");
     for (index, structure) in model.structs.iter().enumerate() {
@@ -82,7 +82,8 @@ fn field_type(field: &Field) -> String {
     }
 }
 
-/// The field after its padding, packed, and then an unpacked twin that aligns the union.
+/// Writes a field of an explicit layout as IL2CPP does, as two members of a union. The first is a
+/// packed struct of padding and the field. The second is an unpacked copy, which aligns the union.
 fn explicit_member(index: usize, field: &Field) -> String {
     let member = |name: String| {
         let padding = match field.offset {

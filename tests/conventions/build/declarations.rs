@@ -1,4 +1,4 @@
-//! The model as an author would declare it in `delegates.toml`.
+//! Writes the model as an author would declare it in `delegates.toml`.
 
 use std::fmt::{Error, Write};
 

@@ -1,6 +1,7 @@
 //! Draws random signatures, and writes each in C++, as a declaration and as a Rust test case.
 //!
-//! The C++ comes from `model` alone. Only the declarations go through the generator.
+//! The C++ is written from `model` alone, and only the declarations go through the generator. So a
+//! mistake in the generator cannot affect both sides.
 
 mod cpp;
 mod declarations;

@@ -1,15 +1,15 @@
-//! C# types and signatures. The C++ compiler confirms each layout that is worked out here.
+//! The model: C# types and signatures. The C++ compiler confirms each layout that is computed here.
 
-/// A C# type, with its spellings.
+/// A C# type, with its name in each language.
 #[derive(Clone, Default)]
 pub struct Type {
     pub csharp: String,
     pub cpp: String,
-    /// The marker type.
+    /// The Rust type that stands for this type in the library's generic parameters.
     pub rust: String,
     pub size: usize,
     pub align: usize,
-    /// A set of the flags below.
+    /// What the type contains at any depth, as a set of the flags below.
     pub holds: u8,
 }
 
@@ -32,7 +32,8 @@ pub enum Role {
     Value,
     /// `fixed T name[length]`.
     Buffer(usize),
-    /// Overlaps other fields, so it shapes the convention but carries no value of its own.
+    /// A field that overlaps others. It affects the calling convention, but carries no value of its
+    /// own.
     Alias,
 }
 
@@ -67,7 +68,7 @@ pub struct Signature {
 pub struct Model {
     /// Each enum, and its underlying type.
     pub enums: Vec<(Type, Type)>,
-    /// Each struct, after those that it holds.
+    /// The structs, each listed after the structs that it contains.
     pub structs: Vec<Struct>,
     pub signatures: Vec<Signature>,
 }
@@ -110,7 +111,7 @@ impl Field {
 }
 
 impl Attribute {
-    /// The alignment of a field of this type.
+    /// Returns the alignment that a field of type `ty` has in a struct with this attribute.
     pub fn align(self, ty: &Type) -> usize {
         ty.align.min(self.pack.unwrap_or(usize::MAX))
     }
@@ -140,13 +141,13 @@ impl Struct {
         }
     }
 
-    /// Whether its fields alone give it its size.
+    /// Returns whether the struct would have the same size without a `Size` attribute.
     pub fn has_natural_size(&self) -> bool {
         let end = self.fields.iter().map(Field::end).max();
         end.is_some_and(|end| end.next_multiple_of(self.ty.align) == self.ty.size)
     }
 
-    /// The fields that carry values, each with its index.
+    /// Returns the fields that carry values, each with its index.
     pub fn values(&self) -> impl Iterator<Item = (usize, &Field)> {
         let fields = self.fields.iter().enumerate();
         fields.filter(|(_, field)| field.role != Role::Alias)
@@ -169,7 +170,7 @@ impl Signature {
         format!("{result} ({})", parameters.join(", "))
     }
 
-    /// Whether the order of `Nullable`'s fields can decide which registers x86-64 uses.
+    /// Returns whether the order of `Nullable`'s fields can change which registers x86-64 uses.
     pub fn depends_on_nullable_order(&self) -> bool {
         let by_value = self.parameters.iter().filter(|it| it.0 == Mode::Value);
         (by_value.map(|it| &it.1).chain(&self.result)).any(|ty| {

@@ -1,4 +1,5 @@
-//! Draws the model. Small structs are the most frequent, since they have the most rules.
+//! Draws a random model. Small structs are the most frequent, because the calling conventions have
+//! the most rules for them.
 
 use fastrand::Rng;
 
@@ -7,9 +8,10 @@ use crate::model::{
     Type,
 };
 
-/// C#, C++ and Rust names, and the size. The first eight can underlie an enum.
+/// A scalar type's names in C#, C++ and Rust, and its size.
 type Row = (&'static str, &'static str, &'static str, usize);
 
+/// The first eight of these can be the underlying type of an enum.
 const INTEGERS: &[Row] = &[
     ("sbyte", "int8_t", "i8", 1),
     ("byte", "uint8_t", "u8", 1),
@@ -90,14 +92,14 @@ impl Draw {
         }
     }
 
-    /// One of the structs so far that are `fit`, or else a number.
+    /// Picks one of the structs defined so far that satisfies `fit`, or a number if there is none.
     fn earlier(&mut self, fit: impl Fn(&Type) -> bool) -> Type {
         let types = self.model.structs.iter().map(|it| &it.ty);
         let types: Vec<_> = types.filter(|ty| fit(ty)).cloned().collect();
         self.rng.choice(types).unwrap_or_else(|| self.number())
     }
 
-    /// A type of any kind, whose structs take at most `room` bytes.
+    /// Picks a type of any kind. One time in `struct_odds` it is a struct of at most `room` bytes.
     fn any(&mut self, room: usize, struct_odds: u32) -> Type {
         let is_struct = self.one_in(struct_odds);
         let ty = match is_struct {
@@ -114,7 +116,8 @@ impl Draw {
     fn field_types(&mut self) -> Vec<Type> {
         match self.rng.u32(..16) {
             0 => Vec::new(),
-            // Homogeneous, maybe through nesting: ARM64 passes up to four in float registers.
+            // All fields have one float type, and some may be in a nested struct. ARM64 passes such
+            // a struct in float registers if it has up to four floats.
             1..=4 => {
                 let float = self.row(FLOATS, FLOAT);
                 let mut types = vec![float.clone(); self.rng.usize(1..=5)];
@@ -135,7 +138,7 @@ impl Draw {
         let can_pack = types.iter().all(|ty| !ty.holds(REFERENCE));
         let attribute = Attribute {
             explicit: !types.is_empty() && self.one_in(4),
-            // `define` works out the size.
+            // The 0 is a placeholder, which `define` replaces with the size.
             size: self.one_in(7).then_some(0),
             pack: (can_pack && self.one_in(4)).then(|| 1 << self.rng.u32(..3)),
         };
@@ -181,14 +184,14 @@ impl Draw {
         ty
     }
 
-    /// A signature that passes `subject` by value, as a parameter or as its result.
+    /// Draws a signature that passes `subject` by value, as a parameter or as its result.
     fn signature(&mut self, subject: Type) -> Signature {
         let count = match self.rng.u32(..4) {
             0 => self.rng.usize(9..=16),
             1 => self.rng.usize(4..=8),
             _ => self.rng.usize(..=3),
         };
-        // Only a run of floats uses up the float registers.
+        // Some signatures are mostly floats, because no others would use up the float registers.
         let mostly_floats = self.one_in(4);
         let mut parameters: Vec<_> = (0..count).map(|_| self.parameter(mostly_floats)).collect();
         if count > 0 {

@@ -1,4 +1,4 @@
-//! The mod's side of each case: its callbacks, and its call of `invoke`.
+//! Writes the Rust side of each case: its callbacks, and its call of `invoke`.
 
 use std::fmt::{Error, Write};
 
@@ -88,7 +88,10 @@ fn write_struct(out: &mut String, structure: &Struct) -> Result<(), Error> {
 }
 
 fn write_callbacks(out: &mut String, n: usize, signature: &Signature) -> Result<(), Error> {
-    let [mut parameters, mut names, mut reads, mut writes] = [const { String::new() }; 4];
+    let mut parameters = String::new();
+    let mut names = String::new();
+    let mut reads = String::new();
+    let mut writes = String::new();
     for (index, (mode, ty)) in signature.parameters.iter().enumerate() {
         let name = format!("a{index}");
         let ty = &ty.rust;
@@ -123,7 +126,9 @@ fn write_callbacks(out: &mut String, n: usize, signature: &Signature) -> Result<
 }
 
 fn write_caller(out: &mut String, n: usize, signature: &Signature) -> Result<(), Error> {
-    let [mut variables, mut arguments, mut reads] = [const { String::new() }; 3];
+    let mut variables = String::new();
+    let mut arguments = String::new();
+    let mut reads = String::new();
     for (index, (mode, ty)) in signature.parameters.iter().enumerate() {
         let name = format!("a{index}");
         let ty = &ty.rust;

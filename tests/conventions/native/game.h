@@ -9,7 +9,7 @@
 #include <type_traits>
 #include <utility>
 
-// IL2CPP writes an empty struct with an empty anonymous one inside.
+// IL2CPP writes an empty struct with an empty anonymous struct inside, which GCC warns about.
 #pragma GCC diagnostic ignored "-Wmissing-declarations"
 
 struct Object;
@@ -33,7 +33,7 @@ struct Case {
     void (*compile_invoke)(MethodInfo *);
 };
 
-// The start of a managed delegate.
+// The leading fields of a managed delegate.
 struct Delegate {
     void *unused[4];
     Object *target;
@@ -79,7 +79,8 @@ template <class T> IfScalar<T> make(T &value) {
     std::memcpy(&value, &word, sizeof value);
 }
 
-// Widening an integer shows whether the other side extended it as the compiler relies on.
+// Integers are widened here. The compiler may assume that the other side has already extended a
+// narrow argument, so a missing extension shows up as a wrong value.
 template <class T> IfScalar<T> see(T value) {
     uint64_t word = 0;
     if constexpr (std::is_integral_v<T>)
@@ -89,7 +90,7 @@ template <class T> IfScalar<T> see(T value) {
     conventions_see(word);
 }
 
-// A new value, whose padding is junk.
+// Returns a new random value, whose padding is filled with junk.
 template <class T> T made() {
     T value;
     std::memset(&value, 0xA5, sizeof value);
@@ -122,7 +123,8 @@ template <class T, size_t LENGTH> void see(FixedBuffer<T, LENGTH> buffer) {
         see(element);
 }
 
-// The kinds of parameter. An object is the caller's variable; the static functions are the callee's.
+// Value, In and Ref are the kinds of parameter. An instance is the caller's variable, with the
+// caller's steps as its methods. The static functions are the callee's steps.
 template <class T> struct Value {
     using Passed = T;
     T variable;
@@ -164,7 +166,8 @@ template <class T> struct Ref : In<T> {
 };
 
 #if ERA == 2019
-// An address is not boxed, and a Nullable is boxed as its value or as null.
+// Reads an invoker's result. A pointer or a reference is not boxed, and a Nullable is boxed as its
+// value or as null.
 template <class T> void unbox(void *box, T &value) {
     if constexpr (std::is_pointer_v<T>)
         value = static_cast<T>(box);
@@ -220,7 +223,7 @@ template <class R, class... P> struct Signature {
     static void call_directly(const MethodInfo *method, Object *target) { exchange(directly, method, target, P()...); }
     static void call_invoker(const MethodInfo *method, Object *target) { exchange(through_invoker, method, target, P()...); }
 
-    // A static method of the game.
+    // Plays a static method of the game.
     static R callee(typename P::Passed... arguments, const MethodInfo *) {
         (P::read(arguments), ...);
         (P::write(arguments), ...);

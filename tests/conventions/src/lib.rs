@@ -1,4 +1,5 @@
-//! Calls between C++ and Rust with seeded random signatures, and compares every value that crosses.
+//! Tests the calling conventions. C++ and Rust call each other with seeded random signatures, and
+//! every value must arrive as it was sent.
 //!
 //! `docs/conventions.md` says how to run it.
 
@@ -38,7 +39,7 @@ pub use native::Game;
 use native::Native;
 use tape::Tape;
 
-/// Calls on each path, each with other values.
+/// How many calls are made on each path. Each call has new values.
 const ROUNDS: usize = 4;
 
 /// The Rust side of one signature.
@@ -47,9 +48,10 @@ struct Case {
     depends_on_nullable_order: bool,
     class: fn() -> Result<*mut c_void>,
     function: fn() -> Result<SafePtr>,
-    /// The handler reports its target before its arguments.
+    /// Makes an instance handler's delegate. The handler reports its target before its arguments.
     method: fn(&SafePtr) -> Result<SafePtr>,
-    /// The closure reports the word that it captured before its arguments.
+    /// Makes a closure's delegate. The closure reports the word that it captured before its
+    /// arguments.
     closure: fn(u64) -> Result<SafePtr>,
     invoke: fn(&SafePtr) -> Result<()>,
 }
@@ -72,14 +74,14 @@ struct Tally {
     failures: usize,
 }
 
-/// Runs every case against `game`, on the stand-in runtime of its era.
+/// Runs every case against `game`, on the host in the matching era.
 ///
 /// # Safety
 ///
 /// This sets environment variables, so no other thread may be using them.
 pub unsafe fn run(game: Game) {
     let era = if game == Game::Unity2019 { 2019 } else { 6000 };
-    // SAFETY: the caller's contract.
+    // SAFETY: the caller guarantees that no other thread uses the environment.
     unsafe {
         env::remove_var("IL2CPP_LIBRARY");
         env::set_var("IL2CPP_HOST_ERA", era.to_string());
@@ -130,7 +132,7 @@ impl Tally {
         // SAFETY: `case` and `native` were written from one signature.
         unsafe { native.compile_invoke((case.class)()? as usize) };
         let function = (case.function)()?;
-        // SAFETY: as above.
+        // SAFETY: `case` and `native` have the same signature.
         let game_method = unsafe { native.delegate_like(&function) };
         let callees = [
             ("a C++ method", game_method, None),
@@ -147,9 +149,9 @@ impl Tally {
                 tape::take();
                 first.into_iter().for_each(tape::send);
                 match path {
-                    // SAFETY: as above.
+                    // SAFETY: `case` and `native` have the same signature.
                     Path::Direct => unsafe { native.call_directly(&delegate) },
-                    // SAFETY: as above.
+                    // SAFETY: `case` and `native` have the same signature.
                     Path::Invoker => unsafe { native.call_invoker(&delegate) },
                     Path::Invoke => (case.invoke)(&delegate)?,
                 }

@@ -14,14 +14,15 @@ pub struct Native {
     compile_invoke: unsafe extern "C" fn(invoke: Word),
 }
 
-/// A build of the C++.
+/// One of the three builds of the C++ side.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Game {
-    /// Its invokers box their result.
+    /// Unity 2019, whose invokers box their result.
     Unity2019,
-    /// Its invokers write their result through a pointer.
+    /// Unity 6, whose invokers write their result through a pointer.
     Unity6,
-    /// Unity 6, where half of the structs differ from their declarations in having a `Size`.
+    /// Unity 6, where half of the structs have a `Size` attribute that their declaration lacks, or
+    /// the reverse.
     OtherSizes,
 }
 

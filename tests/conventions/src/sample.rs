@@ -1,4 +1,4 @@
-//! Rust's side of the tape, for each C# type.
+//! How Rust makes a random value of each C# type, and reports a value that it received.
 
 use il2cpp_delegates::__private::Type;
 use il2cpp_delegates::{Local, Nullable, Object, Str};
@@ -10,8 +10,10 @@ pub type Owned<T> = <T as Type>::Owned;
 
 /// A type whose values can be drawn from the tape and reported to it.
 pub trait Sample: Type {
+    /// Makes a random value, and adds its scalars to the tape as sent.
     fn make<'a>() -> Arg<'a, Self>;
 
+    /// Adds a received value's scalars to the tape as seen.
     fn see(value: Arg<'_, Self>);
 
     fn make_owned() -> Owned<Self> {
@@ -51,7 +53,7 @@ scalars! {
     f64: 64, false, f64::from_bits, f64::to_bits;
 }
 
-/// Nobody follows these pointers.
+/// A pointer is a random address, which neither side dereferences.
 impl<T: 'static> Sample for *mut T {
     fn make<'a>() -> Arg<'a, Self> {
         std::ptr::without_provenance_mut(usize::make())

@@ -1,5 +1,5 @@
-//! The record of one call. The side that sends a value draws each of its scalars here, and the side
-//! that receives it reports each. The two lists must come out the same.
+//! The tape, which logs the values of one call. The sending side draws each scalar of a value from
+//! here, and the receiving side reports each scalar that it sees. The two lists must be equal.
 
 use std::cell::RefCell;
 use std::sync::LazyLock;
@@ -19,7 +19,7 @@ thread_local! {
     static RNG: RefCell<Rng> = const { RefCell::new(Rng::with_seed(crate::cases::SEED)) };
 }
 
-/// Ends this call's tape and starts the next one's.
+/// Returns the tape of the call that has just ended, and starts an empty one.
 pub fn take() -> Tape {
     TAPE.take()
 }
@@ -33,7 +33,7 @@ pub extern "C" fn see(word: u64) {
     TAPE.with_borrow_mut(|tape| tape.seen.push(word));
 }
 
-/// Any pattern of so many bits, so a float may be a NaN.
+/// Draws a random pattern of `bits` bits, and logs it as sent. A float made from it may be a NaN.
 #[unsafe(export_name = "conventions_draw")]
 pub extern "C" fn draw(bits: u32, is_signed: bool) -> u64 {
     let random = RNG.with_borrow_mut(|rng| rng.u64(..));
@@ -45,7 +45,7 @@ pub extern "C" fn draw(bits: u32, is_signed: bool) -> u64 {
     word
 }
 
-/// Null or one of a few strings, which serve as objects too.
+/// Draws null or one of a few strings, and logs it as sent. The strings also serve as `object`s.
 #[unsafe(export_name = "conventions_draw_object")]
 pub extern "C" fn draw_object() -> Option<Local<'static, Str>> {
     static STRINGS: LazyLock<[SafePtr<Str>; 7]> = LazyLock::new(|| {

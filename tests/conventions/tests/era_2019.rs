@@ -1,4 +1,5 @@
-//! The conventions up to Unity 2020: invokers box their result, and a `Nullable` has its value first.
+//! The conventions up to Unity 2020: invokers box their result, and a `Nullable` has its value
+//! before its flag.
 
 use il2cpp_delegates_conventions::{Game, run};
 

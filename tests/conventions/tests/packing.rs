@@ -1,4 +1,5 @@
-//! A `Pack` that moves no field of its own struct still moves the value within a `Nullable`.
+//! A `Pack` attribute can leave every offset in its own struct unchanged, and still change the
+//! struct's offset within a `Nullable`.
 
 use il2cpp_delegates::__private::ClassCache;
 use il2cpp_delegates::ErrorKind;
@@ -7,7 +8,7 @@ use il2cpp_delegates_host::harness;
 #[test]
 fn a_nullable_of_a_struct_whose_pack_was_left_out_is_refused() {
     if harness::is_real() {
-        return eprintln!("SKIPPED: only the stand-in runtime can define a packed struct");
+        return eprintln!("SKIPPED: only the host can define a packed struct");
     }
     let packed =
         c"System.Nullable<Id>;nullable|System.Nullable<Id>|Id|5;struct1|Id|4|System.Int32|x|0";

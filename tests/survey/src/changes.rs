@@ -2,7 +2,7 @@
 
 use crate::declaration::{Declaration, Field, Kind, Struct};
 
-/// Copies of `original` with one change each, and the kind of that change.
+/// Returns copies of `original` that have one change each, with a label for the kind of change.
 pub fn copies(original: &Declaration) -> Vec<(&'static str, Declaration)> {
     let mut copies = Vec::new();
     let mut add = |label, change: &dyn Fn(&mut Declaration)| {
@@ -25,7 +25,8 @@ pub fn copies(original: &Declaration) -> Vec<(&'static str, Declaration)> {
     }
     for (name, kind) in &original.types {
         let mut others = other_kinds(kind);
-        // Behind a pointer this is no mistake: an unlisted type is only a name there.
+        // This is a mistake only where the type is passed by value, by reference or in an array.
+        // Behind a pointer, the library uses nothing but the type's name.
         let mut passed = original.parameters.iter().chain([&original.result]);
         if passed.any(|ty| ty.trim_end_matches(['&', '[', ']']) == name) {
             others.push(("value type taken for a class", Kind::Class));
@@ -66,7 +67,8 @@ fn other_kinds(kind: &Kind) -> Vec<(&'static str, Kind)> {
     others
 }
 
-/// Changes a type to another, of the same size where that is a number or a reference.
+/// Replaces a type with a different one. A type in `TWINS` keeps its size, so that only its name
+/// can reveal the change.
 fn retype(ty: &mut String) {
     const TWINS: [[&str; 2]; 8] = [
         ["System.SByte", "System.Byte"],

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 pub struct Declaration {
     pub name: String,
     pub result: String,
-    /// A by-reference one ends in `&`.
+    /// The parameters' types. A by-reference parameter's type ends in `&`.
     pub parameters: Vec<String>,
     pub types: BTreeMap<String, Kind>,
 }
@@ -31,11 +31,12 @@ pub struct Struct {
 pub struct Field {
     pub ty: String,
     pub name: String,
-    /// Given only in an explicit layout.
+    /// The field's offset, if the struct has an explicit layout.
     pub offset: Option<usize>,
 }
 
-/// One file for all of `declarations`, whose keys are `D0`, `D1` and so on.
+/// Returns a `delegates.toml` that holds all of `declarations`, under the keys `D0`, `D1` and so
+/// on.
 pub fn to_toml(declarations: &[Declaration]) -> String {
     let mut text = String::from("[delegates]\n");
     for (index, declaration) in declarations.iter().enumerate() {

@@ -1,4 +1,4 @@
-//! From the runtime's metadata to a declaration.
+//! Builds a declaration from the runtime's metadata.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -6,7 +6,7 @@ use crate::declaration::{Declaration, Field, Kind, Struct};
 use crate::metadata::{self, Class, Parameter};
 
 pub struct Describer {
-    /// The full names that several assemblies have.
+    /// The full names that occur in more than one assembly.
     shared_names: HashSet<String>,
 }
 
@@ -19,7 +19,7 @@ impl Describer {
         }
     }
 
-    /// `None` if the game has stripped the delegate's `Invoke`.
+    /// Declares a delegate type, or returns `None` if the game has stripped its `Invoke`.
     pub fn declare(&self, delegate: Class) -> Option<Declaration> {
         let (result, parameters) = delegate.signature()?;
         let mut types = BTreeMap::new();
@@ -49,7 +49,7 @@ impl Describer {
         }
     }
 
-    /// Adds the value types that `class` leads to.
+    /// Adds to `types` every value type that `class` is or contains.
     fn reach(&self, class: Class, types: &mut BTreeMap<String, Kind>) {
         if let Some((element, _)) = class.element() {
             return self.reach(element, types);
@@ -75,9 +75,11 @@ impl Describer {
         }
     }
 
-    /// The C API tells neither `Pack` nor `Size`, so this finds the plainest that give the layout.
+    /// Declares a struct, or returns `None` if no declaration gives its layout. The C API reports
+    /// neither `Pack` nor `Size`, so this sets each only where the layout requires it.
     fn structure(&self, class: Class, fields: &[metadata::Field]) -> Option<Struct> {
-        let ((size, align), is_explicit) = (class.layout(), class.is_explicit());
+        let (size, align) = class.layout();
+        let is_explicit = class.is_explicit();
         let mut end = 0_usize;
         let mut natural_align = 1;
         for field in fields {

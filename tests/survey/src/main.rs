@@ -1,5 +1,6 @@
-//! Declares every non-generic delegate type of a real game from the runtime's own metadata. Each
-//! declaration must pass the first-use check, and each changed copy of it must not.
+//! The survey, which declares every non-generic delegate type of a real game from the runtime's own
+//! metadata. Each declaration must pass the check at first use, and each changed copy of it must
+//! fail.
 //!
 //! `docs/conventions.md` says how to run it.
 
@@ -23,8 +24,9 @@ use il2cpp_delegates_host::harness;
 use declaration::{Declaration, Kind};
 use describe::Describer;
 
-/// The generator knows the signatures of built-in delegates, and would stop each changed copy of
-/// one itself. So a copy goes through it under this name, and then gets its own back.
+/// The name under which a changed copy goes through the generator. The generator knows the
+/// signatures of built-in delegate types, and would refuse their changed copies before the runtime
+/// saw them. The real name is put back in the generated description.
 const ALIAS: &str = "Survey.Copy";
 
 /// How many copies with one kind of change were stopped, and where.
@@ -108,7 +110,7 @@ impl Survey {
         Ok(())
     }
 
-    /// The description that generated code would carry.
+    /// Runs the generator on one declaration, and returns the description that it would embed.
     fn generate(&self, declaration: &Declaration) -> Result<Result<String, Diagnostics>> {
         fs::write(
             &self.scratch,
@@ -145,7 +147,7 @@ impl Survey {
     }
 }
 
-/// The library's own check of a description against the game.
+/// Runs the library's check at first use, which compares a description with the game's type.
 fn first_use(description: &str) -> Result<Result<(), Error>> {
     let description = Box::leak(CString::new(description)?.into_boxed_c_str());
     Ok(ClassCache::new().get(description).map(drop))

@@ -1,4 +1,5 @@
-//! A Cargo package that compiles the declarations as a mod would, and uses each delegate type.
+//! Writes a Cargo package that compiles the declarations as a mod would, and uses each delegate
+//! type.
 
 use std::fs;
 use std::path::Path;

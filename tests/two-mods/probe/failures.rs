@@ -12,7 +12,7 @@ use crate::delegates::{self, Action, Application, Locate, Test, Unhandled, Vecto
 
 static SUBSCRIPTION: Mutex<Option<Subscription>> = Mutex::new(None);
 
-/// What the game lends to the callbacks. `src/failures.rs` has the same struct.
+/// The values that the game lends to the callbacks. `src/failures.rs` has the same struct.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Props {
@@ -106,19 +106,19 @@ fn make(name: &str, props: Props) -> Result<*mut c_void> {
     }))
 }
 
-/// Makes the callback of that name, which lives for good.
+/// Makes a delegate for the callback of that name, and roots it for ever.
 ///
 /// # Safety
 ///
-/// The name is terminated.
+/// `name` is a NUL-terminated string.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn failing(name: *const c_char, props: &Props) -> *mut c_void {
-    // SAFETY: the caller's contract.
+    // SAFETY: the caller passes a NUL-terminated string.
     let name = unsafe { CStr::from_ptr(name) };
     make(name.to_str().unwrap(), *props).unwrap()
 }
 
-/// Makes a closure on the heap, which only the caller's stack keeps alive.
+/// Makes a delegate from a heap closure. It has no root, so only the caller's stack keeps it alive.
 #[unsafe(no_mangle)]
 pub extern "C" fn short_lived() -> *mut c_void {
     let owned = String::from("state");

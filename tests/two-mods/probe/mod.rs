@@ -1,4 +1,5 @@
-//! Added to each starter mod, to make it misbehave.
+//! The probe: a module that `run` adds to each starter mod, with exports that make the mod
+//! misbehave.
 
 mod failures;
 
@@ -19,7 +20,8 @@ const NAME: &str = env!("CARGO_PKG_NAME");
 static HOOK_STATE: Mutex<()> = Mutex::new(());
 static HEARD: AtomicUsize = AtomicUsize::new(0);
 
-/// Subscribes for good a closure that returns an error in one scene, and panics in the next.
+/// Permanently subscribes a closure that returns an error in the scene `first`, and panics in the
+/// next.
 #[unsafe(no_mangle)]
 pub extern "C" fn fail_from(first: i32) {
     let name = NAME.to_owned();
@@ -34,7 +36,7 @@ pub extern "C" fn fail_from(first: i32) {
     subscription.unwrap().detach();
 }
 
-/// Subscribes for good a closure that returns an error when the game quits, and one that panics.
+/// Permanently subscribes two closures to `quitting`. One returns an error, and the other panics.
 #[unsafe(no_mangle)]
 pub extern "C" fn fail_at_quit() {
     for closure in [
@@ -46,7 +48,7 @@ pub extern "C" fn fail_at_quit() {
     }
 }
 
-/// A `Func<bool>` that returns true, or else an error.
+/// Makes a `Func<bool>` that returns true if `succeeds` is set, and otherwise an error.
 #[unsafe(no_mangle)]
 pub extern "C" fn question(succeeds: bool) -> *mut c_void {
     let answer = move || -> Result<bool> {
@@ -58,15 +60,14 @@ pub extern "C" fn question(succeeds: bool) -> *mut c_void {
     ManuallyDrop::new(FuncBool::new(answer).unwrap()).as_ptr()
 }
 
-/// Calls the game as a hooking library would have it: from an `extern "C"` frame, which here holds
-/// a lock.
+/// Calls the game as a hook does, from an `extern "C"` frame. This hook holds a lock meanwhile.
 #[unsafe(no_mangle)]
 pub extern "C" fn hook(original: extern "C" fn()) {
     let _state = HOOK_STATE.lock().unwrap();
     original();
 }
 
-/// Whether the hook's lock is neither held nor poisoned.
+/// Returns whether the hook's lock is neither held nor poisoned.
 #[unsafe(no_mangle)]
 pub extern "C" fn is_unlocked() -> bool {
     HOOK_STATE.try_lock().is_ok()
@@ -84,7 +85,7 @@ pub extern "C" fn count_failures(raises: bool) {
     });
 }
 
-/// How many failures that handler has heard of since this was last called.
+/// Returns how many failures that error handler has counted, and resets the count.
 #[unsafe(no_mangle)]
 pub extern "C" fn take_failures() -> usize {
     HEARD.swap(0, SeqCst)

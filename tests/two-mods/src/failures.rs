@@ -1,4 +1,5 @@
-//! Calls a mod's callback for each way to fail, by each route that a game has to it.
+//! Calls a mod's failing callbacks. There is a callback for each way to fail, and each is called by
+//! every route that a game can take to it.
 //!
 //! An exception or a panic that met the wrong unwinder would end the process.
 
@@ -21,7 +22,8 @@ const NO: &str = "System.InvalidOperationException: no";
 const PANIC: &str = "System.Exception: a Rust callback panicked: boom";
 const STRANGER: &str = "System.ArgumentException: the Rust callback";
 
-/// The probe's `Action`s, each with some words of the exception that stands for its failure.
+/// The names of the probe's failing `Action`s, each with a part of the exception that it should
+/// raise.
 const ACTIONS: [(&CStr, &str); 10] = [
     (c"handler", NO),
     (c"instance handler", NO),
@@ -35,7 +37,7 @@ const ACTIONS: [(&CStr, &str); 10] = [
     (c"accessor", "System.ArgumentException"),
 ];
 
-/// Those that would end the game under `panic = "abort"`.
+/// More `Action`s, which would end the game if the mod were built with `panic = "abort"`.
 const UNWINDING_ACTIONS: [(&CStr, &str); 6] = [
     (c"panicking handler", PANIC),
     (c"panicking instance handler", PANIC),
@@ -45,10 +47,10 @@ const UNWINDING_ACTIONS: [(&CStr, &str); 6] = [
     (c"catch", "System.ArgumentException"),
 ];
 
-/// Delegates that a finalizer has brought back.
+/// Delegates that a finalizer has made reachable again.
 static REVIVED: Mutex<Vec<SafePtr>> = Mutex::new(Vec::new());
 
-/// What the game lends to the callbacks. `probe/failures.rs` describes the fields.
+/// The values that the game lends to the callbacks. `probe/failures.rs` documents the fields.
 #[repr(C)]
 struct Props {
     raise: api::raise_exception::Pointer,
@@ -63,21 +65,22 @@ struct Case {
     delegate: SafePtr,
     words: &'static str,
     arguments: &'static [Word],
-    /// The bytes of its result. Only an `Action` has none.
+    /// The size of the callback's result in bytes, which is 0 for an `Action`.
     result_size: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
 enum Route {
     Invoke,
-    /// The record's invoker, which reflection and fully shared generic code call.
+    /// Through the record's invoker, which reflection and fully shared generic code call.
     Invoker,
     CSharpEvent,
     UnityEvent,
 }
 
+/// Whether the mod has an error handler, and what that returns.
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Handler {
+enum ErrorHandler {
     None,
     Raise,
     ReturnDefault,
@@ -99,7 +102,7 @@ pub fn run() {
         publisher: word(&publisher),
     };
 
-    // The mods are not set up, so they start with no error handler.
+    // A starter mod installs its error handler in `setup`. That is not called, so these have none.
     let [first, second, aborting] = ["first", "second", "aborting"].map(|name| {
         let library = Library::open(name);
         library.call(c"load");
@@ -111,34 +114,38 @@ pub fn run() {
     println!("{calls} failing calls");
 }
 
-/// Calls each of `owner`'s callbacks in every way, and returns how many calls that made. It is
-/// `subscriber` that puts them in events.
+/// Calls each of `owner`'s callbacks by every route, and returns the number of calls. For the
+/// routes through an event, the mod `subscriber` subscribes the callback.
 fn check(owner: &Library, subscriber: &Library, unwinds: bool, props: &Props) -> usize {
-    // SAFETY: the probe has these functions.
-    let (count_failures, take_failures): (extern "C" fn(bool), extern "C" fn() -> usize) = unsafe {
-        (
-            owner.symbol(c"count_failures"),
-            owner.symbol(c"take_failures"),
-        )
-    };
+    // SAFETY: the probe exports this function with this signature.
+    let count_failures: extern "C" fn(bool) = unsafe { owner.symbol(c"count_failures") };
+    // SAFETY: the probe exports this function with this signature.
+    let take_failures: extern "C" fn() -> usize = unsafe { owner.symbol(c"take_failures") };
     let cases = cases(owner, unwinds, props);
     let mut calls = 0;
-    for handler in [Handler::None, Handler::Raise, Handler::ReturnDefault] {
-        if handler != Handler::None {
-            count_failures(handler == Handler::Raise);
+    for handler in [
+        ErrorHandler::None,
+        ErrorHandler::Raise,
+        ErrorHandler::ReturnDefault,
+    ] {
+        if handler != ErrorHandler::None {
+            count_failures(handler == ErrorHandler::Raise);
         }
         for case in &cases {
             for &route in case.routes() {
-                let place = format!("{}, by {route:?}, with the handler {handler:?}", case.name);
+                let place = format!(
+                    "{}, by {route:?}, with the error handler {handler:?}",
+                    case.name
+                );
                 eprintln!("# {place}");
                 let outcome = case.call(route, subscriber).map_err(game::describe);
-                if unwinds && handler != Handler::ReturnDefault {
+                if unwinds && handler != ErrorHandler::ReturnDefault {
                     let thrown = outcome.expect_err(&place);
                     assert!(thrown.contains(case.words), "{place}: {thrown}");
                 } else {
                     assert_eq!(outcome, Ok(vec![0; case.result_size]), "{place}");
                 }
-                let heard = usize::from(handler != Handler::None);
+                let heard = usize::from(handler != ErrorHandler::None);
                 assert_eq!(take_failures(), heard, "{place}");
                 calls += 1;
             }
@@ -148,7 +155,7 @@ fn check(owner: &Library, subscriber: &Library, unwinds: bool, props: &Props) ->
 }
 
 fn cases(owner: &Library, unwinds: bool, props: &Props) -> Vec<Case> {
-    // SAFETY: the probe has this function.
+    // SAFETY: the probe exports this function with this signature.
     let failing: extern "C" fn(*const c_char, &Props) -> Word = unsafe { owner.symbol(c"failing") };
     let make = |&(name, words): &(&CStr, _)| {
         Case::action(name.to_str().unwrap(), failing(name.as_ptr(), props), words)
@@ -186,7 +193,7 @@ fn cases(owner: &Library, unwinds: bool, props: &Props) -> Vec<Case> {
             ..make(&(name, NO))
         });
     }
-    // A game before Unity 2022 has only the generic instances that it compiled.
+    // A game before Unity 2022 has only the generic instantiations that it compiled.
     if harness::is_real() && il2cpp_delegates::__private::class_of::<Locate>().is_err() {
         println!("SKIPPED: the game has no `Func<Vector3>`, so no struct is returned");
     } else {
@@ -198,9 +205,10 @@ fn cases(owner: &Library, unwinds: bool, props: &Props) -> Vec<Case> {
     cases
 }
 
-/// A delegate that a finalizer has revived after its closure was destroyed.
+/// Returns a delegate that a finalizer has made reachable again, and whose closure has been
+/// dropped.
 fn destroyed(owner: &Library) -> Word {
-    // SAFETY: the probe has this function.
+    // SAFETY: the probe exports this function with this signature.
     let short_lived: extern "C" fn() -> Word = unsafe { owner.symbol(c"short_lived") };
     let target = |delegate: &SafePtr| game::root::<Object>(game::target_of(word(delegate)));
     let abandon = |_| {
@@ -216,7 +224,8 @@ fn destroyed(owner: &Library) -> Word {
     }
     owner.call(c"reclaim");
 
-    // The collector is conservative, so a few targets were never given up.
+    // The collector is conservative, so a few targets were not collected and still have their
+    // closures.
     let lingering: Vec<_> = targets.iter().filter_map(WeakPtr::upgrade).collect();
     let revived = REVIVED.lock().unwrap();
     let is_destroyed = |delegate: &&SafePtr| !lingering.contains(&target(delegate));
@@ -254,7 +263,7 @@ impl Case {
             Route::Invoke => game::try_call(delegate, "Invoke", self.arguments)?,
             Route::Invoker => game::invoke(self.record(), target, self.arguments)?,
             Route::CSharpEvent => {
-                // SAFETY: the probe has this function.
+                // SAFETY: the probe exports this function with this signature.
                 unsafe { subscriber.symbol::<extern "C" fn(Word)>(c"subscribe")(delegate) };
                 game::try_call(word(quitting()), "Invoke", &[])?
             }
@@ -262,7 +271,7 @@ impl Case {
                 let event = publishers::unity_event("UnityEvent", &[]);
                 let class = game::class_of::<UnityAction>();
                 let action = game::construct(class, target, self.record());
-                // SAFETY: the probe has this function.
+                // SAFETY: the probe exports this function with this signature.
                 let listen: extern "C" fn(Word, Word) = unsafe { subscriber.symbol(c"listen") };
                 listen(action, word(&event));
                 publishers::try_fire(&event, &[]).map(|()| 0)?

@@ -1,4 +1,4 @@
-//! Unity's events, on the stand-in or on a real runtime.
+//! Raises Unity's events, on the host or on a real runtime.
 
 use il2cpp_delegates::Result;
 use il2cpp_delegates::common::Action;
@@ -16,13 +16,13 @@ pub fn boot() {
     }
 }
 
-/// The subscribers of `Application.quitting`.
+/// Returns the subscribers of `Application.quitting`.
 pub fn quitting() -> Action {
     let delegate = subscribers(game::class_of::<Application>(), "quitting");
     Action::from_object(game::root::<Action>(delegate)).unwrap()
 }
 
-/// The subscribers of `SceneManager.sceneLoaded`, if it has any.
+/// Returns the subscribers of `SceneManager.sceneLoaded`, if it has any.
 fn scene_loaded() -> Option<SceneLoaded> {
     let delegate = subscribers(game::class_of::<SceneManager>(), "sceneLoaded");
     SceneLoaded::from_object(game::root::<SceneLoaded>(delegate)).ok()
@@ -40,7 +40,7 @@ pub extern "C-unwind" fn quit() {
     game::call_compiled(word(quitting()), &[]);
 }
 
-/// The delegate in the field of a static event, or 0.
+/// Returns the delegate in the field of a static event, or 0.
 fn subscribers(class: Word, event: &str) -> Word {
     game::peek(game::field(class, 0, event))
 }

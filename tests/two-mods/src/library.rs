@@ -1,4 +1,4 @@
-//! Opens and closes mods as scotland2 does.
+//! Opens and closes mods as scotland2, the Quest's mod loader, does.
 
 use std::ffi::{CStr, CString, c_char, c_void};
 use std::{mem, ptr};
@@ -18,13 +18,13 @@ pub struct Library(*mut c_void);
 impl Library {
     /// Opens `libNAME.so`, in the current folder.
     pub fn open(name: &str) -> Self {
-        // SAFETY: `run` built the library, and its initialisers ask nothing of us.
+        // SAFETY: `run` built the library, and its initialisers have no preconditions.
         let handle = unsafe { dlopen(path(name).as_ptr(), RTLD_LOCAL | RTLD_NOW) };
         assert!(!handle.is_null(), "cannot open lib{name}.so");
         Self(handle)
     }
 
-    /// Opens a mod, and has it introduce itself.
+    /// Opens a mod, calls its `setup`, and checks the name and version that it reports.
     pub fn set_up(name: &str) -> Self {
         let library = Self::open(name);
         let mut info = ModInfo {
@@ -47,6 +47,8 @@ impl Library {
         unsafe { self.symbol::<extern "C" fn()>(entry)() }
     }
 
+    /// Returns the address of an export.
+    ///
     /// # Safety
     ///
     /// `T` is a pointer to what the library exports under that name.
@@ -54,7 +56,7 @@ impl Library {
         // SAFETY: the handle is open.
         let address = unsafe { dlsym(self.0, name.as_ptr()) };
         assert!(!address.is_null(), "{name:?} is not exported");
-        // SAFETY: the caller's contract.
+        // SAFETY: the caller guarantees that `T` is the right pointer type.
         unsafe { mem::transmute_copy(&address) }
     }
 

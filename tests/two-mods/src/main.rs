@@ -1,7 +1,8 @@
 //! Boots a runtime and loads starter mods into it.
 //!
-//! With no argument it narrates on standard error, where the mods log too, and `run` compares the
-//! whole with `expected.txt`. With the argument `failures` it has their callbacks fail in every way.
+//! With no argument, the program plays a script of events and reports each step on standard error,
+//! where the mods log too. `run` compares that output with `expected.txt`. With the argument
+//! `failures`, the program makes the mods' callbacks fail in every possible way.
 
 mod failures;
 mod game;
@@ -56,15 +57,15 @@ fn main() -> Result<()> {
     abort_on_panic()
 }
 
-/// glibc keeps a library in memory while a thread has thread-local destructors in it. That would
-/// hide a mod that fails to pin itself, so the mods are used on a thread that ends.
+/// Runs `work` on a thread that then ends. glibc keeps a library in memory while any thread has
+/// thread-local destructors in it, which would hide a mod that fails to keep itself loaded.
 fn on_a_thread(work: fn() -> Result<()>) -> Result<()> {
     let attached = move || {
         host::start();
         work()
     };
     thread::spawn(attached).join().unwrap()?;
-    // Opening and closing any library has glibc look again for what it can unload.
+    // Closing any library makes glibc check again which libraries it can unload.
     Library::open("aborting").close();
     Ok(())
 }
@@ -85,7 +86,7 @@ fn share_and_unload() -> Result<()> {
 
     eprintln!("# the second does when the game quits, and `unload` may follow");
     for (library, scene) in [(&first, 10), (&second, 20)] {
-        // SAFETY: the probe has this function.
+        // SAFETY: the probe exports this function with this signature.
         unsafe { library.symbol::<extern "C" fn(i32)>(c"fail_from")(scene) };
     }
     game::quit();
@@ -102,7 +103,7 @@ fn share_and_unload() -> Result<()> {
 
     eprintln!("# each can raise them instead");
     for library in [&first, &second] {
-        // SAFETY: the probe has this function.
+        // SAFETY: the probe exports this function with this signature.
         unsafe { library.symbol::<extern "C" fn(bool)>(c"count_failures")(true) };
     }
     [10, 11, 20, 21].into_iter().for_each(load_scene);
@@ -112,7 +113,7 @@ fn share_and_unload() -> Result<()> {
 }
 
 fn quit_under_a_hook(library: &Library) {
-    // SAFETY: the probe has these functions.
+    // SAFETY: the probe exports these functions with these signatures.
     let is_unlocked = unsafe {
         library.symbol::<extern "C" fn(extern "C-unwind" fn())>(c"hook")(game::quit);
         library.symbol::<extern "C" fn() -> bool>(c"is_unlocked")()
@@ -125,7 +126,7 @@ fn abort_on_panic() -> Result<()> {
     let library = Library::set_up("aborting");
     library.call(c"load");
     for succeeds in [true, false] {
-        // SAFETY: the probe has this function, which never lets go of the delegate.
+        // SAFETY: the probe exports `question` with this signature, and roots its result for ever.
         let question = unsafe {
             let make = library.symbol::<extern "C" fn(bool) -> *mut c_void>(c"question");
             FuncBool::from_raw(make(succeeds))

@@ -1,7 +1,8 @@
 //! Managed delegates for native mods of Unity IL2CPP games.
 //!
 //! List the game's delegate types in `delegates.toml`, and have `il2cpp-delegates-build` generate
-//! them from a build script. Each is a [`Delegate`]; the usual ones are ready-made in [`common`].
+//! them from a build script. Each generated type is a [`Delegate`]. The usual ones are ready-made
+//! in [`common`].
 //!
 //! ```
 //! use il2cpp_delegates::common::ActionString;
@@ -22,48 +23,44 @@
 //! | to | use |
 //! |---|---|
 //! | make, call, combine and subscribe delegates | [`Delegate`], [`Subscription`] |
+//! | write code that works for any delegate type | [`AnyDelegate`] |
 //! | use an object during a call | [`Local`], [`Str`], [`Array`] |
 //! | keep an object | [`SafePtr`], [`StaticPtr`], [`WeakPtr`] |
 //! | take `ref`, `out`, `in` and `T?` | [`Ref`], [`In`], [`Nullable`] |
-//! | hear of every failure, and keep it from the game | [`set_error_handler`], [`Recovery`] |
+//! | handle a callback's errors and panics | [`set_error_handler`], [`Recovery`] |
 //! | free closures and find leaks | [`reclaim`], [`Reclaimer`], [`stats`] |
 //! | call the game through another binding | [`catch`], [`SafePtr::from_raw`] |
 //! | start up, and run threads of your own | [`init`], [`use_library`], [`attach`] |
 //!
-//! The collector does not scan Rust's heap or statics. A [`Local`] cannot end up there, but another
-//! binding's raw pointer can: make a [`SafePtr`] of any object that you keep.
+//! The game's collector does not scan Rust's heap or statics, so it may free an object that only
+//! they refer to. The compiler stops you from storing a [`Local`] there, but not another binding's
+//! raw pointer. Make a [`SafePtr`] of any object that you keep.
 //!
 //! Build with `panic = "unwind"`, which lets the library catch a callback's panic. After
 //! `il2cpp_shutdown` the library's values may be dropped, but not used.
 
-// Generated code names this crate from the outside, also in `common`.
+// Generated code refers to this crate by its name, and `common` is generated code.
 extern crate self as il2cpp_delegates;
 
-// Each layer uses only those above it, apart from `Error` and `SafePtr`, which are everywhere.
-mod error;
-mod failure;
-mod per_thread;
-mod sync;
-
-mod runtime;
-
+// The architecture page lists these modules as layers, and a test checks that they keep that order.
+mod any_delegate;
+mod arity;
+mod call;
+mod cell;
 mod classes;
-mod roots;
-
-mod object;
-mod value;
-
-mod record;
-
 mod closure;
-mod signature;
-
 mod delegate;
-
 mod event;
-
+mod failure;
+mod object;
+mod per_thread;
 mod reclaim;
+mod record;
+mod runtime;
+mod signature;
 mod stats;
+mod sync;
+mod value;
 
 /// Ready-made delegate types, for a mod that needs no `delegates.toml` of its own.
 pub mod common {
@@ -74,13 +71,15 @@ pub mod common {
 #[path = "private.rs"]
 pub mod __private;
 
+pub use any_delegate::AnyDelegate;
 pub use closure::{Captures, set_automatic_sweep};
 pub use delegate::Delegate;
-pub use error::{Error, ErrorKind, Result};
 pub use event::Subscription;
 pub use failure::{Recovery, set_error_handler};
-pub use object::{Array, AsLocal, Class, Local, Object, SafePtr, StaticPtr, Str, WeakPtr};
+pub use object::{AsLocal, Class, Local, Object, SafePtr, StaticPtr, Str, WeakPtr};
 pub use reclaim::{Reclaimer, reclaim};
-pub use runtime::{Attachment, attach, catch, init, use_library, use_resolver};
+pub use runtime::{
+    Attachment, Error, ErrorKind, Result, attach, catch, init, use_library, use_resolver,
+};
 pub use stats::{Stats, stats};
-pub use value::{In, Nullable, OpaqueRef, Plain, Ref, Returns, Trusted};
+pub use value::{Array, In, Nullable, OpaqueRef, Plain, Ref, Returns, Trusted};

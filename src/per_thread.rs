@@ -1,21 +1,25 @@
 //! Everything that the library keeps for each thread.
 //!
-//! It is one thread-local because on Android each takes a pthread key, and the game and all its
-//! mods share about 128 of those.
+//! It is a single thread-local because on Android each thread-local takes a pthread key, and the
+//! game and all its mods share about 128 of those. So this module names a type from each layer that
+//! keeps such state, and those layers use this module. That is the crate's only circular
+//! dependency.
 
 use std::cell::Cell;
 
-use crate::{SafePtr, closure, record, roots, runtime};
+use crate::runtime::roots::{self, Root};
+use crate::{closure, record, runtime};
 
 /// The fields are dropped in this order when the thread ends.
 pub(crate) struct PerThread {
     pub(crate) attachment: runtime::thread::State,
-    /// The runtime does not root an exception while it unwinds, so the last one raised stays here.
-    pub(crate) exception: Cell<SafePtr>,
+    /// The last exception that this thread raised. It is kept here because the runtime does not
+    /// root an exception while it unwinds.
+    pub(crate) exception: Cell<Root>,
     /// Whether the error handler is running.
     pub(crate) is_reporting: Cell<bool>,
-    /// The call that a probe is to report to, or null.
-    pub(crate) trial: Cell<*const record::Trial>,
+    /// The probe call that is in progress on this thread, or null.
+    pub(crate) probe_call: Cell<*const record::ProbeCall>,
     pub(crate) stock: roots::Stock,
     pub(crate) sweeper: closure::Sweeper,
 }
@@ -24,17 +28,18 @@ thread_local! {
     static STATE: PerThread = const {
         PerThread {
             attachment: runtime::thread::State::new(),
-            exception: Cell::new(SafePtr::empty()),
+            exception: Cell::new(Root::EMPTY),
             is_reporting: Cell::new(false),
-            trial: Cell::new(std::ptr::null()),
+            probe_call: Cell::new(std::ptr::null()),
             stock: roots::Stock::new(),
             sweeper: closure::Sweeper::new(),
         }
     };
 }
 
-/// `None` once the thread has begun to drop its state. The library still works then, more slowly.
-/// On Android, a destructor that runs after ours gets a fresh state instead.
+/// Runs `use_state` on this thread's state. Returns `None` once the thread has begun to drop its
+/// state; the library still works then, but more slowly. On Android, a destructor that runs after
+/// ours gets a fresh state instead.
 #[inline]
 pub(crate) fn with<T>(use_state: impl FnOnce(&PerThread) -> T) -> Option<T> {
     STATE.try_with(use_state).ok()

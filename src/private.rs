@@ -1,4 +1,5 @@
-//! What generated code uses. Not public API: it changes with the generator, in any release.
+//! The items that generated code uses. They are not public API, and may change with the generator
+//! in any release.
 
 pub use std::ffi::{CStr, c_void};
 pub use std::mem::offset_of;
@@ -7,7 +8,7 @@ pub use crate::classes::ClassCache;
 pub use crate::delegate::{Boxed, Target};
 pub use crate::object::{Marker, Named};
 pub use crate::record::{Record, Records};
-pub use crate::runtime::RawClass;
+pub use crate::runtime::ClassRef;
 pub use crate::signature::Declaration;
 pub use crate::value::{Abi, At, Type, Way, read_field, write_field};
 pub use crate::{
@@ -15,7 +16,8 @@ pub use crate::{
     Nullable, Object, OpaqueRef, Plain, Ref, Result, Returns, SafePtr, Str,
 };
 
-/// The `Il2CppClass*` of a generated type or a delegate type, checked against its declaration.
+/// Returns the `Il2CppClass*` of a generated type or a delegate type, after checking its
+/// declaration.
 pub fn class_of<T: Named>() -> Result<*mut c_void> {
-    T::class().map(|class| class.0.as_ptr())
+    T::class().map(ClassRef::as_ptr)
 }

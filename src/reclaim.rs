@@ -4,18 +4,18 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use crate::error::bail;
-use crate::runtime::{self, Runtime};
-use crate::{Result, closure, event, roots};
+use crate::runtime::{self, Result, Runtime, bail, roots};
+use crate::{closure, event};
 
 /// Destroys the closures whose delegates have been collected, and returns their number.
 ///
-/// It starts no collection. Destructors run on this thread; a panic in one goes to the
-/// [error handler](crate::set_error_handler) and no further. Closures made by `new_local` on other
-/// threads are left to those. Inside a closure's destructor it destroys none.
+/// This function does not start a collection. The closures' destructors run on this thread, and a
+/// panic in one is caught and passed to the [error handler](crate::set_error_handler). A closure
+/// that another thread made with `new_local` is left for that thread. A call from inside a
+/// closure's destructor destroys nothing.
 ///
-/// It also removes the `UnityEvent` listeners that this thread added, and whose guards were dropped
-/// on another. After the game has shut down it does nothing.
+/// It also removes the `UnityEvent` listeners that this thread added and whose guards were dropped
+/// on another thread. After the game has shut down it does nothing.
 pub fn reclaim() -> usize {
     if Runtime::running().is_none() {
         return 0;
@@ -30,8 +30,8 @@ pub fn reclaim() -> usize {
 ///
 /// The thread attaches to the runtime only if a destructor needs that, and detaches before it
 /// sleeps, so it does not block the game's shutdown. But it cannot tell that a shutdown has begun,
-/// and a destructor that then uses the runtime crashes: always drop the guard first, for instance in a
-/// handler of `Application.quitting`.
+/// and a destructor that uses the runtime during the shutdown crashes. So always drop the guard
+/// before then, for instance in a callback for `Application.quitting`.
 #[derive(Debug)]
 #[must_use = "the thread stops when this is dropped"]
 pub struct Reclaimer {
@@ -42,11 +42,12 @@ pub struct Reclaimer {
 impl Reclaimer {
     /// Starts the thread. Fails if the runtime is not ready, or no thread can be made.
     pub fn start(period: Duration) -> Result<Self> {
-        crate::init()?;
+        runtime::init()?;
         let (stop, stopped) = mpsc::channel();
         let work = move || {
             while stopped.recv_timeout(period) == Err(RecvTimeoutError::Timeout) {
-                // Attaching during the game's shutdown aborts, so only a destructor's need does it.
+                // Attaching during the game's shutdown aborts the process. So the thread does not
+                // attach up front, but only if a destructor uses the runtime.
                 if closure::count() > 0 {
                     reclaim();
                     runtime::thread::let_go();
@@ -66,7 +67,7 @@ impl Reclaimer {
     }
 }
 
-/// Waits for a sweep in progress to end.
+/// Stops the thread, and waits for a sweep in progress to end.
 impl Drop for Reclaimer {
     fn drop(&mut self) {
         let _ = self.stop.send(());

@@ -1,4 +1,4 @@
-//! The functions that the game calls, for every number of parameters.
+//! The invokers and the closures' trampolines, which are instantiated for each signature.
 //!
 //! A signature is written as a function pointer type, such as `fn(i32, f32) -> bool`. The game
 //! calls a static record as `(arguments..., record)` and an instance record as
@@ -9,41 +9,61 @@
 use std::ffi::{CStr, c_void};
 use std::mem::{MaybeUninit, transmute};
 
-use crate::Result;
-use crate::classes::Description;
-use crate::closure::shim_of;
+use crate::arity::for_each_arity;
+use crate::call::TypedMethod;
+use crate::cell;
+use crate::classes::Described;
 use crate::record::trampoline::{self, Arguments, Outcome};
-use crate::record::{DelegateType, Record, Records, exception};
-use crate::runtime::{Invoker, RawMethod, RawObject, Vm, entry_of, keep_alive};
+use crate::record::{DelegateType, Record, Records};
+use crate::runtime::{Invoker, MethodRef, RawObject, Result, Vm, keep_alive};
 use crate::value::{Abi, Param, Type};
 
 /// The parameters and the return type of a delegate.
 ///
 /// # Safety
 ///
-/// The functions that it gives have this signature.
+/// The invokers and the trampolines have this signature, and `TAKES_POINTERS` is true if a
+/// parameter holds a raw pointer.
 pub unsafe trait Signature: Sized + 'static {
     /// The arguments as the game passes them.
     type Arguments: Arguments;
+    /// The arguments as `invoke` takes them, as a tuple.
+    type Inputs<'a>;
     /// The return type.
     type Return: Type;
+
+    /// Whether a parameter holds a raw pointer. The generator writes such a signature as `unsafe fn`.
+    const TAKES_POINTERS: bool;
 
     /// Calls a static record's trampoline with arguments from an array.
     const STATIC_INVOKER: Invoker;
     /// Calls an instance record's trampoline with arguments from an array.
     const INSTANCE_INVOKER: Invoker;
 
-    /// The trampoline that the closures of `D` share.
+    /// Returns the trampoline that the closures of `D` share.
     fn closure_trampoline<D: Declaration<Signature = Self>>(is_bound: bool) -> *const ();
 
-    /// Calls `invoke` on `delegate` with arguments that the game passed to us.
+    /// Calls `delegate` with the author's values.
+    ///
+    /// # Safety
+    ///
+    /// `invoke` is the delegate's `Invoke`, and has this signature. Any raw pointers in `inputs` are
+    /// valid for whatever the callee does with them.
+    unsafe fn call(
+        vm: &Vm,
+        invoke: MethodRef,
+        delegate: RawObject,
+        inputs: Self::Inputs<'_>,
+    ) -> Result<<Self::Return as Type>::Owned>;
+
+    /// Calls `delegate` with arguments that the game passed to the mod.
     ///
     /// # Safety
     ///
     /// `invoke` is the delegate's `Invoke`, and has this signature.
     unsafe fn forward(
         vm: &Vm,
-        invoke: RawMethod,
+        invoke: MethodRef,
         delegate: RawObject,
         arguments: Self::Arguments,
     ) -> Result<Abi<Self::Return>>;
@@ -53,16 +73,16 @@ pub unsafe trait Signature: Sized + 'static {
 ///
 /// # Safety
 ///
-/// The constants describe `Signature`, and `records` gives a static that nothing else uses.
+/// The constants describe `Signature`, and `records` returns a static that nothing else uses.
 pub unsafe trait Declaration: 'static {
     /// The delegate's `Invoke`, as a function pointer type.
     type Signature: Signature;
-    /// What is checked against the game at first use.
+    /// The description, which is checked against the game at first use.
     const DESCRIPTION: &'static CStr;
     /// Whether a struct that holds floats is passed by value, and is small enough for registers.
     const PASSES_FLOAT_STRUCTS: bool = false;
 
-    /// This type's own statics.
+    /// Returns the statics of this delegate type.
     fn records() -> &'static Records;
 }
 
@@ -71,70 +91,50 @@ impl DelegateType {
     pub(crate) fn of<D: Declaration>() -> Self {
         Self {
             records: D::records(),
-            description: Description::new(D::DESCRIPTION),
+            described: Described::new(D::DESCRIPTION),
         }
     }
 }
 
-/// What a closure's shim does.
-pub trait Body<S: Signature> {
-    /// It does not unwind, and is never inlined into the trampoline that raises its outcome.
+/// Checks the registers of `D` if it passes structs of floats. This must be called before a record
+/// of `D` is first given to the game. For most types it compiles to nothing.
+#[inline(always)]
+pub(crate) fn check_registers<D: Declaration>() -> Result<()> {
+    if !D::PASSES_FLOAT_STRUCTS || D::records().registers_agree() {
+        return Ok(());
+    }
+    let ty = DelegateType::of::<D>();
+    // SAFETY: the invokers have the declaration's signature.
+    unsafe { ty.check_registers(D::Signature::STATIC_INVOKER, D::Signature::INSTANCE_INVOKER) }
+}
+
+/// The function that a cell names as its *shim*. All closures of a delegate type share a trampoline,
+/// and the shim is the part of the call that is compiled for one type of closure.
+pub trait Shim<S: Signature> {
+    /// Runs the callback in `target`. It must not unwind, and must never be inlined into the
+    /// trampoline that raises its outcome.
     ///
     /// # Safety
     ///
-    /// The game passed `arguments`, and `target` was made for this body.
+    /// The game passed `arguments`, and `target` was made for this shim.
     unsafe fn run(target: RawObject, arguments: S::Arguments) -> Outcome<Abi<S::Return>>;
 }
 
-/// The type of [`Body::run`].
+/// The type of [`Shim::run`].
 pub(crate) type ShimFn<S> =
     unsafe fn(RawObject, <S as Signature>::Arguments) -> Outcome<Abi<<S as Signature>::Return>>;
-
-/// `il2cpp_runtime_invoke` is the one way that works on every delegate class.
-///
-/// # Safety
-///
-/// `invoke` is the delegate's `Invoke`, and `entries` fits it.
-pub(crate) unsafe fn invoke(
-    vm: &Vm,
-    invoke: RawMethod,
-    delegate: RawObject,
-    entries: &mut [*mut c_void],
-) -> Result<*mut c_void> {
-    // SAFETY: the caller's contract.
-    unsafe { vm.call(invoke, Some(delegate), entries) }.inspect_err(exception::landed)
-}
-
-/// Applies `$macro` to the parameter list of every length.
-macro_rules! for_each_arity {
-    ($macro:ident) => {
-        $crate::signature::for_each_arity! {
-            $macro [] A1 a1 0, A2 a2 1, A3 a3 2, A4 a4 3, A5 a5 4, A6 a6 5, A7 a7 6, A8 a8 7,
-            A9 a9 8, A10 a10 9, A11 a11 10, A12 a12 11, A13 a13 12, A14 a14 13, A15 a15 14,
-            A16 a16 15,
-        }
-    };
-    ($macro:ident [$($done:tt)*]) => {
-        $macro!($($done)*);
-    };
-    ($macro:ident [$($done:tt)*] $A:ident $a:ident $index:tt, $($rest:tt)*) => {
-        $macro!($($done)*);
-        $crate::signature::for_each_arity!($macro [$($done)* $A $a $index,] $($rest)*);
-    };
-}
-pub(crate) use for_each_arity;
 
 macro_rules! signature {
     ($($A:ident $a:ident $index:tt,)*) => {
         #[allow(unused_variables, unused_unsafe, clippy::unused_unit, reason = "with no parameters")]
         const _: () = {
-            type Static<$($A,)* R> = unsafe extern "C-unwind" fn($(Abi<$A>,)* RawMethod) -> Abi<R>;
+            type Static<$($A,)* R> = unsafe extern "C-unwind" fn($(Abi<$A>,)* MethodRef) -> Abi<R>;
             type Instance<$($A,)* R> =
-                unsafe extern "C-unwind" fn(*mut c_void, $(Abi<$A>,)* RawMethod) -> Abi<R>;
+                unsafe extern "C-unwind" fn(*mut c_void, $(Abi<$A>,)* MethodRef) -> Abi<R>;
 
             unsafe extern "C-unwind" fn invoker<$($A: Param,)* R: Type, const IS_STATIC: bool>(
                 _: *const (),
-                record: RawMethod,
+                record: MethodRef,
                 target: *mut c_void,
                 entries: *mut *mut c_void,
                 result: MaybeUninit<*mut c_void>,
@@ -143,11 +143,11 @@ macro_rules! signature {
                 // has this signature, and an entry for each parameter.
                 unsafe {
                     $(let $a = Abi::<$A>::from_entry(entries.add($index));)*
-                    let entry = entry_of(record);
+                    let code = record.code();
                     let value = if IS_STATIC {
-                        transmute::<*const (), Static<$($A,)* R>>(entry)($($a,)* record)
+                        transmute::<*const (), Static<$($A,)* R>>(code)($($a,)* record)
                     } else {
-                        transmute::<*const (), Instance<$($A,)* R>>(entry)(target, $($a,)* record)
+                        transmute::<*const (), Instance<$($A,)* R>>(code)(target, $($a,)* record)
                     };
                     trampoline::deliver(value, record, result)
                 }
@@ -161,13 +161,15 @@ macro_rules! signature {
             where
                 D::Signature: Signature<Arguments = ($(Abi<$A>,)*), Return = R>,
             {
-                // Up to Unity 2020 a null target is left out, which shifts every argument.
+                // Up to Unity 2020 the game leaves a null target out, which shifts every argument.
+                // The record is then not where it should be, and the call is refused.
                 let record = D::records().for_closures(IS_BOUND);
                 let target = if std::ptr::eq(passed, record) { target } else { None };
-                // SAFETY: a target that was made for this record has a shim of its signature. Only
-                // an invoker can lie between the game and this function.
+                // SAFETY: a target that was made for this record has a shim of its signature. The
+                // game can call this function only through the filled record, and at most an
+                // invoker lies between the two.
                 unsafe {
-                    match (target, shim_of(target, record, IS_BOUND)) {
+                    match (target, cell::shim_of(target, record, IS_BOUND)) {
                         (Some(target), Some(shim)) => {
                             transmute::<*const (), ShimFn<D::Signature>>(shim)(target, ($($a,)*))
                         }
@@ -194,16 +196,18 @@ macro_rules! signature {
                 }
             }
 
-            signature!(@impl fn($($A),*) -> R; $($A $a)*);
-            signature!(@impl unsafe fn($($A),*) -> R; $($A $a)*);
+            signature!(@impl fn($($A),*) -> R; false; $($A $a)*);
+            signature!(@impl unsafe fn($($A),*) -> R; true; $($A $a)*);
         };
     };
-    (@impl $signature:ty; $($A:ident $a:ident)*) => {
+    (@impl $signature:ty; $takes_pointers:literal; $($A:ident $a:ident)*) => {
         // SAFETY: each function is instantiated with this signature's own types.
         unsafe impl<$($A: Param + 'static,)* R: Type + 'static> Signature for $signature {
             type Arguments = ($(Abi<$A>,)*);
+            type Inputs<'a> = ($($A::Input<'a>,)*);
             type Return = R;
 
+            const TAKES_POINTERS: bool = $takes_pointers;
             const STATIC_INVOKER: Invoker = invoker::<$($A,)* R, true>;
             const INSTANCE_INVOKER: Invoker = invoker::<$($A,)* R, false>;
 
@@ -215,12 +219,16 @@ macro_rules! signature {
                 }
             }
 
-            unsafe fn forward(vm: &Vm, method: RawMethod, delegate: RawObject, arguments: Self::Arguments) -> Result<Abi<R>> {
-                let ($(mut $a,)*) = arguments;
+            unsafe fn call(vm: &Vm, invoke: MethodRef, delegate: RawObject, inputs: Self::Inputs<'_>) -> Result<R::Owned> {
+                let ($($a,)*) = inputs;
                 // SAFETY: the caller's contract.
-                let result = unsafe { R::from_result(invoke(vm, method, delegate, &mut [$($a.entry()),*])?) };
-                // From here the stack keeps the result alive.
-                Ok(Abi::export(R::lend(&result)))
+                unsafe { TypedMethod::<fn($($A),*) -> R>::new(invoke).call(vm, Some(delegate), $($a),*) }
+            }
+
+            unsafe fn forward(vm: &Vm, invoke: MethodRef, delegate: RawObject, arguments: Self::Arguments) -> Result<Abi<R>> {
+                let ($($a,)*) = arguments;
+                // SAFETY: the caller's contract.
+                unsafe { TypedMethod::<fn($($A),*) -> R>::new(invoke).forward(vm, Some(delegate), $($a),*) }
             }
         }
     };

@@ -1,26 +1,28 @@
 //! Counts of what the library holds, for finding leaks.
 
-use crate::{closure, record, roots};
+use crate::runtime::roots;
+use crate::{closure, record};
 
 /// What this mod's copy of the library holds at one moment. See [`stats`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Stats {
-    /// Closures on the native heap, including dead ones that have not been swept yet. A closure
-    /// with nothing to drop lives in its delegate's target, and is not counted.
+    /// The closures on the native heap, including dead ones that have not been swept yet. A small
+    /// closure with no destructor is stored in its delegate's target instead, and is not counted.
     pub closures: usize,
-    /// Objects kept alive by a `SafePtr` or a delegate value; clones count once. Each static
-    /// handler that has been used holds one for good, and a thread may hold the last exception
-    /// that it raised.
+    /// The objects that a `SafePtr` or a delegate value keeps alive. Clones count once. Each static
+    /// handler that has been used holds one root for good, and each thread may hold the last
+    /// exception that it raised.
     pub roots: usize,
-    /// Managed arrays that hold the roots.
+    /// The managed arrays that hold the roots.
     pub pages: usize,
-    /// Static `MethodInfo` records in use: one for each handler, and up to two for the closures of
-    /// each delegate type.
+    /// The static `MethodInfo` records in use: one for each handler, and up to two for the closures
+    /// of each delegate type.
     pub records: usize,
 }
 
-/// Counts what the library holds. It needs no runtime, and takes time in proportion to the roots.
+/// Counts what the library holds. This works before the runtime is ready, and takes time in
+/// proportion to the number of roots.
 ///
 /// To find a leak, call [`reclaim`](crate::reclaim) and then this at the same point of each level
 /// or scene, and see which count keeps growing.

@@ -1,4 +1,5 @@
-//! Synchronisation helpers. The model checker swaps the atomics for its own.
+//! Synchronisation helpers. Modules import their atomics from here, so that the loom models can
+//! substitute loom's.
 
 use std::cell::UnsafeCell;
 use std::mem::MaybeUninit;
@@ -6,9 +7,8 @@ use std::sync::atomic::AtomicBool;
 pub(crate) use std::sync::atomic::{AtomicPtr, AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::Result;
-
-/// Locks a mutex. No user code runs under the library's locks, so poison means nothing here.
+/// Locks a mutex, and ignores poisoning. None of the author's code runs under the library's locks,
+/// so no panic can leave their data half changed.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -16,8 +16,8 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 /// A value that is set once. Unlike `OnceLock` it starts as all zeros, so a static one lies in
 /// `.bss` and costs no file bytes.
 ///
-/// Threads that race each compute a value and the first one wins, so no lock is held while the
-/// computation calls into the game.
+/// If threads race to set it, each computes a value and the first to finish wins. That way no lock
+/// is held while a computation calls into the game.
 pub(crate) struct Once<T: Copy> {
     value: UnsafeCell<MaybeUninit<T>>,
     is_set: AtomicBool,
@@ -43,7 +43,8 @@ impl<T: Copy> Once<T> {
         self.is_set.load(Ordering::Acquire).then(value)
     }
 
-    /// Sets the value unless it is set already. `make` runs under a lock, in the winner alone.
+    /// Sets the value unless it is set already, and returns it. `make` runs at most once, under a
+    /// lock.
     pub(crate) fn set_with(&self, make: impl FnOnce() -> T) -> &T {
         let _writer = lock(&WRITER);
         if !self.is_set.load(Ordering::Relaxed) {
@@ -55,9 +56,10 @@ impl<T: Copy> Once<T> {
         unsafe { (*self.value.get()).assume_init_ref() }
     }
 
-    /// A failure is not remembered: the next call tries again.
+    /// Returns the value, after computing it if it is not set. A failure is not remembered, so the
+    /// next call tries again.
     #[inline]
-    pub(crate) fn get_or_try(&self, compute: impl FnOnce() -> Result<T>) -> Result<&T> {
+    pub(crate) fn get_or_try<E>(&self, compute: impl FnOnce() -> Result<T, E>) -> Result<&T, E> {
         match self.get() {
             Some(value) => Ok(value),
             None => compute().map(|value| self.set_with(|| value)),

@@ -1,10 +1,10 @@
 //! The two lock-free protocols, checked by loom on the library's own source.
 
+#[path = "../src/closure/call_counter.rs"]
+mod call_counter;
 #[allow(dead_code, reason = "the models use part of it")]
-#[path = "../src/roots/pool.rs"]
+#[path = "../src/runtime/roots/pool.rs"]
 mod pool;
-#[path = "../src/closure/slot.rs"]
-mod slot;
 
 /// What the two modules above import.
 mod sync {
@@ -49,7 +49,7 @@ fn a_call_never_meets_a_destroyed_or_a_later_closure() {
 
 /// All interleavings take minutes, so this takes those with up to two preemptions.
 #[test]
-fn nor_do_two_calls() {
+fn two_calls_never_meet_a_destroyed_or_a_later_closure() {
     race_with_the_sweep::<2>(Some(2));
 }
 
@@ -59,31 +59,33 @@ fn race_with_the_sweep<const CALLERS: usize>(preemptions: Option<usize>) {
     let mut model = loom::model::Builder::new();
     model.preemption_bound = preemptions;
     model.check(|| {
-        let (slot, closure) = (Arc::new(slot::Slot::default()), Watched::new(FIRST));
-        let generation = slot.generation();
+        let counter = Arc::new(call_counter::CallCounter::default());
+        let closure = Watched::new(FIRST);
+        let generation = counter.generation();
         let callers = [(); CALLERS].map(|()| {
-            let (slot, closure) = (slot.clone(), closure.clone());
+            let counter = counter.clone();
+            let closure = closure.clone();
             thread::spawn(move || {
-                if let Some(_call) = slot.enter(generation) {
+                if let Some(_call) = counter.enter(generation) {
                     assert_eq!(closure.read(), FIRST);
                 }
             })
         });
-        // The sweep destroys the closure, and the slot gets a new tenant at once.
-        let is_swept = slot.retire();
+        // The sweep destroys the closure, and a new closure takes over the counter at once.
+        let is_swept = counter.retire();
         if is_swept {
             assert_eq!(closure.replace(SECOND), FIRST);
-            assert!(slot.enter(slot.generation()).is_some());
+            assert!(counter.enter(counter.generation()).is_some());
         }
         for caller in callers {
             caller.join().unwrap();
         }
-        assert_eq!(slot.enter(generation).is_none(), is_swept);
-        assert!(slot.retire(), "a finished call still holds the slot");
+        assert_eq!(counter.enter(generation).is_none(), is_swept);
+        assert!(counter.retire(), "a finished call is still counted");
     });
 }
 
-type Cells = Box<[AtomicPtr<c_void>]>;
+type Elements = Box<[AtomicPtr<c_void>]>;
 
 #[derive(Clone, Copy)]
 struct Owner(NonNull<pool::Slot>);
@@ -93,11 +95,11 @@ unsafe impl Send for Owner {}
 
 impl Owner {
     fn slot(&self) -> &pool::Slot {
-        // SAFETY: the models give up no page.
+        // SAFETY: the models never free a page.
         unsafe { self.0.as_ref() }
     }
 
-    fn claim(pool: &Mutex<pool::Pool<Cells>>, object: usize) -> Self {
+    fn claim(pool: &Mutex<pool::Pool<Elements>>, object: usize) -> Self {
         let owner = Self(pool.lock().unwrap().take().unwrap());
         owner
             .slot()
@@ -106,8 +108,9 @@ impl Owner {
         owner
     }
 
-    /// Returns whether this was the last owner, which lets `object` be collected.
-    fn release(self, pool: &Mutex<pool::Pool<Cells>>, object: &Watched) -> bool {
+    /// Releases the root, and returns whether it was the last. In that case `object` is
+    /// overwritten, as the collector could do.
+    fn release(self, pool: &Mutex<pool::Pool<Elements>>, object: &Watched) -> bool {
         // SAFETY: each owner is released once, and only the last puts the slot back.
         unsafe {
             let is_last = pool::Slot::remove_owner(self.0);
@@ -125,18 +128,21 @@ impl Owner {
 fn a_root_is_released_once_after_its_last_use() {
     loom::model(|| {
         let mut pool = pool::Pool::new();
-        let cells: Cells = (0..pool::PAGE_SLOTS)
+        let elements: Elements = (0..pool::PAGE_SLOTS)
             .map(|_| AtomicPtr::default())
             .collect();
-        // SAFETY: the cells are null, and the box keeps them.
-        unsafe { pool.add_page(NonNull::from(&*cells).cast(), cells) };
-        let (pool, object) = (Arc::new(Mutex::new(pool)), Watched::new(1));
+        // SAFETY: the elements are null, and the box keeps them.
+        unsafe { pool.add_page(NonNull::from(&*elements).cast(), elements) };
+        let pool = Arc::new(Mutex::new(pool));
+        let object = Watched::new(1);
         let owner = Owner::claim(&pool, 0xA0);
         owner.slot().add_owner();
 
-        // One thread clones its share before it lets go; the other takes a new root afterwards.
+        // One thread clones its root before it releases it. The other releases its root, and then
+        // makes a new one.
         let cloner = thread::spawn({
-            let (pool, object) = (pool.clone(), object.clone());
+            let pool = pool.clone();
+            let object = object.clone();
             move || {
                 owner.slot().add_owner();
                 let first = owner.release(&pool, &object);

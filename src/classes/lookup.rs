@@ -1,44 +1,55 @@
-//! Finding a class by its name.
+//! Finding a class by the name that a description gives it.
 
-use super::description::{Shape, Words};
-use crate::Result;
-use crate::error::bail;
-use crate::runtime::{RawClass, RawImage, RawObject, Vm, c_string};
+use il2cpp_delegates_abi::description::{Named, Shape, TypeName, Words, split_arity};
 
-pub(super) fn class(vm: &Vm, name: &str) -> Result<RawClass> {
-    match Shape::of(name) {
-        Shape::Pointer(_) => bail!(Unsupported, "the pointer type `{name}` cannot be looked up"),
-        Shape::Array { element, rank } => vm.array_class(class(vm, element)?, rank),
-        Shape::Named { arguments: "", .. } => definition(vm, name),
-        Shape::Named { arguments, .. } => instantiate(vm, definition(vm, name)?, name, arguments),
+use crate::runtime::{ClassRef, ImageRef, Result, Vm, bail, c_string};
+
+/// Finds the class called `name`. This makes the class of an array or a generic instantiation if the
+/// game has not used it yet.
+pub(super) fn class(vm: &Vm, name: TypeName<'_>) -> Result<ClassRef> {
+    let text = name.as_str();
+    match name.shape() {
+        Shape::Pointer(_) => bail!(Unsupported, "the pointer type `{text}` cannot be looked up"),
+        Shape::Array { element, rank } => class(vm, element)?.array(vm, rank),
+        Shape::Named(named) => {
+            let definition = definition(vm, name)?;
+            let mut arguments = Vec::new();
+            for argument in named.arguments {
+                arguments.push(class(vm, argument)?);
+            }
+            if arguments.is_empty() {
+                return Ok(definition);
+            }
+            definition.instantiate(vm, &arguments, text)
+        }
     }
 }
 
-/// The class called `name`, before its generic arguments are applied.
-pub(super) fn definition(vm: &Vm, name: &str) -> Result<RawClass> {
-    let Shape::Named {
-        path,
-        assembly,
-        arguments,
-    } = Shape::of(name)
-    else {
+/// Finds the class called `name`, without applying its generic arguments.
+pub(super) fn definition(vm: &Vm, name: TypeName<'_>) -> Result<ClassRef> {
+    let Shape::Named(named) = name.shape() else {
         return class(vm, name);
     };
     let mut search = Search {
         vm,
         found: Vec::new(),
     };
-    let arity = Words::new(arguments, b',').count();
-    if assembly.is_empty() && path.starts_with("System.") {
-        search.image(vm.corlib, path, arity)?;
+    // The core library is searched first for a `System` type. That is quicker, and it settles a
+    // name that another assembly also has.
+    if named.assembly.is_none() && named.path.starts_with("System.") {
+        search.image(vm.corlib, &named)?;
     }
     if search.found.is_empty() {
-        for image in vm.images() {
-            if assembly.is_empty() || assembly == assembly_name(vm, image) {
-                search.image(image, path, arity)?;
+        for image in ImageRef::all(vm) {
+            if named
+                .assembly
+                .is_none_or(|wanted| wanted == image.assembly_name())
+            {
+                search.image(image, &named)?;
             }
         }
     }
+    let name = name.as_str();
     match search.found[..] {
         [(class, _)] => Ok(class),
         [] => bail!(
@@ -50,7 +61,7 @@ pub(super) fn definition(vm: &Vm, name: &str) -> Result<RawClass> {
             let mut assemblies = String::new();
             for &(_, image) in candidates {
                 assemblies.push(' ');
-                assemblies.push_str(assembly_name(vm, image));
+                assemblies.push_str(image.assembly_name());
             }
             bail!(
                 Ambiguous,
@@ -60,83 +71,61 @@ pub(super) fn definition(vm: &Vm, name: &str) -> Result<RawClass> {
     }
 }
 
-fn assembly_name(vm: &Vm, image: RawImage) -> &'static str {
-    let file = (vm.api.image_get_name)(image).as_str();
-    file.strip_suffix(".dll").unwrap_or(file)
-}
-
-/// A dotted path says neither where its namespace ends nor which of its classes the generic
-/// arguments belong to, so every reading is tried.
+/// A search for every class that a dotted path can name.
+///
+/// A path such as `A.B.C` does not say where its namespace ends and its outer classes begin. Nor
+/// does it say how many of the generic arguments belong to each class. So every reading is tried.
 struct Search<'a> {
     vm: &'a Vm,
-    found: Vec<(RawClass, RawImage)>,
+    found: Vec<(ClassRef, ImageRef)>,
 }
 
 impl Search<'_> {
-    fn image(&mut self, image: RawImage, path: &str, arity: usize) -> Result<()> {
-        let mut segments = Words::new(path, b'.');
+    /// Searches one assembly. Each segment of the path takes a turn as the outermost class.
+    fn image(&mut self, image: ImageRef, named: &Named<'_>) -> Result<()> {
+        let arity = named.arguments.clone().count();
+        let mut segments = named.segments();
         let mut namespace = "";
         while let Some(outer) = segments.next() {
-            for own in 0..=arity {
-                let name = match own {
+            for outer_arity in 0..=arity {
+                let name = match outer_arity {
                     0 => c_string(outer),
-                    _ => c_string(&format!("{outer}`{own}")),
+                    _ => c_string(&format!("{outer}`{outer_arity}")),
                 };
-                if let Some(class) = self.vm.class_in(image, &c_string(namespace), &name)? {
-                    self.nested(image, class, segments.clone(), arity - own)?;
+                if let Some(class) = image.class(self.vm, &c_string(namespace), &name)? {
+                    self.nested(image, class, segments.clone(), arity - outer_arity)?;
                 }
             }
             let end = namespace.len() + usize::from(!namespace.is_empty()) + outer.len();
-            namespace = path.get(..end).unwrap_or_default();
+            namespace = named.path.get(..end).unwrap_or_default();
         }
         Ok(())
     }
 
+    /// Follows the remaining `segments` into the nested classes of `class`. Together those classes
+    /// must have `arity` generic parameters.
     fn nested(
         &mut self,
-        image: RawImage,
-        class: RawClass,
-        mut rest: Words<'_>,
+        image: ImageRef,
+        class: ClassRef,
+        mut segments: Words<'_>,
         arity: usize,
     ) -> Result<()> {
-        let Some(wanted) = rest.next() else {
-            // A forwarded type is found through several images.
+        let Some(wanted) = segments.next() else {
+            // A type that one assembly forwards to another is found through both.
             if arity == 0 && self.found.iter().all(|&(other, _)| other != class) {
                 self.found.push((class, image));
             }
             return Ok(());
         };
-        for inner in self.vm.nested_classes(class)? {
-            let mut name = Words::new((self.vm.api.class_get_name)(inner).as_str(), b'`');
-            if name.word() == wanted
-                && let Some(left) = arity.checked_sub(name.rest().parse().unwrap_or(0))
+        for inner in class.nested_classes(self.vm)? {
+            let (name, inner_arity) = split_arity(inner.name());
+            if name == wanted
+                && let Some(left) = arity.checked_sub(inner_arity)
             {
-                self.nested(image, inner, rest.clone(), left)?;
+                self.nested(image, inner, segments.clone(), left)?;
             }
         }
         Ok(())
-    }
-}
-
-/// Goes through `Type.MakeGenericType`: a hand-built `Il2CppType` would make a duplicate class.
-fn instantiate(vm: &Vm, definition: RawClass, name: &str, arguments: &str) -> Result<RawClass> {
-    let type_class = vm.core_class(c"System", c"Type")?;
-    let make = vm.needed_method(type_class, c"MakeGenericType", 1)?;
-    let arguments = Words::new(arguments, b',');
-    let array_class = vm.array_class(type_class, 1)?;
-    // SAFETY: the class is an array class.
-    let types = unsafe { (vm.api.array_new_specific)(array_class, arguments.clone().count()) };
-    for (index, argument) in arguments.enumerate() {
-        let argument = vm.reflect(class(vm, argument)?)?;
-        // SAFETY: the array has a `Type` slot for each argument.
-        unsafe { vm.store_element(types, index, argument) };
-    }
-    // SAFETY: `MakeGenericType` is called on a `Type`, and takes a `Type[]`.
-    let made = unsafe { vm.call_virtual(make, vm.reflect(definition)?, &mut [types.as_ptr()]) };
-    match made.map(RawObject::from_ptr) {
-        // SAFETY: it returns a `Type`.
-        Ok(Some(made)) => unsafe { vm.reflected_class(made) },
-        Ok(None) => bail!(NotFound, "the game cannot make the type `{name}`"),
-        Err(error) => bail!(NotFound, "the game cannot make the type `{name}`: {error}"),
     }
 }

@@ -1,50 +1,90 @@
-//! From a description to the game's class, checked.
+//! Finding the game's class for a declared type, and checking the declaration against it.
+//!
+//! The generator passes each declaration to this module as a *description*, whose format belongs to
+//! [`il2cpp_delegates_abi::description`].
 
 mod check;
-mod description;
 mod lookup;
 mod nullable;
 
-use std::ffi::CStr;
+use std::ffi::{CStr, c_char};
 
-pub(crate) use description::Description;
+use il2cpp_delegates_abi::description::Description;
+
 pub(crate) use nullable::nullable_is_value_first;
 
-use crate::Result;
-use crate::runtime::{RawClass, Vm};
+use crate::runtime::{ClassRef, Result, Vm, bail};
 use crate::sync::Once;
 
-/// Finds the described class, and checks the description against it.
-pub(crate) fn resolve(vm: &Vm, description: Description) -> Result<RawClass> {
-    let class = lookup::class(vm, description.name())?;
-    check::Check { vm, description }.all(class)?;
-    Ok(class)
-}
+/// The text of a description, in the mod's read-only data. It is one word, which keeps the call
+/// sites in generated code short.
+#[derive(Clone, Copy)]
+pub(crate) struct Described(*const c_char);
 
-/// The described class before its generic arguments are applied.
-pub(crate) fn definition(vm: &Vm, description: Description) -> Result<RawClass> {
-    lookup::definition(vm, description.name())
+impl Described {
+    #[inline(always)]
+    pub(crate) const fn new(text: &'static CStr) -> Self {
+        Self(text.as_ptr())
+    }
+
+    fn text(self) -> &'static str {
+        // SAFETY: the pointer came from a `&'static CStr`.
+        let text = unsafe { CStr::from_ptr(self.0) };
+        text.to_str().unwrap_or_default()
+    }
+
+    /// Returns the name of the described type.
+    pub(crate) fn name(self) -> &'static str {
+        Description::name_in(self.text())
+    }
+
+    /// Parses the description. That fails only if the generator and this crate disagree about the
+    /// format.
+    pub(crate) fn parse(self) -> Result<Description<'static>> {
+        match Description::parse(self.text()) {
+            Ok(description) => Ok(description),
+            Err(error) => bail!(
+                Unsupported,
+                "the generated code for `{}` has an unknown part `{}`",
+                self.name(),
+                error.part
+            ),
+        }
+    }
+
+    /// Finds the described class, and checks the description against it.
+    pub(crate) fn class(self, vm: &Vm) -> Result<ClassRef> {
+        let description = self.parse()?;
+        let class = lookup::class(vm, description.name())?;
+        check::Check { vm, description }.all(class)?;
+        Ok(class)
+    }
+
+    /// Finds the described class without applying its generic arguments. Nothing is checked.
+    pub(crate) fn definition(self, vm: &Vm) -> Result<ClassRef> {
+        lookup::definition(vm, self.parse()?.name())
+    }
 }
 
 /// Remembers the class of one generated type.
-pub struct ClassCache(Once<RawClass>);
+pub struct ClassCache(Once<ClassRef>);
 
 impl ClassCache {
-    /// An empty cache.
+    /// Makes an empty cache.
     #[allow(clippy::new_without_default, reason = "only ever a static")]
     pub const fn new() -> Self {
         Self(Once::new())
     }
 
-    /// The class, which is resolved at the first call.
+    /// Returns the described class. The first successful call finds and checks it.
     #[inline]
-    pub fn get(&self, description: &'static CStr) -> Result<RawClass> {
-        self.get_described(Description::new(description))
+    pub fn get(&self, description: &'static CStr) -> Result<ClassRef> {
+        self.get_described(Described::new(description))
     }
 
-    fn get_described(&self, description: Description) -> Result<RawClass> {
+    fn get_described(&self, described: Described) -> Result<ClassRef> {
         self.0
-            .get_or_try(|| resolve(&Vm::enter()?, description))
+            .get_or_try(|| described.class(&Vm::enter()?))
             .copied()
     }
 }

@@ -2,10 +2,12 @@
 
 use crate::sync::Once;
 
-/// Whether `Nullable<T>` has its value before its flag, as it does up to Unity 2021.1.
+/// Returns whether `Nullable<T>` has its value before its flag, as it does up to Unity 2021.1.
 ///
-/// The first caller's `guess` settles it for good, so that no value is written in one order and read
-/// in the other. That is the check of a declaration, unless a struct's accessor runs even earlier.
+/// The first call fixes the answer to its `guess`, so that no value is ever written in one order
+/// and read in the other. That call normally comes from the check of a declaration, which knows the
+/// order. If a generated struct's accessor runs even earlier and guesses wrong, the check fails
+/// with an error that says so.
 #[inline]
 pub(crate) fn nullable_is_value_first(guess: bool) -> bool {
     static ANSWER: Once<bool> = Once::new();

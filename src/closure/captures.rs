@@ -1,11 +1,10 @@
 //! The managed objects that `bind` keeps in a delegate's target.
 
-use crate::object::Sealed;
+use crate::object::{AsLocal, Local, Sealed};
 use crate::runtime::RawObject;
-use crate::{AsLocal, Local};
 
-/// What [`bind`](crate::Delegate#making-delegates) captures: one [`AsLocal`], or a tuple of up to
-/// eight. The closure receives them as [`Local`]s, in the same shape.
+/// The managed objects that [`bind`](crate::Delegate#making-delegates) can capture: one
+/// [`AsLocal`], or a tuple of up to eight. The closure receives a [`Local`], or a tuple of as many.
 #[diagnostic::on_unimplemented(
     message = "`bind` cannot capture `{Self}`",
     note = "it takes a `Local`, a `SafePtr`, or a tuple of them; the closure itself captures anything else"
@@ -19,7 +18,8 @@ pub trait Captures: Sealed {
 
     /// # Safety
     ///
-    /// `objects` is what [`Self::objects`] gave, with no nulls, and stays alive for `'call`.
+    /// `objects` points to what [`Self::objects`] returned. None of them is null, and all stay
+    /// alive for `'call`.
     #[doc(hidden)]
     unsafe fn locals<'call>(objects: *const RawObject) -> Self::Locals<'call>;
 }

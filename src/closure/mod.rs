@@ -1,33 +1,39 @@
-//! Closures as delegates.
+//! Making delegates of closures, and destroying the closures afterwards.
 //!
-//! All closures of a delegate type share a record. Its trampoline checks the target, and calls
-//! the *shim* named there, which is compiled for that one type of closure.
+//! All closures of a delegate type share a record. The record's trampoline checks the delegate's
+//! target, and then calls the [`Shim`] that the target's [cell](crate::cell) names.
+//!
+//! A small closure with no destructor is copied into its cell, and is freed with it. Any other
+//! closure is boxed on the native heap, and the [`sweep`] destroys it after its cell has been
+//! collected.
 
+mod blueprint;
+mod call_counter;
 mod captures;
+mod remote;
 mod shared;
-mod slot;
 mod sweep;
 mod table;
-mod target;
 mod wrapper;
 
 use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
 
+pub(crate) use blueprint::Factory;
 pub use captures::Captures;
 pub use sweep::set_automatic_sweep;
 pub(crate) use sweep::{Sweeper, count, sweep_all, tick};
-pub(crate) use target::{Shell, captures_of, cell_of, payload, shim_of};
 
+use self::blueprint::Blueprint;
+use self::remote::Remote;
 use self::table::ANY_THREAD;
-use self::target::{Blueprint, Remote};
 use self::wrapper::Wrapper;
-use crate::Result;
+use crate::cell;
 use crate::record::trampoline::{self, Arguments, Outcome};
-use crate::record::{DelegateType, Entry, Filled, Record, check_registers};
-use crate::roots::Root;
-use crate::runtime::{Invoker, RawObject, Vm, thread};
-use crate::signature::{Body, Declaration, ShimFn, Signature};
+use crate::record::{Callee, DelegateType, Filled, Record};
+use crate::runtime::roots::Root;
+use crate::runtime::{Invoker, RawObject, Result, Vm, thread};
+use crate::signature::{Declaration, Shim, ShimFn, Signature, check_registers};
 use crate::value::{Abi, Returns};
 
 /// What a closure of signature `S` receives, as a tuple.
@@ -50,15 +56,16 @@ where
     X: Returns<<D::Signature as Signature>::Return>,
 {
     let captures = captures.objects();
-    // SAFETY: the caller's contract. The shim makes the same choices from the same types.
+    // SAFETY: the caller's contract. The shim decides from the same types whether the target is
+    // bound, and whether the closure is in its cell.
     unsafe {
         let blueprint = Blueprint {
-            shell: Shell::new::<D, Shim<C, F, X, IS_LOCAL>>(is_bound::<C>())?,
+            factory: Factory::new::<D, RunClosure<C, F, X, IS_LOCAL>>(is_bound::<C>())?,
             captures: captures.as_ref(),
         };
         if IS_LOCAL {
             blueprint.on_heap(Wrapper::new(closure), thread::id())
-        } else if target::fits_inline::<F>() {
+        } else if cell::fits::<F>() {
             let closure = ManuallyDrop::new(closure);
             blueprint.inline((&raw const closure).cast(), size_of::<F>())
         } else {
@@ -67,15 +74,15 @@ where
     }
 }
 
-impl Shell {
-    /// For delegates that have captures, and whose shim is `B`.
-    pub(crate) fn of<D: Declaration, B: Body<D::Signature>>() -> Result<Self> {
-        Self::new::<D, B>(true)
+impl Factory {
+    /// Returns the factory for bound delegates of the type `D` whose shim is `S`.
+    pub(crate) fn bound<D: Declaration, S: Shim<D::Signature>>() -> Result<Self> {
+        Self::new::<D, S>(true)
     }
 
     #[inline(always)]
-    fn new<D: Declaration, B: Body<D::Signature>>(is_bound: bool) -> Result<Self> {
-        let shim: ShimFn<D::Signature> = B::run;
+    fn new<D: Declaration, S: Shim<D::Signature>>(is_bound: bool) -> Result<Self> {
+        let shim: ShimFn<D::Signature> = S::run;
         Ok(Self {
             record: record::<D>(is_bound)?,
             shim: shim as *const (),
@@ -83,10 +90,12 @@ impl Shell {
     }
 }
 
+/// Whether there is any capture, so that the target must be a bound one.
 const fn is_bound<C: Captures>() -> bool {
     size_of::<C::Locals<'static>>() != 0
 }
 
+/// Returns the record that the closures of `D` share, after filling it if this is its first use.
 #[inline(always)]
 fn record<D: Declaration>(is_bound: bool) -> Result<Filled> {
     let record = D::records().for_closures(is_bound);
@@ -124,19 +133,20 @@ unsafe fn fill(
     } else {
         vm.words_class
     });
-    let entry = Entry {
+    let callee = Callee {
         name: c"closure".as_ptr(),
         trampoline,
         invoker,
         target,
     };
     // SAFETY: the caller passes functions of the signature that `ty` describes.
-    unsafe { record.fill(&vm, ty, &entry) }
+    unsafe { ty.fill(&vm, record, &callee) }
 }
 
-struct Shim<C, F, X, const IS_LOCAL: bool>(PhantomData<(C, F, X)>);
+/// The shim for closures of the type `F`, with the captures `C` and the result `X`.
+struct RunClosure<C, F, X, const IS_LOCAL: bool>(PhantomData<(C, F, X)>);
 
-impl<S, C, F, X, const IS_LOCAL: bool> Body<S> for Shim<C, F, X, IS_LOCAL>
+impl<S, C, F, X, const IS_LOCAL: bool> Shim<S> for RunClosure<C, F, X, IS_LOCAL>
 where
     S: Signature,
     C: Captures,
@@ -149,12 +159,12 @@ where
         // captures and the cell that it holds.
         unsafe {
             trampoline::guard(Some(target), arguments, |arguments| {
-                let cell = target::cell_of(target, is_bound::<C>());
-                let call = |closure: &F| closure(C::locals(captures_of(target)), arguments);
-                if !IS_LOCAL && target::fits_inline::<F>() {
-                    Ok(call(&*target::payload(cell)))
+                let cell = cell::of_target(target, is_bound::<C>());
+                let call = |closure: &F| closure(C::locals(cell::captures_of(target)), arguments);
+                if !IS_LOCAL && cell::fits::<F>() {
+                    Ok(call(&*cell::payload(cell)))
                 } else {
-                    (*target::payload::<Remote>(cell)).with::<F, X, IS_LOCAL>(call)
+                    (*cell::payload::<Remote>(cell)).with::<F, X, IS_LOCAL>(call)
                 }
             })
         }

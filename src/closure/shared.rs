@@ -1,25 +1,26 @@
-//! One cell for all uses of a bound closure that captures nothing itself.
+//! Sharing one cell among all delegates of a bound closure that has no Rust captures.
 //!
-//! That is the usual closure of `bind`, and its cells would all be alike. There is an entry for each
-//! such closure in the mod's source, kept for good.
+//! Such a closure has size zero, so all its cells would be identical. It is the usual closure of
+//! `bind`, and sharing saves an allocation for each delegate. Entries are never freed, but there is
+//! only one for each such closure in the mod's source.
 
 use std::ptr;
 
 use crate::record::Record;
-use crate::runtime::{Handle, RawObject, Vm};
+use crate::runtime::{GcHandle, RawObject, Vm};
 use crate::sync::{AtomicPtr, Ordering};
 
 struct Entry {
     key: (*const Record, *const ()),
     cell: RawObject,
-    _root: Handle,
+    _root: GcHandle,
     next: *const Entry,
 }
 
-/// Lists that only grow, at the front.
+/// A hash table of linked lists. Entries are only ever added, at the front of a list.
 static BUCKETS: [AtomicPtr<Entry>; 32] = [const { AtomicPtr::new(ptr::null_mut()) }; _];
 
-/// The cell for this record and shim, which `make` makes the first time.
+/// Returns the cell for this record and shim. The first call gets it from `make`.
 #[inline]
 pub(super) fn cell(
     vm: &Vm,
@@ -27,10 +28,8 @@ pub(super) fn cell(
     shim: *const (),
     make: impl FnOnce() -> RawObject,
 ) -> RawObject {
-    let (key, bucket) = (
-        (ptr::from_ref(record), shim),
-        &BUCKETS[shim.addr() / 16 % BUCKETS.len()],
-    );
+    let key = (ptr::from_ref(record), shim);
+    let bucket = &BUCKETS[shim.addr() / 16 % BUCKETS.len()];
     let first = bucket.load(Ordering::Acquire);
     let mut next = first.cast_const();
     // SAFETY: an entry is complete before it is published, and is never changed or freed.
@@ -44,14 +43,15 @@ pub(super) fn cell(
     let entry = Box::into_raw(Box::new(Entry {
         key,
         cell,
-        _root: Handle::strong(vm, cell),
+        _root: GcHandle::strong(vm, cell),
         next: first,
     }));
     if bucket
         .compare_exchange(first, entry, Ordering::Release, Ordering::Relaxed)
         .is_err()
     {
-        // SAFETY: another thread was quicker, so the entry is still ours. The cell serves this once.
+        // SAFETY: another thread changed the list first, so the entry was never published. The new
+        // cell is then used for this one delegate.
         drop(unsafe { Box::from_raw(entry) });
     }
     cell

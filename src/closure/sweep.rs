@@ -1,42 +1,46 @@
-//! When dead closures are looked for and destroyed.
+//! The *sweep*, which destroys the heap closures whose cells have been collected.
 //!
-//! Nothing tells us that an object was collected, so the sweep polls weak handles: a little at a
-//! time as delegates are made, or all at once.
+//! The runtime has no way to report that an object was collected, so the sweep polls a weak handle
+//! for each closure. It does so in small *steps* as the mod makes delegates, or all at once in
+//! `reclaim`.
 
 use std::cell::Cell;
 use std::mem::MaybeUninit;
 use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 
-use super::slot::{Generation, Slot};
+use super::call_counter::{CallCounter, Generation};
 use super::table::{ANY_THREAD, Table, Watched};
 use super::wrapper::Wrapper;
 use crate::failure::drop_closure;
 use crate::per_thread;
-use crate::runtime::{Handle, RawObject, Vm, thread};
+use crate::runtime::{GcHandle, RawObject, Vm, thread};
 use crate::sync::{Ordering, lock};
 
-/// The most closures that one step destroys, which bounds its pause. It is a little more than are
-/// made between steps, so most of what a step frees is reused while it is still in the cache.
+/// The most closures that one step destroys, which bounds its pause. It is a little more than the
+/// number made between two steps, so most of the memory that a step frees is reused while it is
+/// still in the cache.
 const STEP: usize = 24;
-/// How many heap closures a thread makes for each step, once the table is [`LARGE`].
+/// How many heap closures a thread makes between two steps, once the table is [`LARGE`].
 const HEAP_INTERVAL: u8 = 16;
-/// How many other delegates a thread makes for each step.
+/// How many other delegates a thread makes between two steps.
 const OTHER_INTERVAL: u8 = 64;
-/// A smaller table takes a step at every new heap closure.
+/// While the table has fewer closures than this, every new heap closure causes a step.
 const LARGE: usize = 256;
-/// How many live closures a step passes when it knows that dead ones lie behind them.
+/// How many live closures a step may examine when it expects to find dead ones among them.
 const HURRY: usize = 256;
 
 static TABLE: Mutex<Table> = Mutex::new(Table::new());
 static HAS_CLOSURES: AtomicBool = AtomicBool::new(false);
 static IS_MANUAL: AtomicBool = AtomicBool::new(false);
 
-/// One thread's part in the sweep.
+/// The sweep's state for one thread.
 pub(crate) struct Sweeper {
-    /// Destructors may make delegates, which must not start a sweep within the sweep.
+    /// Whether a step is running. A destructor may make a delegate, and that must not start another
+    /// step.
     is_sweeping: Cell<bool>,
-    /// A step is due at [`OTHER_INTERVAL`].
+    /// The sum of this thread's [`Debt`]s since its last step. A step is due when it reaches
+    /// [`OTHER_INTERVAL`].
     debt: Cell<u8>,
 }
 
@@ -48,7 +52,7 @@ impl Sweeper {
         }
     }
 
-    /// Returns whether a step is due.
+    /// Adds to the debt, and returns whether a step is due.
     #[inline]
     fn owe(&self, debt: u8) -> bool {
         let debt = self.debt.get() + debt;
@@ -57,7 +61,8 @@ impl Sweeper {
     }
 }
 
-/// What a new delegate owes the sweep. It is paid once the delegate is safely rooted.
+/// How much closer a new delegate brings its thread's next step. A step runs destructors, so the
+/// debt is paid only after the new delegate has been rooted.
 #[must_use]
 pub(super) struct Debt(u8);
 
@@ -70,7 +75,7 @@ impl Debt {
     }
 }
 
-/// Pays for a new delegate that has no heap closure.
+/// Counts a new delegate that has no heap closure towards the next step.
 #[inline]
 pub(crate) fn tick() {
     if HAS_CLOSURES.load(Ordering::Relaxed) {
@@ -85,24 +90,26 @@ pub(super) fn watch(
     cell: RawObject,
     wrapper: Wrapper,
     owner: u64,
-) -> (&'static Slot, Generation, Debt) {
+) -> (&'static CallCounter, Generation, Debt) {
     if owner != ANY_THREAD {
         thread::at_exit(drop_closures_of);
     }
-    let cell = Handle::weak(vm, cell);
+    let cell = GcHandle::weak(vm, cell);
     let mut table = lock(&TABLE);
-    let (slot, generation) = table.add(cell, wrapper, owner);
+    let (counter, generation) = table.add(cell, wrapper, owner);
     HAS_CLOSURES.store(true, Ordering::Relaxed);
     let interval = if table.len() < LARGE {
         1
     } else {
         HEAP_INTERVAL
     };
-    (slot, generation, Debt(OTHER_INTERVAL / interval))
+    (counter, generation, Debt(OTHER_INTERVAL / interval))
 }
 
-/// Mostly no collection has happened, and polling is wasted. So a step passes only a few live
-/// closures, unless a sample has shown that it is worth going on.
+/// Takes one step, unless the author has turned that off.
+///
+/// Usually there has been no collection since the last step, and polling finds nothing. So the step
+/// gives up after two live closures, unless a random sample has shown that there are dead ones.
 #[inline(never)]
 fn automatic_step() {
     if !IS_MANUAL.load(Ordering::Relaxed) {
@@ -112,7 +119,8 @@ fn automatic_step() {
 
 /// Destroys every closure whose cell has been collected, and returns their number.
 pub(crate) fn sweep_all() -> usize {
-    let (mut left, mut total) = (count(), 0);
+    let mut left = count();
+    let mut total = 0;
     while left > 0 {
         let (examined, destroyed) = step(|_| left.min(HURRY));
         left = if examined == 0 {
@@ -126,17 +134,19 @@ pub(crate) fn sweep_all() -> usize {
     total
 }
 
-/// Examines closures until as many as `patience` says have survived, or [`STEP`] have not. Returns
-/// how many it examined, and how many it destroyed.
+/// Examines closures until it has met as many live ones as `patience` returns, or [`STEP`] dead
+/// ones. Returns how many closures it examined, and how many it destroyed.
 fn step(patience: impl FnOnce(&mut Table) -> usize) -> (usize, usize) {
     let set_sweeping = |state| per_thread::with(|this| this.sweeper.is_sweeping.replace(state));
     if set_sweeping(true) != Some(false) {
         return (0, 0);
     }
     let mut dead = [const { MaybeUninit::<Watched>::uninit() }; STEP];
-    let (mut survived, mut destroyed) = (0, 0);
+    let mut survived = 0;
+    let mut destroyed = 0;
     let mut table = lock(&TABLE);
-    let (patience, length) = (patience(&mut table), table.len());
+    let patience = patience(&mut table);
+    let length = table.len();
     while survived < patience && destroyed < STEP && survived + destroyed < length {
         match table.examine_next(Watched::is_collected) {
             Some(watched) => {
@@ -157,8 +167,11 @@ fn step(patience: impl FnOnce(&mut Table) -> usize) -> (usize, usize) {
     (survived + destroyed, destroyed)
 }
 
-/// No other thread may call or drop them, so this is their last chance. The pass holds the lock
-/// throughout, as other threads' steps would otherwise move entries behind its back.
+/// Destroys the closures that a thread made with `new_local`, when that thread ends. No other
+/// thread may drop them, so this is the last chance.
+///
+/// The lock is held for the whole pass, because the steps of other threads would rotate the queue
+/// and make the pass miss entries.
 fn drop_closures_of(ending_thread: u64) {
     let mut owned = Vec::new();
     let mut table = lock(&TABLE);
@@ -173,11 +186,11 @@ pub(crate) fn count() -> usize {
     lock(&TABLE).len()
 }
 
-/// Chooses whether making a delegate also destroys closures that the game has let go of, as it
-/// does by default.
+/// Chooses whether making a delegate may also destroy closures whose delegates have been collected.
+/// That is the default.
 ///
-/// Their destructors then run under whatever locks the maker holds. With `false`, they run only in
-/// [`reclaim`](crate::reclaim), so call that regularly.
+/// Those closures' destructors then run under whatever locks the thread holds when it makes the
+/// delegate. With `false`, they run only in [`reclaim`](crate::reclaim), so call that regularly.
 pub fn set_automatic_sweep(enabled: bool) {
     IS_MANUAL.store(!enabled, Ordering::Relaxed);
 }

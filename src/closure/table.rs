@@ -2,24 +2,25 @@
 
 use std::collections::VecDeque;
 
-use super::slot::{Generation, Slot};
+use super::call_counter::{CallCounter, Generation};
 use super::wrapper::Wrapper;
-use crate::runtime::{Handle, Runtime, thread};
+use crate::runtime::{GcHandle, Runtime, thread};
 
 /// The `owner` of a closure that any thread may call and drop.
 pub(super) const ANY_THREAD: u64 = 0;
 
-/// Dropping one destroys its closure.
+/// A heap closure that the sweep is watching. Dropping it destroys the closure.
 pub(super) struct Watched {
-    /// Weak, on the closure's cell. Clones of the delegate share that, and may outlive it.
-    cell: Handle,
-    slot: &'static Slot,
+    /// A weak handle to the closure's cell. It is not to the delegate, because clones of the
+    /// delegate share the cell and may outlive the original.
+    cell: GcHandle,
+    counter: &'static CallCounter,
     pub(super) owner: u64,
     wrapper: Wrapper,
 }
 
 impl Watched {
-    /// Whether the game has let go of the closure, and this thread may drop it.
+    /// Whether the closure's cell has been collected, and this thread may drop the closure.
     #[inline]
     pub(super) fn is_collected(&self) -> bool {
         (self.owner == ANY_THREAD || self.owner == thread::id())
@@ -28,12 +29,13 @@ impl Watched {
 }
 
 pub(super) struct Table {
-    /// The sweep takes from the front, and puts what still lives at the back.
+    /// The sweep takes closures from the front, and puts the live ones at the back.
     queue: VecDeque<Watched>,
-    free: Vec<&'static Slot>,
-    /// The state of a sequence of random positions.
+    /// The call counters that no closure is using.
+    free: Vec<&'static CallCounter>,
+    /// The state of the sequence from which [`Self::expects_dead`] picks its samples.
     dice: u32,
-    /// How many closures are left of a pass that a dead sample started.
+    /// How many closures remain to be examined in the pass that a dead sample started.
     pass_left: usize,
 }
 
@@ -55,54 +57,54 @@ impl Table {
     #[inline]
     pub(super) fn add(
         &mut self,
-        cell: Handle,
+        cell: GcHandle,
         wrapper: Wrapper,
         owner: u64,
-    ) -> (&'static Slot, Generation) {
-        let slot = self.free.pop().unwrap_or_else(|| self.new_slot());
+    ) -> (&'static CallCounter, Generation) {
+        let counter = self.free.pop().unwrap_or_else(|| self.new_counter());
         if let Some(&next) = self.free.last() {
             prefetch(std::ptr::from_ref(next).cast());
         }
         self.queue.push_back(Watched {
             cell,
-            slot,
+            counter,
             owner,
             wrapper,
         });
-        (slot, slot.generation())
+        (counter, counter.generation())
     }
 
     #[cold]
-    fn new_slot(&mut self) -> &'static Slot {
+    fn new_counter(&mut self) -> &'static CallCounter {
         const CHUNK: usize = 64;
-        let [first, rest @ ..] = Box::leak(Box::new([(); CHUNK].map(|()| Slot::default())));
-        // With room for every slot, the sweep never has to grow the list.
+        let [first, rest @ ..] = Box::leak(Box::new([(); CHUNK].map(|()| CallCounter::default())));
+        // Reserving room for every counter here means that the sweep never has to grow the list.
         self.free.reserve(self.queue.len() + CHUNK);
         self.free.extend(rest.iter());
         first
     }
 
-    /// Removes the closure at the front if it is done with and not running, and otherwise moves it
-    /// to the back.
+    /// Examines the closure at the front of the queue. If `is_done` accepts it and it is not
+    /// running, this removes and returns it. Otherwise the closure moves to the back.
     #[inline]
     pub(super) fn examine_next(&mut self, is_done: impl Fn(&Watched) -> bool) -> Option<Watched> {
-        // A closure that has waited for a collection has long left the cache.
+        // These closures have waited for a collection, so their memory is no longer in the cache.
         if let Some(ahead) = self.queue.get(16) {
-            prefetch(std::ptr::from_ref(ahead.slot).cast());
+            prefetch(std::ptr::from_ref(ahead.counter).cast());
             prefetch(ahead.wrapper.closure());
         }
         let watched = self.queue.pop_front()?;
         self.pass_left = self.pass_left.saturating_sub(1);
-        if is_done(&watched) && watched.slot.retire() {
-            self.free.push(watched.slot);
+        if is_done(&watched) && watched.counter.retire() {
+            self.free.push(watched.counter);
             return Some(watched);
         }
         self.queue.push_back(watched);
         None
     }
 
-    /// Whether dead closures are likely to lie ahead. One that is picked at random and found dead
-    /// shows that a collection has happened, which is worth a pass over all.
+    /// Whether the queue probably holds dead closures. This samples one closure. If that one is
+    /// dead, a collection has happened, and one pass over the whole queue is worth its cost.
     pub(super) fn expects_dead(&mut self) -> bool {
         if self.pass_left == 0 {
             // Steps of the golden ratio cover the table evenly.
@@ -119,7 +121,7 @@ impl Table {
         self.pass_left > 0
     }
 
-    /// Gives back the memory of a queue that was once much longer.
+    /// Frees the queue's spare capacity, if the queue was once much longer.
     pub(super) fn shrink(&mut self) {
         if self.queue.capacity() > 4 * self.queue.len().max(64) {
             self.queue = self.queue.drain(..).collect();

@@ -1,6 +1,7 @@
 //! A closure on the native heap.
 
-/// A boxed closure with its type erased. A function pointer, unlike a vtable, needs no relocation.
+/// A boxed closure with its type erased. It holds a function pointer because the vtable of a
+/// `Box<dyn Trait>` would cost relocations for each type of closure.
 pub(super) struct Wrapper {
     closure: *mut (),
     destroy: unsafe fn(*mut ()),

@@ -1,29 +1,29 @@
-//! Delegates of plain functions: what the code generated for `[handlers]` calls.
+//! Making delegates of handlers. The code that is generated for `[handlers]` calls these functions.
 
 use std::ffi::{CStr, c_char, c_void};
 use std::marker::PhantomData;
 
 use super::Delegate;
-use crate::classes::{self, Description};
-use crate::error::bail;
-use crate::object::required;
-use crate::record::{DelegateType, Entry, Filled, Record, check_registers};
-use crate::roots::{PermanentRoot, Root};
-use crate::runtime::{Invoker, OBJECT_HEADER, RawObject, Vm};
-use crate::signature::{Declaration, Signature};
-use crate::value::{Abi, Type};
-use crate::{AsLocal, Class, Local, Ref, Result, closure};
+use crate::classes::Described;
+use crate::closure;
+use crate::object::{AsLocal, Class, Local, required};
+use crate::record::{Callee, DelegateType, Filled, Record};
+use crate::runtime::roots::{PermanentRoot, Root};
+use crate::runtime::{Invoker, OBJECT_HEADER, RawObject, Result, Vm, bail};
+use crate::signature::{Declaration, Signature, check_registers};
+use crate::value::{Abi, Ref, Type};
 
-/// The first argument of an instance trampoline, not yet checked.
+/// The delegate's target, as an instance trampoline receives it. Its class has not been checked
+/// yet.
 #[repr(transparent)]
 pub struct Target<T>(pub(super) Option<RawObject>, PhantomData<T>);
 
-/// Marks a handler's instance as a value in a box.
+/// Says that a handler's `instance` is a value type, so that its target is a boxed `T`.
 pub struct Boxed<T>(PhantomData<T>);
 
-/// The `instance` of a handler.
+/// A type that the key `instance` of a handler can name.
 pub trait Instance {
-    /// What the handler's function receives first.
+    /// The first argument of the handler's function.
     type This<'call>;
 
     /// # Safety
@@ -60,10 +60,14 @@ struct Handler {
     name: *const c_char,
 }
 
-// A handler's call site passes what is its own, and calls a function that adds what is its
-// type's. That keeps both small.
+// To keep a mod small, each of these functions is split into three levels. The code that is inlined
+// for each handler passes only the handler's record, trampoline and name. It calls `of_type`, which
+// exists once for each delegate type, and adds that type's description and invoker. That in turn
+// calls a function that all types share.
 #[doc(hidden)]
 impl<D: Declaration> Delegate<D> {
+    /// Returns the delegate of a static handler.
+    ///
     /// # Safety
     ///
     /// `trampoline` is a static trampoline of this signature, and `record` is used for no other.
@@ -88,6 +92,8 @@ impl<D: Declaration> Delegate<D> {
         unsafe { of_type::<D>(record, trampoline, name.as_ptr()) }.map(Self::from_root)
     }
 
+    /// Makes a delegate of an instance handler, with `instance` as its target.
+    ///
     /// # Safety
     ///
     /// `trampoline` is an instance trampoline of this signature for the class that `class`
@@ -105,20 +111,24 @@ impl<D: Declaration> Delegate<D> {
             record: &'static Record,
             trampoline: *const (),
             name: *const c_char,
-            class: Description,
+            class: Described,
             instance: Option<RawObject>,
         ) -> Result<Root> {
             check_registers::<D>()?;
-            let (ty, invoker) = (Delegate::<D>::ty(), D::Signature::INSTANCE_INVOKER);
+            let ty = Delegate::<D>::ty();
+            let invoker = D::Signature::INSTANCE_INVOKER;
             // SAFETY: the contract of `__method`.
             unsafe { instance_delegate(record, trampoline, name, class, instance, ty, invoker) }
         }
-        let (class, instance) = (Description::new(class), instance.as_local().map(Local::raw));
+        let class = Described::new(class);
+        let instance = instance.as_local().map(Local::raw);
         // SAFETY: the same contract.
         unsafe { of_type::<D>(record, trampoline, name.as_ptr(), class, instance) }
             .map(Self::from_root)
     }
 
+    /// Makes a delegate of an instance handler, with a boxed copy of `instance` as its target.
+    ///
     /// # Safety
     ///
     /// As for `__method`, where `class` describes `T`.
@@ -137,10 +147,8 @@ impl<D: Declaration> Delegate<D> {
             trampoline,
             name: name.as_ptr(),
         };
-        let (class, invoker) = (
-            Some(Description::new(class)),
-            D::Signature::INSTANCE_INVOKER,
-        );
+        let class = Some(Described::new(class));
+        let invoker = D::Signature::INSTANCE_INVOKER;
         // SAFETY: the caller's contract. The value is exported after its layout has been checked.
         unsafe {
             let record = handler.prepare(&vm, Self::ty(), invoker, class)?;
@@ -151,35 +159,36 @@ impl<D: Declaration> Delegate<D> {
 }
 
 impl Handler {
+    /// Returns the handler's record, after filling it if this is its first use.
+    ///
     /// # Safety
     ///
-    /// The trampoline and `invoker` have the signature of `ty`, and take an `instance` if it is given.
+    /// The trampoline and `invoker` have the signature of `ty`. They take a target of the class
+    /// `instance` if that is given, and are static otherwise.
     #[inline]
     unsafe fn prepare(
         self,
         vm: &Vm,
         ty: DelegateType,
         invoker: Invoker,
-        instance: Option<Description>,
+        instance: Option<Described>,
     ) -> Result<Filled> {
         if let Some(filled) = self.record.filled() {
             return Ok(filled);
         }
-        let target = instance
-            .map(|instance| classes::resolve(vm, instance))
-            .transpose()?;
-        let entry = Entry {
+        let target = instance.map(|instance| instance.class(vm)).transpose()?;
+        let callee = Callee {
             name: self.name,
             trampoline: self.trampoline,
             invoker,
             target,
         };
         // SAFETY: the caller's contract.
-        unsafe { self.record.fill(vm, ty, &entry) }
+        unsafe { ty.fill(vm, self.record, &callee) }
     }
 }
 
-/// Made once and reused, as C# does.
+/// Returns a static handler's delegate. As in C#, it is made only once and then reused.
 ///
 /// # Safety
 ///
@@ -234,7 +243,7 @@ unsafe fn instance_delegate(
     record: &'static Record,
     trampoline: *const (),
     name: *const c_char,
-    class: Description,
+    class: Described,
     instance: Option<RawObject>,
     ty: DelegateType,
     invoker: Invoker,
@@ -261,14 +270,13 @@ unsafe fn instance_delegate(
 unsafe fn boxed_delegate(vm: &Vm, record: Filled, value: *const c_void) -> Result<Root> {
     let boxed = match record.record.target_class() {
         // SAFETY: the caller passes a value of this class.
-        Some(class) => unsafe { vm.box_value(class, value) }?,
+        Some(class) => unsafe { class.box_value(vm, value) }?,
         None => None,
     };
     let Some(boxed) = boxed else {
         bail!(Null, "the instance of a handler was boxed as null");
     };
     // SAFETY: the record is an instance record.
-    Ok(Root::new(vm, unsafe {
-        record.new_delegate(vm, Some(boxed))
-    }?))
+    let delegate = unsafe { record.new_delegate(vm, Some(boxed)) }?;
+    Ok(Root::new(vm, delegate))
 }

@@ -1,46 +1,47 @@
-//! The typed delegate that generated code gives names to.
+//! [`Delegate`], the type for which generated code defines one alias for each declaration.
 
-mod arity;
 mod handler;
 mod multicast;
+mod parameters;
 
 use std::ffi::c_void;
 use std::fmt;
 use std::marker::PhantomData;
 
-pub use handler::{Boxed, Instance, Target};
+pub use handler::{Boxed, Target};
 pub(crate) use multicast::{Operation, apply};
 
-use crate::object::{Named, Sealed};
+use crate::object::{AsLocal, Class, Local, Named, Object, SafePtr, Sealed};
 use crate::record::DelegateType;
-use crate::roots::Root;
-use crate::runtime::{RawClass, RawObject, Vm};
+use crate::runtime::roots::Root;
+use crate::runtime::{ClassRef, RawObject, Result, Vm};
 use crate::signature::Declaration;
-use crate::{AsLocal, Class, Local, Object, Result, SafePtr};
 
-/// A managed delegate of a declared type. The generator names one for each entry of `[delegates]`,
-/// and [`common`](crate::common) has the usual ones.
+/// A managed delegate of a declared type. You do not write this type's parameters yourself. The
+/// generator defines an alias for each entry of `[delegates]`, and [`common`](crate::common) has
+/// aliases for the usual types. For code that is generic over them, see
+/// [`AnyDelegate`](crate::AnyDelegate).
 ///
-/// Like a [`SafePtr`], the value keeps the delegate, and so its closure, alive. After that it
-/// lives as long as the game holds it.
+/// Like a [`SafePtr`], this value keeps the managed delegate alive, and with it the closure. After
+/// the value is dropped, the delegate lives on for as long as the game holds it.
 ///
 /// # Making delegates
 ///
-/// | function | takes | for |
+/// | function | takes | use it for |
 /// |---|---|---|
-/// | a generated handler | nothing, or an instance | a plain function; nothing on the native heap |
-/// | `new` | `Fn + Send + Sync` | state that Rust owns |
-/// | `bind` | managed objects, and `Fn + Send + Sync` | objects that may own the delegate in turn |
-/// | `once` | `FnOnce + Send` | a completion callback; a second call is refused |
-/// | `new_local` | `Fn` | `Rc` and `RefCell`; a call on another thread is refused |
+/// | a generated handler | nothing, or an instance | A plain function. It needs no native memory |
+/// | [`new`](#method.new) | `Fn + Send + Sync` | State that Rust owns |
+/// | [`bind`](#method.bind) | managed objects, and `Fn + Send + Sync` | Objects that may in turn hold the delegate |
+/// | [`once`](#method.once) | `FnOnce + Send` | A completion callback. A second call is refused |
+/// | [`new_local`](#method.new_local) | `Fn` | `Rc` and `RefCell`. A call on another thread is refused |
 ///
 /// The first use of a type checks its declaration against the game. A callback
 /// [returns](crate::Returns) its value or a `Result` of it. An `Err`, a panic or a refused call
 /// goes to the [error handler](crate::set_error_handler), and by default is raised in the managed
 /// caller.
 ///
-/// Making a delegate may run the destructors of other closures that the game has let go of; see
-/// [`set_automatic_sweep`](crate::set_automatic_sweep).
+/// Making a delegate may run the destructors of other closures, whose delegates have been
+/// collected. See [`set_automatic_sweep`](crate::set_automatic_sweep).
 ///
 /// ```
 /// use std::sync::{Arc, Mutex};
@@ -60,18 +61,18 @@ use crate::{AsLocal, Class, Local, Object, Result, SafePtr};
 ///
 /// # Calling delegates
 ///
-/// `invoke` takes what a callback receives, except that a `ref` or `out` parameter is a `&mut` to
-/// the owned value, and an `in` parameter is the value. References come back as [`SafePtr`]s, and
-/// a managed exception as an `Err`. It is `unsafe` if a parameter holds a raw pointer.
-///
-/// These functions are listed below once for each number of parameters, up to 16.
+/// [`invoke`](#method.invoke) takes the same arguments that a callback receives, with two
+/// exceptions. For a `ref` or `out` parameter it takes a `&mut` to the owned value, and for an `in`
+/// parameter it takes the value. An object is returned as a [`SafePtr`], and a managed exception as
+/// an `Err`. If a parameter holds a raw pointer, `invoke` is an `unsafe fn`.
 #[repr(transparent)]
 pub struct Delegate<D: Declaration, S = <D as Declaration>::Signature> {
-    /// Never empty or null.
+    /// The managed delegate. This pointer is never empty or null.
     object: SafePtr,
     _type: PhantomData<fn() -> (D, S)>,
 }
 
+/// # The game's delegates, and combining
 impl<D: Declaration> Delegate<D> {
     /// Wraps a delegate that the game made, so that the mod can call, combine or subscribe it.
     ///
@@ -92,21 +93,21 @@ impl<D: Declaration> Delegate<D> {
         Ok(Self::wrap(SafePtr::new(object.upcast())))
     }
 
-    /// The `Il2CppDelegate*`, for another binding. It is valid while this value is, and after that
-    /// while the game holds the delegate.
+    /// Returns the `Il2CppDelegate*`, for use with another binding. The pointer is valid while this
+    /// value exists, and after that for as long as the game holds the delegate.
     #[inline]
     pub fn as_ptr(&self) -> *mut c_void {
         // SAFETY: a delegate is never null. Testing for it would add 20 bytes to every call site.
         unsafe { self.object.get().unwrap_unchecked() }.as_ptr()
     }
 
-    /// C#'s `self + other`: a delegate that calls both, in that order.
+    /// Returns a delegate that calls this one and then `other`, as C#'s `self + other` does.
     pub fn combine(&self, other: &Self) -> Result<Self> {
         apply(Operation::Combine, self.object.get(), other.local()).map(Self::wrap)
     }
 
-    /// C#'s `self - other`: this delegate without its last occurrence of `other`, or `None` if
-    /// nothing is left.
+    /// Returns this delegate without its last occurrence of `other`, as C#'s `self - other` does.
+    /// The result is `None` if nothing is left.
     pub fn remove(&self, other: &Self) -> Result<Option<Self>> {
         let rest = apply(Operation::Remove, self.object.get(), other.local())?;
         Ok(rest.get().is_some().then(|| Self::wrap(rest)))
@@ -139,7 +140,7 @@ impl<D: Declaration> Delegate<D> {
 
 // SAFETY: `resolve` checks the class against the declaration.
 unsafe impl<D: Declaration> Named for Delegate<D> {
-    fn class() -> Result<RawClass> {
+    fn class() -> Result<ClassRef> {
         Ok(Self::ty().resolve(&Vm::enter()?)?.class)
     }
 }
@@ -162,8 +163,9 @@ impl<D: Declaration> Clone for Delegate<D> {
     }
 }
 
-/// C#'s `==`: the same functions, on the same targets, in the same order. A handler that is made
-/// twice for one object is equal; two closures never are.
+/// As in C#, two delegates are equal if they call the same functions on the same targets in the
+/// same order. So two delegates of one handler on one object are equal, but two that were made from
+/// closures never are.
 impl<D: Declaration> PartialEq for Delegate<D> {
     fn eq(&self, other: &Self) -> bool {
         multicast::equal(self.local(), other.local())
@@ -174,6 +176,6 @@ impl<D: Declaration> Eq for Delegate<D> {}
 
 impl<D: Declaration> fmt::Debug for Delegate<D> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}@{:p}", Self::ty().description.name(), self.as_ptr())
+        write!(f, "{}@{:p}", Self::ty().described.name(), self.as_ptr())
     }
 }

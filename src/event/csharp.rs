@@ -1,36 +1,99 @@
-//! Adding a delegate to a C# event, and taking it out again.
+//! Finding a C# event, and subscribing to it.
 
-use super::Subscription;
-use super::gate::{Gates, Latch, Removal};
-use super::handlers::Fields;
-use super::member::address_of;
-use crate::delegate::{Operation, apply};
-use crate::error::bail;
-use crate::runtime::{RawField, RawMethod, RawObject, Vm};
-use crate::sync::Once;
-use crate::value::load;
-use crate::{Local, Object, Result, SafePtr};
+use super::delegate_fields::DelegateFields;
+use super::gate::{Gates, Removal};
+use super::route::Route;
+use super::subscription::Subscription;
+use crate::delegate::Operation;
+use crate::object::{Local, SafePtr};
+use crate::runtime::{Accessor, ClassRef, FieldRef, Member, MethodRef, Result, Vm, bail};
 
-/// How one of an event's two operations is done. Its delegate type has been checked.
-#[derive(Clone, Copy)]
-pub(super) enum Route {
-    Accessor(RawMethod),
-    Field(RawField),
+/// The members that a class has under an event's name. Stripping may have removed any of them.
+pub(super) struct Candidate<'a> {
+    member: Member<'a>,
+    add: Option<MethodRef>,
+    remove: Option<MethodRef>,
+    field: Option<FieldRef>,
 }
 
+impl<'a> Candidate<'a> {
+    pub(super) fn find(vm: &Vm, member: Member<'a>) -> Result<Self> {
+        Ok(Self {
+            member,
+            field: member.field(vm)?,
+            add: member.accessor(vm, Accessor::Add)?,
+            remove: member.accessor(vm, Accessor::Remove)?,
+        })
+    }
+
+    /// Whether the member is certainly a C# event. Without accessors it may still be one, or it may
+    /// be a field or property that holds a `UnityEvent`.
+    pub(super) fn has_accessors(&self) -> bool {
+        self.add.is_some() || self.remove.is_some()
+    }
+
+    /// Checks that the member is an event of the delegate type `wanted`, and that a delegate can be
+    /// both added to it and removed from it.
+    pub(super) fn check(&self, vm: &Vm, wanted: ClassRef) -> Result<Event> {
+        Ok(Event {
+            add: self.route(vm, self.add, wanted)?,
+            remove: self.route(vm, self.remove, wanted)?,
+        })
+    }
+
+    fn route(&self, vm: &Vm, accessor: Option<MethodRef>, wanted: ClassRef) -> Result<Route> {
+        let name = self.member.name;
+        let owner = || self.member.class.full_name(vm);
+        let (route, ty) = match (accessor, self.field) {
+            (Some(accessor), _) => (Route::Accessor(accessor), accessor.parameters().next()),
+            (None, Some(field)) => (Route::Field(field), Some(field.ty())),
+            (None, None) if self.has_accessors() => bail!(
+                NotFound,
+                "the game has stripped an accessor of `{}.{name}`, which has no field to use instead",
+                owner()
+            ),
+            (None, None) => {
+                let kind = match self.member.is_static {
+                    true => "static",
+                    false => "instance",
+                };
+                bail!(
+                    NotFound,
+                    "`{}` has no {kind} event `{name}`: it is misspelt or was stripped",
+                    owner()
+                )
+            }
+        };
+        let real = ty.map_or(Ok(None), |ty| ty.class_by_value(vm))?;
+        if real != Some(wanted) {
+            let real = real.map(|real| real.full_name(vm)).unwrap_or_default();
+            bail!(
+                Mismatch,
+                "`{}.{name}` is a `{real}`, not a `{}`",
+                owner(),
+                wanted.full_name(vm)
+            );
+        }
+        Ok(route)
+    }
+}
+
+/// A C# event whose delegate type has been checked.
 #[derive(Clone, Copy)]
 pub(super) struct Event {
-    pub(super) add: Route,
-    pub(super) remove: Route,
+    add: Route,
+    remove: Route,
 }
 
 impl Event {
-    /// Adds a gate for each single delegate, so that the event counts its subscribers as in C#. A
-    /// one-shot subscription has one gate for them all.
+    /// Subscribes `delegate`. If it is a multicast delegate, each of its parts gets a gate, so that
+    /// the event has as many subscribers as it would in C#. A one-shot subscription has one gate for
+    /// all the parts.
     ///
     /// # Safety
     ///
-    /// The event is the publisher's own, or static. It has the type of `delegate` and of `gates`.
+    /// The event belongs to `publisher`, or is static if there is no publisher. It has the delegate
+    /// type of `delegate` and of `gates`.
     pub(super) unsafe fn subscribe(
         self,
         vm: &Vm,
@@ -41,95 +104,23 @@ impl Event {
         let parts = match gates.is_once() {
             true => vec![SafePtr::new(delegate)],
             // SAFETY: the caller passes a delegate.
-            false => unsafe { Fields::get(vm)?.handlers(delegate) },
+            false => unsafe { DelegateFields::get(vm)?.invocation_list(delegate) },
         };
-        // If an accessor throws, dropping this undoes what has been done.
-        let mut subscription = Subscription(Vec::with_capacity(parts.len()));
+        // If an accessor throws, dropping this removes the gates that have been added.
+        let mut subscription = Subscription::with_capacity(parts.len());
         for part in parts.iter().filter_map(SafePtr::get) {
-            // SAFETY: the caller's contract. The gate's target keeps its delegate alive, and is
-            // used afterwards.
+            let removal = Removal::CSharp(self.remove);
+            // SAFETY: the caller's contract. The gate's target keeps the gate's delegate alive, and
+            // stays on this stack until `added`.
             unsafe {
-                let (gate, own) = gates.make(vm, part, publisher, Removal::CSharp(self.remove))?;
-                subscription.0.push(Latch::new(gate, None));
+                let (gate, gate_delegate) = gates.make(vm, part, publisher, removal)?;
+                subscription.hold(gate, None);
+                let gate_delegate = Local::new(gate_delegate);
                 self.add
-                    .run(vm, Operation::Combine, publisher, Local::new(own))?;
+                    .run(vm, Operation::Combine, publisher, gate_delegate)?;
                 gate.added()?;
             }
         }
         Ok(subscription)
     }
-}
-
-impl Route {
-    /// # Safety
-    ///
-    /// The route is of the publisher's own event, or of a static one, and `delegate` has its type.
-    pub(super) unsafe fn run(
-        self,
-        vm: &Vm,
-        operation: Operation,
-        publisher: Option<Local<'_>>,
-        delegate: Local<'_>,
-    ) -> Result<()> {
-        match self {
-            // SAFETY: the caller's contract.
-            Self::Accessor(accessor) => unsafe {
-                vm.call(
-                    accessor,
-                    publisher.map(Local::raw),
-                    &mut [delegate.as_ptr()],
-                )
-                .map(drop)
-            },
-            Self::Field(field) => {
-                update(vm, address_of(vm, field, publisher)?, operation, delegate)
-            }
-        }
-    }
-}
-
-/// The loop that the C# compiler writes into an event's accessors.
-fn update(vm: &Vm, field: *mut RawObject, operation: Operation, delegate: Local<'_>) -> Result<()> {
-    let exchange = compare_exchange(vm)?;
-    loop {
-        // SAFETY: the field holds a delegate or null, and its owner is kept alive by the caller.
-        let old = unsafe { load::<Object>(field.cast()) };
-        let new = apply(operation, old.get(), delegate)?;
-        // SAFETY: the method is `CompareExchange(ref object, object, object)`.
-        let seen = unsafe {
-            vm.call(
-                exchange,
-                None,
-                &mut [field.cast(), new.as_ptr(), old.as_ptr()],
-            )
-        }?;
-        if seen == old.as_ptr() {
-            return Ok(());
-        }
-    }
-}
-
-/// The managed exchange, because no export gives an atomic store its write barrier.
-fn compare_exchange(vm: &Vm) -> Result<RawMethod> {
-    static METHOD: Once<RawMethod> = Once::new();
-    let is_object = |ty| {
-        vm.class_of(ty)
-            .is_ok_and(|class| class == Some(vm.object_class))
-    };
-    let is_for_objects = |&method: &RawMethod| {
-        (vm.api.method_get_name)(method).as_str() == "CompareExchange"
-            && (vm.api.method_get_param_count)(method) == 3
-            && vm.parameters(method).all(is_object)
-    };
-    let find = || {
-        let methods = vm.methods(vm.core_class(c"System.Threading", c"Interlocked")?)?;
-        match methods.into_iter().find(is_for_objects) {
-            Some(method) => Ok(method),
-            None => bail!(
-                NotFound,
-                "the game has stripped `Interlocked.CompareExchange` for objects"
-            ),
-        }
-    };
-    METHOD.get_or_try(find).copied()
 }

@@ -1,40 +1,43 @@
-//! The delegate that an event is really given.
+//! Gates, which are the delegates that events are really given.
 //!
-//! An event never gets the author's delegate, but a *gate*: a delegate that forwards to it until it
-//! is shut. So a handler stops when its subscription ends, whatever the game does. The event may
-//! have lost its `RemoveListener` to stripping, its accessor may throw or ignore the request, or the
-//! game may hold a copy of its delegate. Two subscriptions of one handler also end separately, which
-//! equal delegates would not allow.
+//! An event never gets the author's delegate. It gets a *gate*: a delegate that forwards each call
+//! to the author's until it is *shut*. This has two benefits:
 //!
-//! A gate's target holds everything that is needed to take the gate out of its event again. The
-//! collector traces it, so a publisher that only forwards its subscribers to another object lives as
-//! long as they stay there, and an ordinary publisher is not kept alive at all.
+//! - A callback stops when its subscription ends, even if the gate cannot be removed. The game may
+//!   have stripped `RemoveListener`, an accessor may throw or ignore the request, or the game may
+//!   hold a copy of the event's delegate.
+//! - Two subscriptions of one handler end separately. Their delegates are equal, so C#'s `-=` could
+//!   not tell them apart.
+//!
+//! A gate's target holds everything that is needed to remove the gate from its event, including the
+//! publisher. The collector traces that target like any other object. So a subscription does not
+//! keep an ordinary publisher alive. But if a publisher passes its subscribers on to another object,
+//! it stays alive for as long as that object holds them, and can still be asked to remove them.
 
 use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::ptr::NonNull;
 use std::sync::atomic::AtomicU8;
 
-use super::csharp::Route;
-use super::handlers::Fields;
-use super::unity;
-use crate::closure::{self, Shell};
-use crate::delegate::Operation;
-use crate::object::is_destroyed;
-use crate::record::exception;
+use super::delegate_fields::DelegateFields;
+use super::route::Route;
+use crate::cell;
+use crate::closure::Factory;
+use crate::delegate::{Delegate, Operation};
+use crate::failure::{self, exception};
+use crate::object::{Local, is_destroyed};
 use crate::record::trampoline::Outcome;
-use crate::runtime::{Handle, RawMethod, RawObject, Runtime, Vm, keep_alive, thread};
-use crate::signature::{Body, Declaration, Signature};
+use crate::runtime::{GcHandle, MethodRef, RawObject, Result, Runtime, Vm, keep_alive};
+use crate::signature::{Declaration, Shim, Signature};
 use crate::sync::{AtomicPtr, Ordering};
 use crate::value::Abi;
-use crate::{Delegate, Local, Result, failure};
 
-/// How a gate leaves its event.
+/// How a gate is removed from its event.
 #[derive(Clone, Copy)]
 pub(super) enum Removal {
     CSharp(Route),
     /// `UnityEventBase.RemoveListener(object, MethodInfo)`, unless the game has stripped it.
-    Unity(Option<RawMethod>),
+    Unity(Option<MethodRef>),
 }
 
 /// The objects in a gate's target.
@@ -44,15 +47,16 @@ enum Capture {
     Delegate,
     /// The owner of a C# event, which is null for a static one, or the `UnityEvent`.
     Publisher,
-    /// What the event knows the gate by: its delegate or, in a `UnityEvent`, its `MethodInfo`.
+    /// The object that identifies the gate to its event. For a C# event that is the gate's own
+    /// delegate, and for a `UnityEvent` it is that delegate's `System.Reflection.MethodInfo`.
     Key,
 }
 
 const CAPTURES: usize = 3;
 
-/// The gate forwards no more calls.
+/// The flag that says that the gate forwards no more calls.
 const SHUT: u8 = 1;
-/// The event has the gate, and nobody has begun to remove it.
+/// The flag that says that the event holds the gate, and that no thread has begun to remove it.
 const IN_EVENT: u8 = 2;
 
 /// The payload of a gate's cell.
@@ -60,22 +64,22 @@ struct State {
     flags: AtomicU8,
     /// Whether the first call shuts the gate.
     is_once: bool,
-    invoke: RawMethod,
+    invoke: MethodRef,
     removal: Removal,
 }
 
-/// What it takes to make gates of one delegate type.
+/// Makes the gates of one delegate type.
 #[derive(Clone, Copy)]
 pub(super) struct Gates {
-    shell: Shell,
-    invoke: RawMethod,
+    factory: Factory,
+    invoke: MethodRef,
     is_once: bool,
 }
 
 impl Gates {
     pub(super) fn of<D: Declaration>(vm: &Vm, is_once: bool) -> Result<Self> {
         Ok(Self {
-            shell: Shell::of::<D, Forward<D>>()?,
+            factory: Factory::bound::<D, Forward<D>>()?,
             invoke: Delegate::<D>::ty().resolve(vm)?.invoke,
             is_once,
         })
@@ -85,7 +89,8 @@ impl Gates {
         self.is_once
     }
 
-    /// An open gate, and its delegate, which is also its key.
+    /// Makes an open gate that forwards to `delegate`. Returns the gate and the delegate to give to
+    /// the event, which is also the gate's key.
     ///
     /// # Safety
     ///
@@ -104,16 +109,16 @@ impl Gates {
             removal,
         };
         // SAFETY: `Forward` expects this payload and this many captures.
-        let (target, own) = unsafe { self.shell.make(vm, state, CAPTURES) }?;
+        let (target, gate_delegate) = unsafe { self.factory.make(vm, state, CAPTURES) }?;
         let gate = Gate { vm, target };
         gate.set(Capture::Delegate, Some(delegate.raw()));
         gate.set(Capture::Publisher, publisher.map(Local::raw));
-        gate.set(Capture::Key, Some(own));
-        Ok((gate, own))
+        gate.set(Capture::Key, Some(gate_delegate));
+        Ok((gate, gate_delegate))
     }
 }
 
-/// A gate's target, on the stack of an attached thread.
+/// A gate that is in use. Its target is on the stack of an attached thread, which keeps it alive.
 #[derive(Clone, Copy)]
 pub(super) struct Gate<'vm> {
     vm: &'vm Vm,
@@ -131,37 +136,51 @@ impl<'vm> Gate<'vm> {
 
     /// # Safety
     ///
-    /// The gate's removal takes `key`.
+    /// `key` is what the gate's [`Removal`] expects.
     pub(super) unsafe fn set_key(self, key: Option<RawObject>) {
         self.set(Capture::Key, key);
     }
 
-    /// Records that the event has the gate. An accessor or another thread may have called it
-    /// already, in which case a one-shot gate leaves again now.
+    /// Records that the event now holds the gate. The accessor or another thread may have called
+    /// the gate already. If that has shut a one-shot gate, it is removed again here.
     pub(super) fn added(self) -> Result<()> {
         self.state().flags.fetch_or(IN_EVENT, Ordering::AcqRel);
         self.remove()
     }
 
-    /// Lets go of the author's delegate. The gate is shut.
+    /// Drops the gate's reference to the author's delegate. The gate must be shut already.
     pub(super) fn release(self) {
         self.set(Capture::Delegate, None);
     }
 
-    /// Takes the gate out of its event, if it is shut and still there. Only one caller gets to try.
+    /// Returns a way to shut the gate that does not keep the gate alive.
+    pub(super) fn latch(self) -> Latch {
+        Latch {
+            flags: NonNull::from(&self.state().flags),
+            _cell: GcHandle::strong(self.vm, self.cell()),
+        }
+    }
+
+    pub(super) fn downgrade(self) -> WeakGate {
+        WeakGate(GcHandle::weak(self.vm, self.target))
+    }
+
+    /// Removes the gate from its event, if it is shut and still there. However many threads call
+    /// this, the removal is attempted only once.
     pub(super) fn remove(self) -> Result<()> {
-        let (vm, state) = (self.vm, self.state());
-        let (stuck, order) = (SHUT | IN_EVENT, Ordering::AcqRel);
-        if state
+        let vm = self.vm;
+        let state = self.state();
+        let is_ours_to_remove = state
             .flags
-            .compare_exchange(stuck, SHUT, order, Ordering::Acquire)
-            .is_err()
-        {
+            .compare_exchange(SHUT | IN_EVENT, SHUT, Ordering::AcqRel, Ordering::Acquire)
+            .is_ok();
+        if !is_ours_to_remove {
             return Ok(());
         }
-        let (publisher, key) = (self.publisher(), self.get(Capture::Key));
+        let publisher = self.publisher();
+        let key = self.get(Capture::Key);
         // SAFETY: the contracts of `make` and `set_key`. The target keeps both objects alive, and
-        // is itself used afterwards.
+        // stays on this stack until the `set` below.
         let result = unsafe {
             match (state.removal, key) {
                 (Removal::CSharp(route), Some(key)) => {
@@ -170,7 +189,7 @@ impl<'vm> Gate<'vm> {
                 }
                 (Removal::Unity(Some(remove)), Some(key)) => {
                     let arguments = &mut [self.target.as_ptr(), key.as_ptr()];
-                    vm.call(remove, publisher, arguments).map(drop)
+                    remove.call(vm, publisher, arguments).map(drop)
                 }
                 _ => Ok(()),
             }
@@ -179,13 +198,15 @@ impl<'vm> Gate<'vm> {
         result
     }
 
-    /// Starts a call, and returns the delegate that it is to reach, if any.
+    /// Starts a call through the gate, and returns the delegate to forward it to, if any.
     ///
-    /// A gate that is shut takes this chance to leave its event. That is safe also in a
-    /// `UnityEvent`, because raising one changes it too, so this thread has it to itself.
+    /// A gate that is shut uses the call as a chance to remove itself from its event. That is safe
+    /// even in a `UnityEvent`: raising one modifies it too, so this thread must have the event to
+    /// itself.
     fn enter(self) -> Option<RawObject> {
         let state = self.state();
-        // It is released only after the gate is shut, so a call that finds the gate open has it.
+        // The delegate is read before the flags, and is released only after the gate is shut. So a
+        // call that finds the gate open always has the delegate.
         let delegate = self.get(Capture::Delegate);
         let flags = match state.is_once {
             true => state.flags.fetch_or(SHUT, Ordering::AcqRel),
@@ -200,22 +221,29 @@ impl<'vm> Gate<'vm> {
         delegate.filter(|&delegate| flags & SHUT == 0 && !self.skips(delegate))
     }
 
-    /// Unity skips a listener whose target has been destroyed.
+    /// Whether Unity would skip `delegate` as a listener, which it does if the delegate's target
+    /// has been destroyed. Unity itself sees only the gate's target, so the gate has to do this
+    /// check.
     fn skips(self, delegate: RawObject) -> bool {
         matches!(self.state().removal, Removal::Unity(_))
-            && Fields::get(self.vm).is_ok_and(|fields| {
+            && DelegateFields::get(self.vm).is_ok_and(|fields| {
                 // SAFETY: it is a delegate, on this attached thread's stack.
                 unsafe { fields.target(delegate) }.is_some_and(is_destroyed)
             })
     }
 
+    fn cell(self) -> RawObject {
+        // SAFETY: `Gates::make` made the target, and made it bound.
+        unsafe { cell::of_target(self.target, true) }
+    }
+
     fn state(&self) -> &State {
-        // SAFETY: the target was made by `Gates::make`, and keeps its cell alive.
-        unsafe { &*closure::payload(closure::cell_of(self.target, true)) }
+        // SAFETY: the cell's payload is a `State`, and the target keeps the cell alive.
+        unsafe { &*cell::payload(self.cell()) }
     }
 
     fn place(self, capture: Capture) -> *mut *mut c_void {
-        closure::captures_of(self.target)
+        cell::captures_of(self.target)
             .wrapping_add(capture as usize)
             .cast_mut()
             .cast()
@@ -241,11 +269,11 @@ impl<'vm> Gate<'vm> {
 }
 
 /// A gate that may have been collected.
-pub(super) struct WeakGate(Handle);
+pub(super) struct WeakGate(GcHandle);
 
 impl WeakGate {
     pub(super) fn upgrade<'vm>(&self, vm: &'vm Vm) -> Option<Gate<'vm>> {
-        self.0.target(vm).map(|target| Gate { vm, target })
+        vm.object_of(&self.0).map(|target| Gate { vm, target })
     }
 
     pub(super) fn is_collected(&self) -> bool {
@@ -253,68 +281,43 @@ impl WeakGate {
     }
 }
 
-/// A subscription's hold on one gate. It keeps alive only the gate's cell, which refers to nothing.
+/// A way to shut a gate. It keeps only the gate's cell alive, and the cell refers to no object.
+///
+/// A [`WeakGate`] is not enough for this. It is cleared before the publisher's finalizer runs, and
+/// that finalizer may still raise the event.
 pub(super) struct Latch {
-    /// In the cell. The weak handle would not do for shutting the gate, because it clears before
-    /// the publisher's finalizer runs, and that may still raise the event.
+    /// The flags in the gate's cell.
     flags: NonNull<AtomicU8>,
-    _cell: Handle,
-    gate: WeakGate,
-    /// The only thread that may remove the gate, if the event is not thread-safe.
-    thread: Option<u64>,
+    _cell: GcHandle,
 }
 
-// SAFETY: the flags are atomic, and handles work on any thread.
+// SAFETY: the flags are atomic, and GC handles work on any thread.
 unsafe impl Send for Latch {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for Latch {}
 
 impl Latch {
-    pub(super) fn new(gate: Gate<'_>, thread: Option<u64>) -> Self {
-        // SAFETY: a gate's target starts with its cell, which holds a `State`.
-        unsafe {
-            let cell = closure::cell_of(gate.target, true);
-            Self {
-                flags: NonNull::from(&(*closure::payload::<State>(cell)).flags),
-                _cell: Handle::strong(gate.vm, cell),
-                gate: WeakGate(Handle::weak(gate.vm, gate.target)),
-                thread,
-            }
-        }
-    }
-
-    /// Shuts the gate, and takes it out of its event now or at the next chance.
-    pub(super) fn shut(self, vm: &Vm) -> Result<()> {
-        // SAFETY: the strong handle keeps the cell alive.
+    pub(super) fn shut(&self) {
+        // SAFETY: the strong handle keeps the cell alive, and objects never move.
         unsafe { self.flags.as_ref() }.fetch_or(SHUT, Ordering::AcqRel);
-        let Some(gate) = self.gate.upgrade(vm) else {
-            return Ok(());
-        };
-        gate.release();
-        match self.thread {
-            Some(owner) if owner != thread::id() => {
-                unity::remove_later(gate, self.gate, owner);
-                Ok(())
-            }
-            _ => gate.remove(),
-        }
     }
 }
 
-/// The body of the gates of the delegate type `D`.
+/// The shim of every gate of the delegate type `D`.
 struct Forward<D>(PhantomData<D>);
 
 type Arguments<D> = <<D as Declaration>::Signature as Signature>::Arguments;
 type Returned<D> = Abi<<<D as Declaration>::Signature as Signature>::Return>;
 
-impl<D: Declaration> Body<D::Signature> for Forward<D> {
-    /// It needs no panic guard: the only code of the author's that runs in these frames is the
-    /// error handler, which has its own.
+impl<D: Declaration> Shim<D::Signature> for Forward<D> {
+    /// This shim needs no panic guard. The author's code that can run in these frames is the error
+    /// handler and a resolver, and each of those has a guard of its own.
     #[inline(never)]
     unsafe fn run(target: RawObject, arguments: Arguments<D>) -> Outcome<Returned<D>> {
         let vm = Vm::resume();
         let gate = Gate { vm: &vm, target };
-        let (invoke, delegate) = (gate.state().invoke, gate.enter());
+        let invoke = gate.state().invoke;
+        let delegate = gate.enter();
         keep_alive(&target);
         let Some(delegate) = delegate else {
             return Outcome::raising(None);
@@ -322,7 +325,8 @@ impl<D: Declaration> Body<D::Signature> for Forward<D> {
         // SAFETY: the delegate is of this type, and the game passed the arguments.
         match unsafe { D::Signature::forward(&vm, invoke, delegate, arguments) } {
             Ok(result) => Outcome::returning(result),
-            // If it is a callback's failure, the error handler has chosen to raise it already.
+            // The error handler is not told. If the exception comes from one of the mod's
+            // callbacks, the error handler has seen it already, and chose to raise it.
             Err(thrown) => Outcome::raising(exception::for_error(&vm, &thrown)),
         }
     }

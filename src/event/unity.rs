@@ -1,125 +1,98 @@
-//! Listening to a `UnityEvent`.
-//!
-//! A `UnityEvent` is not thread-safe. A guard that is dropped on another thread than the one that
-//! subscribed only shuts its gate. The gate is removed by the next thread that is known to have the
-//! event to itself: one that raises it or adds a listener, or the subscriber's in `reclaim`.
+//! Finding a `UnityEvent`, and listening to it.
 
-use std::sync::Mutex;
-
-use super::Subscription;
-use super::gate::{Gate, Gates, Latch, Removal, WeakGate};
-use crate::error::bail;
-use crate::runtime::{RawClass, RawObject, Vm, thread};
-use crate::sync::lock;
-use crate::{Local, Result, failure};
+use super::gate::{Gates, Removal};
+use super::leftovers;
+use super::subscription::Subscription;
+use crate::object::{Local, Object, SafePtr};
+use crate::runtime::{Accessor, ClassRef, Member, RawObject, Result, TypeRef, Vm, bail, thread};
+use crate::value::load;
 
 const EVENT: &str = "UnityEngine.Events.UnityEvent";
 const ACTION: &str = "UnityEngine.Events.UnityAction";
 
-/// The class directly below `UnityEventBase`, such as `UnityEvent<int>`, and that base.
-fn event_classes(vm: &Vm, class: RawClass) -> Option<(RawClass, RawClass)> {
-    let lineage = || vm.lineage(class);
-    lineage()
-        .zip(lineage().skip(1))
-        .find(|&(_, base)| (vm.api.class_get_name)(base).as_str() == "UnityEventBase")
+/// If `class` is a `UnityEvent`, returns its ancestor that derives directly from `UnityEventBase`,
+/// such as `UnityEvent<int>`, and then `UnityEventBase` itself.
+fn event_classes(class: ClassRef) -> Option<(ClassRef, ClassRef)> {
+    let mut pairs = class.lineage().zip(class.lineage().skip(1));
+    pairs.find(|&(_, base)| base.name() == "UnityEventBase")
 }
 
-pub(super) fn is_event(vm: &Vm, class: Option<RawClass>) -> bool {
-    class.is_some_and(|class| event_classes(vm, class).is_some())
-}
-
-/// Does what `AddListener` does, with the methods that Unity's own code keeps from stripping.
+/// If `member` is a property or a field whose type is a `UnityEvent`, returns its value.
 ///
 /// # Safety
 ///
-/// `delegate` is of the type `action`, and `gates` makes gates of that type.
+/// `publisher` is an instance of the member's class, or `None` if the member is static.
+pub(super) unsafe fn held_by(
+    vm: &Vm,
+    member: Member<'_>,
+    publisher: Option<Local<'_>>,
+) -> Result<Option<SafePtr>> {
+    let is_event = |ty: TypeRef| -> Result<bool> {
+        Ok(ty.class_by_value(vm)?.and_then(event_classes).is_some())
+    };
+    let owner = publisher.map(Local::raw);
+    if let Some(getter) = member.accessor(vm, Accessor::Get)?
+        && is_event(getter.return_type())?
+    {
+        // SAFETY: the caller's contract, and a getter has no parameters.
+        let event = unsafe { getter.call(vm, owner, &mut []) }?;
+        return Ok(Some(SafePtr::root(vm, RawObject::from_ptr(event))));
+    }
+    if let Some(field) = member.field(vm)?
+        && is_event(field.ty())?
+    {
+        // SAFETY: the caller's contract, and the field holds a reference.
+        return Ok(Some(unsafe { load::<Object>(field.address(vm, owner)?) }));
+    }
+    Ok(None)
+}
+
+/// Does what `AddListener` does. Games often strip that method, so this uses the methods behind it,
+/// which Unity's own code needs and which therefore survive.
+///
+/// # Safety
+///
+/// `delegate` is of the class `action`, and `gates` makes gates of that class.
 pub(super) unsafe fn listen(
     vm: &Vm,
     event: Local<'_>,
-    action: RawClass,
+    action: ClassRef,
     gates: Gates,
     delegate: Local<'_>,
 ) -> Result<Subscription> {
-    let Some((class, base)) = event_classes(vm, event.raw().class()) else {
+    let Some((class, base)) = event_classes(event.raw().class()) else {
         bail!(
             InvalidCast,
             "an object of class `{}` is not a `UnityEvent`",
-            vm.class_name(event.raw().class())
+            event.raw().class().full_name(vm)
         );
     };
-    let (event_name, action_name) = (vm.class_name(class), vm.class_name(action));
+    let event_name = class.full_name(vm);
+    let action_name = action.full_name(vm);
     let arguments = event_name.strip_prefix(EVENT);
     if arguments.is_none() || arguments != action_name.strip_prefix(ACTION) {
         bail!(Mismatch, "a `{event_name}` does not take a `{action_name}`");
     }
-    let get_method = vm.needed_method(vm.core_class(c"System", c"Delegate")?, c"get_Method", 0)?;
-    let get_delegate = vm.needed_method(class, c"GetDelegate", 2)?;
-    let add_call = vm.needed_method(base, c"AddCall", 1)?;
-    let removal = Removal::Unity(vm.method(base, c"RemoveListener", 2)?);
+    let delegate_class = ClassRef::core(vm, c"System", c"Delegate")?;
+    let get_method = delegate_class.needed_method(vm, c"get_Method", 0)?;
+    let get_delegate = class.needed_method(vm, c"GetDelegate", 2)?;
+    let add_call = base.needed_method(vm, c"AddCall", 1)?;
+    let removal = Removal::Unity(base.method(vm, c"RemoveListener", 2)?);
 
-    remove_leftovers(|leftover| leftover.event == event.as_ptr().addr());
+    leftovers::remove_from(event);
     // SAFETY: the caller's contract. Each method is called on an object of its class, with the
-    // arguments that it has in every version: `(object, MethodInfo)`, then the call.
+    // parameters that it has in every Unity version: `GetDelegate(object, MethodInfo)` returns the
+    // `BaseInvokableCall` that `AddCall` takes.
     unsafe {
-        let (gate, own) = gates.make(vm, delegate, Some(event), removal)?;
-        let subscription = Subscription(vec![Latch::new(gate, Some(thread::id()))]);
-        let method = vm.call(get_method, Some(own), &mut [])?;
+        let (gate, gate_delegate) = gates.make(vm, delegate, Some(event), removal)?;
+        let mut subscription = Subscription::with_capacity(1);
+        subscription.hold(gate, Some(thread::id()));
+        let method = get_method.call(vm, Some(gate_delegate), &mut [])?;
         gate.set_key(RawObject::from_ptr(method));
-        let by_method = &mut [gate.target().as_ptr(), method];
-        let call = vm.call(get_delegate, Some(event.raw()), by_method)?;
-        vm.call(add_call, Some(event.raw()), &mut [call])?;
+        let target_and_method = &mut [gate.target().as_ptr(), method];
+        let call = get_delegate.call(vm, Some(event.raw()), target_and_method)?;
+        add_call.call(vm, Some(event.raw()), &mut [call])?;
         gate.added()?;
         Ok(subscription)
-    }
-}
-
-/// A gate that is shut, and may still be in its event.
-struct Leftover {
-    gate: WeakGate,
-    /// The event's address. While the gate is in the event, it keeps that from being reused.
-    event: usize,
-    /// The thread that subscribed.
-    thread: u64,
-}
-
-static LEFTOVERS: Mutex<Vec<Leftover>> = Mutex::new(Vec::new());
-
-/// Remembers a shut gate that this thread may not remove. `weak` is that gate.
-pub(super) fn remove_later(gate: Gate<'_>, weak: WeakGate, thread: u64) {
-    let Some(event) = gate.publisher() else {
-        return;
-    };
-    let mut leftovers = lock(&LEFTOVERS);
-    // Before the list grows, it loses the gates that have been collected.
-    if leftovers.len() == leftovers.capacity() {
-        leftovers.retain(|leftover| !leftover.gate.is_collected());
-        let length = leftovers.len();
-        leftovers.reserve(length);
-    }
-    leftovers.push(Leftover {
-        gate: weak,
-        event: event.as_ptr().addr(),
-        thread,
-    });
-}
-
-/// Removes the gates that this thread added, and whose guards were dropped on another.
-pub(crate) fn remove_own_leftovers() {
-    let this_thread = thread::id();
-    remove_leftovers(|leftover| leftover.thread == this_thread);
-}
-
-fn remove_leftovers(is_due: impl Fn(&Leftover) -> bool) {
-    let due: Vec<_> = lock(&LEFTOVERS)
-        .extract_if(.., |leftover| is_due(leftover))
-        .collect();
-    if due.is_empty() {
-        return;
-    }
-    let vm = Vm::resume();
-    for leftover in due {
-        if let Some(Err(error)) = leftover.gate.upgrade(&vm).map(Gate::remove) {
-            failure::report(&error);
-        }
     }
 }

@@ -5,20 +5,19 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 
-use super::{Class, Object, SafePtr};
-use crate::Result;
-use crate::error::bail;
-use crate::runtime::{RawClass, RawObject, Runtime, Vm};
+use super::class::{Class, Object};
+use crate::runtime::{self, ClassRef, Error, ImageRef, RawObject, Result, Vm, bail};
 use crate::sync::{AtomicPtr, Once, Ordering};
 
-/// A managed object that something else keeps alive for `'a`: the call that passed it, or a
-/// [`SafePtr`].
+/// A borrowed reference to a managed object. Something else keeps the object alive for `'a`: either
+/// the call that passed it, or a [`SafePtr`](crate::SafePtr).
 ///
-/// It is never null, and it can neither outlive `'a` nor leave its thread. To keep the object, make
-/// a [`SafePtr`]. Equality is identity, as in `ReferenceEquals`.
+/// A `Local` is never null, and it can neither outlive `'a` nor leave its thread. To keep the
+/// object, make a `SafePtr` of it. Two are equal if they refer to the same object, as in C#'s
+/// `ReferenceEquals`.
 #[repr(transparent)]
 pub struct Local<'a, T = Object> {
-    /// Neither `Send` nor `Sync`.
+    /// This field makes the type neither `Send` nor `Sync`.
     raw: RawObject,
     _borrow: PhantomData<Lent<'a, T>>,
 }
@@ -28,14 +27,15 @@ type Lent<'a, T> = (&'a (), fn() -> T);
 impl<'a, T: Class> Local<'a, T> {
     /// Takes an object from a hook or another binding, and checks its class.
     ///
-    /// Fails if the pointer is null, the object is no `T`, or the runtime is not ready.
+    /// Fails if the pointer is null, the object is not a `T`, or the runtime is not ready.
     ///
     /// # Safety
     ///
-    /// `pointer` is null, or a managed object that something else keeps alive for `'a`. A `Local`
-    /// does not: it may be moved to where the collector does not look.
+    /// `pointer` is null, or a managed object that something else keeps alive for `'a`. The `Local`
+    /// itself does not keep it alive, since it may be moved to memory that the collector does not
+    /// scan.
     pub unsafe fn from_raw(pointer: *mut c_void) -> Result<Self> {
-        crate::init()?;
+        runtime::init()?;
         let raw = required(RawObject::from_ptr(pointer), "the pointer")?;
         // SAFETY: the caller's contract, and anything is an `object`.
         unsafe { Local::<Object>::new(raw) }.cast()
@@ -59,67 +59,70 @@ impl<'a, T> Local<'a, T> {
         self.raw
     }
 
-    /// The `Il2CppObject*`, for another binding. It does not keep the object alive.
+    /// Returns the `Il2CppObject*`, for use with another binding. The pointer does not keep the
+    /// object alive.
     #[inline]
     pub fn as_ptr(self) -> *mut c_void {
         self.raw.as_ptr()
     }
 
-    /// The same object as a `U`. Fails with [`InvalidCast`](crate::ErrorKind::InvalidCast) if it
-    /// is none. An array of values casts only to an array of that very type.
+    /// Casts the object to a `U`, or fails with [`InvalidCast`](crate::ErrorKind::InvalidCast) if
+    /// it is not one. An array of a value type can be cast only to an array of exactly that type.
     pub fn cast<U: Class>(self) -> Result<Local<'a, U>> {
         check_cast(self.raw, U::class()?)?;
         // SAFETY: the same object, with its class checked.
         Ok(unsafe { Local::new(self.raw) })
     }
 
-    /// The same object as an `object`.
+    /// Casts the object to C#'s `object`.
     #[inline]
     pub fn upcast(self) -> Local<'a> {
         // SAFETY: the same object, and anything is an `object`.
         unsafe { Local::new(self.raw) }
     }
 
-    /// `None` if this is a `UnityEngine.Object` that has been destroyed.
+    /// Returns the object, unless it is a `UnityEngine.Object` that has been destroyed.
     ///
-    /// The answer holds on the game's main thread until the game's code next runs.
+    /// On the game's main thread, the answer stays true until the game's code next runs.
     pub fn alive(self) -> Option<Self> {
         (!is_destroyed(self.raw)).then_some(self)
     }
 }
 
-fn check_cast(object: RawObject, class: RawClass) -> Result<()> {
+fn check_cast(object: RawObject, class: ClassRef) -> Result<()> {
     let vm = Vm::resume();
-    if !vm.is_a(object.class(), class)? {
-        let (from, to) = (vm.class_name(object.class()), vm.class_name(class));
+    if !object.class().is_a(&vm, class)? {
+        let from = object.class().full_name(&vm);
+        let to = class.full_name(&vm);
         bail!(InvalidCast, "an object of class `{from}` is not a `{to}`");
     }
     Ok(())
 }
 
-/// Unity clears a wrapper's pointer to the native object when it destroys that object.
+/// Whether `object` is a `UnityEngine.Object` that has been destroyed. Such an object wraps a
+/// native one, and Unity clears the wrapper's pointer when it destroys the native object.
 pub(crate) fn is_destroyed(object: RawObject) -> bool {
-    static NATIVE_POINTER: Once<Option<(RawClass, usize)>> = Once::new();
+    static NATIVE_POINTER: Once<Option<(ClassRef, usize)>> = Once::new();
     let vm = Vm::resume();
     let found = NATIVE_POINTER.get_or_try(|| {
-        for image in vm.images() {
-            if let Some(class) = vm.class_in(image, c"UnityEngine", c"Object")?
-                && let Some(field) = vm.field(class, c"m_CachedPtr")?
+        for image in ImageRef::all(&vm) {
+            if let Some(class) = image.class(&vm, c"UnityEngine", c"Object")?
+                && let Some(field) = class.field(&vm, c"m_CachedPtr")?
             {
-                return Ok(Some((class, (vm.api.field_get_offset)(field))));
+                return Ok(Some((class, field.offset())));
             }
         }
-        Ok(None)
+        Ok::<_, Error>(None)
     });
     let Ok(&Some((class, offset))) = found else {
         return false;
     };
     // SAFETY: an object of that class has an aligned pointer at that offset.
     let native = || unsafe { AtomicPtr::<c_void>::from_ptr(object.at(offset)) };
-    vm.derives_from(object.class(), class) && native().load(Ordering::Relaxed).is_null()
+    object.class().derives_from(class) && native().load(Ordering::Relaxed).is_null()
 }
 
-/// `object`, or an error saying that `what` is null.
+/// Returns the object, or an error saying that `what` is null.
 #[inline]
 pub(crate) fn required(object: Option<RawObject>, what: &str) -> Result<RawObject> {
     #[cold]
@@ -154,8 +157,7 @@ impl<T> Hash for Local<'_, T> {
 /// Shows the object's class and address.
 impl<T> fmt::Debug for Local<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let class = (Runtime::found().api.class_get_name)(self.raw.class());
-        write!(f, "{}@{:p}", class.as_str(), self.as_ptr())
+        write!(f, "{}@{:p}", self.raw.class().name(), self.as_ptr())
     }
 }
 
@@ -165,17 +167,26 @@ impl<T> fmt::Pointer for Local<'_, T> {
     }
 }
 
+impl Error {
+    /// Returns the managed exception, if managed code threw one.
+    pub fn exception(&self) -> Option<Local<'_>> {
+        // SAFETY: the error keeps its exception alive, and anything is an `object`.
+        self.raw_exception().map(|raw| unsafe { Local::new(raw) })
+    }
+}
+
+/// Keeps other crates from implementing the public traits that require it.
 pub trait Sealed {}
 
-/// Anything that can lend a managed object: a [`Local`], an `Option<Local>`, a [`SafePtr`], a
-/// [`Delegate`](crate::Delegate), or a reference to one of them.
+/// Anything that can lend a managed object: a [`Local`], an `Option<Local>`, a
+/// [`SafePtr`](crate::SafePtr), a [`Delegate`](crate::Delegate), or a reference to one of them.
 ///
 /// A function that takes one fails with [`Null`](crate::ErrorKind::Null) if there is no object.
 pub trait AsLocal: Sealed {
     /// The object's class.
     type Class;
 
-    /// The object, if there is one.
+    /// Returns the object, if there is one.
     fn as_local(&self) -> Option<Local<'_, Self::Class>>;
 }
 
@@ -194,15 +205,6 @@ impl<T> AsLocal for Option<Local<'_, T>> {
 
     fn as_local(&self) -> Option<Local<'_, T>> {
         *self
-    }
-}
-
-impl<T> Sealed for SafePtr<T> {}
-impl<T> AsLocal for SafePtr<T> {
-    type Class = T;
-
-    fn as_local(&self) -> Option<Local<'_, T>> {
-        self.get()
     }
 }
 

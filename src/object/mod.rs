@@ -1,6 +1,5 @@
 //! References to managed objects.
 
-mod array;
 mod class;
 mod local;
 mod safe_ptr;
@@ -8,7 +7,6 @@ mod static_ptr;
 mod string;
 mod weak_ptr;
 
-pub use array::Array;
 pub use class::{Class, Marker, Named, Object};
 pub use local::{AsLocal, Local};
 pub(crate) use local::{Sealed, is_destroyed, required};

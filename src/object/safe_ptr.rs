@@ -5,20 +5,22 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 
-use super::{AsLocal, Class, Local, Object, WeakPtr};
-use crate::Result;
-use crate::roots::Root;
-use crate::runtime::{RawObject, Vm};
+use super::class::{Class, Object};
+use super::local::{AsLocal, Local, Sealed};
+use crate::runtime::roots::Root;
+use crate::runtime::{RawObject, Result, Vm};
 
 /// Keeps a managed object alive, from anywhere in Rust and on any thread.
 ///
-/// It is one word. Clones share a root, which the last of them releases. Like a C# variable it
-/// may hold null; it may also be [empty](Self::empty), which means that it was never given a value.
-/// Equality is identity, as in `ReferenceEquals`.
+/// A `SafePtr` is one word. Its clones share one root, which is released when the last of them is
+/// dropped. Like a C# variable, it may hold null. It may also be [empty](Self::empty), which means
+/// that it has not been given a value. Two are equal if they refer to the same object, as in C#'s
+/// `ReferenceEquals`.
 ///
-/// A root does not save a Unity object from `Destroy`: use [`alive`](Self::alive). And the
-/// collector cannot see through it, so a closure that captures one to its own owner is never
-/// freed: use [`bind`](crate::Delegate#making-delegates) there.
+/// There are two things that it does not do. It does not stop Unity's `Destroy`, so check a Unity
+/// object with [`alive`](Self::alive). And the collector does not know who owns a `SafePtr`, so it
+/// cannot free a cycle through one. If a closure needs the object that holds its delegate, capture
+/// that object with [`bind`](crate::Delegate#making-delegates) instead.
 ///
 /// ```
 /// use il2cpp_delegates::{SafePtr, Str};
@@ -37,7 +39,7 @@ pub struct SafePtr<T = Object> {
 }
 
 impl<T> SafePtr<T> {
-    /// A pointer with no value yet. It needs no runtime.
+    /// Makes a pointer that has no value yet. This works before the runtime is ready.
     pub const fn empty() -> Self {
         Self {
             root: Root::EMPTY,
@@ -45,7 +47,7 @@ impl<T> SafePtr<T> {
         }
     }
 
-    /// A pointer that holds C#'s `null`. It needs no runtime.
+    /// Makes a pointer that holds C#'s `null`. This works before the runtime is ready.
     pub const fn null() -> Self {
         Self {
             root: Root::NULL,
@@ -53,7 +55,7 @@ impl<T> SafePtr<T> {
         }
     }
 
-    /// Roots `object`, or holds null if there is none.
+    /// Makes a pointer that keeps `object` alive, or that holds null if there is no object.
     #[inline]
     pub fn new(object: impl AsLocal<Class = T>) -> Self {
         // SAFETY: the object is a `T`.
@@ -62,7 +64,7 @@ impl<T> SafePtr<T> {
 
     /// Roots an object from a hook or another binding, and checks its class.
     ///
-    /// Fails if the object is no `T`, or the runtime is not ready.
+    /// Fails if the object is not a `T`, or the runtime is not ready.
     ///
     /// # Safety
     ///
@@ -85,14 +87,15 @@ impl<T> SafePtr<T> {
         }
     }
 
-    /// The object, or `None` if this is empty or null.
+    /// Returns the object, or `None` if this pointer is empty or null.
     #[inline]
     pub fn get(&self) -> Option<Local<'_, T>> {
         // SAFETY: the root holds a `T`, and cannot change or go while `self` is borrowed.
         self.root.get().map(|raw| unsafe { Local::new(raw) })
     }
 
-    /// Like [`get`](Self::get), but also `None` for a Unity object that has been destroyed.
+    /// Like [`get`](Self::get), but it also returns `None` for a Unity object that has been
+    /// destroyed.
     pub fn alive(&self) -> Option<Local<'_, T>> {
         self.get()?.alive()
     }
@@ -107,36 +110,32 @@ impl<T> SafePtr<T> {
         !self.is_empty() && self.get().is_none()
     }
 
-    /// Points this at `object`, or at null. Clones keep what they had.
+    /// Points this pointer at `object`, or at null. Its clones are not affected.
     pub fn emplace(&mut self, object: impl AsLocal<Class = T>) {
         *self = Self::new(object);
     }
 
-    /// Makes this empty. Clones keep what they had.
+    /// Makes this pointer empty. Its clones are not affected.
     pub fn clear(&mut self) {
         *self = Self::empty();
     }
 
-    /// The same object as a `U`. Fails with [`InvalidCast`](crate::ErrorKind::InvalidCast) if it
-    /// is none. Empty and null pointers stay as they are.
+    /// Casts the object to a `U`, or fails with [`InvalidCast`](crate::ErrorKind::InvalidCast) if
+    /// it is not one. An empty or null pointer stays empty or null.
     pub fn cast<U: Class>(&self) -> Result<SafePtr<U>> {
         self.get().map(Local::cast::<U>).transpose()?;
         // SAFETY: the object, if any, was just checked.
         Ok(unsafe { SafePtr::from_root(self.root.clone()) })
     }
 
-    /// The same object as an `object`.
+    /// Casts the object to C#'s `object`.
     pub fn upcast(self) -> SafePtr {
         // SAFETY: anything is an `object`.
         unsafe { SafePtr::from_root(self.root) }
     }
 
-    /// A pointer to the same object that does not keep it alive.
-    pub fn downgrade(&self) -> WeakPtr<T> {
-        WeakPtr::new(self)
-    }
-
-    /// The `Il2CppObject*`, or null, for another binding. It is valid while this pointer is.
+    /// Returns the `Il2CppObject*`, or null, for use with another binding. It stays valid for as
+    /// long as this pointer holds the object.
     #[inline]
     pub fn as_ptr(&self) -> *mut c_void {
         RawObject::to_ptr(self.root.get())
@@ -159,6 +158,15 @@ fn root_of(object: Option<RawObject>) -> Root {
     object.map_or(Root::NULL, |object| Root::new(&Vm::resume(), object))
 }
 
+impl<T> Sealed for SafePtr<T> {}
+impl<T> AsLocal for SafePtr<T> {
+    type Class = T;
+
+    fn as_local(&self) -> Option<Local<'_, T>> {
+        self.get()
+    }
+}
+
 impl<T> Clone for SafePtr<T> {
     #[inline]
     fn clone(&self) -> Self {
@@ -169,7 +177,7 @@ impl<T> Clone for SafePtr<T> {
     }
 }
 
-/// An [empty](SafePtr::empty) pointer.
+/// The default is an [empty](SafePtr::empty) pointer.
 impl<T> Default for SafePtr<T> {
     fn default() -> Self {
         Self::empty()

@@ -8,7 +8,8 @@ use crate::sync::lock;
 
 /// A [`SafePtr`] that can be set through a shared reference, for a lazily filled `static`.
 ///
-/// Reads give a `SafePtr` of their own, since another thread may replace the object at any time.
+/// Reading it returns a new `SafePtr` rather than a borrow, because another thread may replace the
+/// object at any time.
 ///
 /// ```
 /// use il2cpp_delegates::{StaticPtr, Str};
@@ -23,23 +24,25 @@ use crate::sync::lock;
 pub struct StaticPtr<T = Object>(Mutex<SafePtr<T>>);
 
 impl<T> StaticPtr<T> {
-    /// A cell with no object. It needs no runtime.
+    /// Makes a pointer that holds no object. This works before the runtime is ready.
     pub const fn new() -> Self {
         Self(Mutex::new(SafePtr::empty()))
     }
 
-    /// The object, if there is one.
+    /// Returns the object, if there is one.
     pub fn get(&self) -> Option<SafePtr<T>> {
         Some(lock(&self.0).clone()).filter(|held| held.get().is_some())
     }
 
-    /// Like [`get`](Self::get), but also `None` for a Unity object that has been destroyed.
+    /// Like [`get`](Self::get), but it also returns `None` for a Unity object that has been
+    /// destroyed.
     pub fn alive(&self) -> Option<SafePtr<T>> {
         self.get().filter(|held| held.alive().is_some())
     }
 
-    /// The object if it is [alive](Self::alive), and otherwise the one that `make` returns, which
-    /// is stored. If threads race, each may run `make`, and all get the first one's object.
+    /// Returns the object if it is [alive](Self::alive). Otherwise it calls `make`, and stores and
+    /// returns the new object. If threads race, each may call `make`, and all of them get the
+    /// object that was stored first.
     pub fn alive_or_try_init<E>(
         &self,
         make: impl FnOnce() -> Result<SafePtr<T>, E>,
@@ -62,7 +65,7 @@ impl<T> StaticPtr<T> {
         *lock(&self.0) = object;
     }
 
-    /// Empties the cell, and returns the object that it held.
+    /// Removes the object and returns it.
     pub fn take(&self) -> Option<SafePtr<T>> {
         Some(mem::take(&mut *lock(&self.0))).filter(|held| held.get().is_some())
     }

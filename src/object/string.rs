@@ -3,22 +3,16 @@
 use std::fmt::{self, Write};
 
 use super::{Local, Marker, SafePtr};
-use crate::Result;
-use crate::error::bail;
-use crate::roots::Root;
-use crate::runtime::{Runtime, Vm};
+use crate::runtime::roots::Root;
+use crate::runtime::{Result, Vm};
 
 /// C#'s `string`.
 ///
-/// A `Local<Str>` is `Display`, so `to_string()` converts it, and it compares with a `&str`. An
-/// unpaired surrogate is shown as U+FFFD; [`to_utf16`](Local::to_utf16) loses nothing.
+/// A `Local<Str>` implements `Display`, so `to_string()` converts it to a Rust string. It can also
+/// be compared with a `&str`. The conversion turns an unpaired surrogate into U+FFFD; use
+/// [`to_utf16`](Local::to_utf16) to get the exact contents.
 #[derive(Debug)]
 pub struct Str(#[allow(dead_code, reason = "never made")] Marker);
-
-crate::__class!(Str, c"System.String");
-
-/// The runtime computes a string's size in 32 bits.
-const MAX_LENGTH: usize = (1 << 30) - 64;
 
 impl Str {
     /// Makes a managed string.
@@ -29,34 +23,22 @@ impl Str {
 
     /// Makes a managed string from code units, which need not be valid UTF-16.
     pub fn from_utf16(units: &[u16]) -> Result<SafePtr<Str>> {
-        let length = units.len();
-        if length > MAX_LENGTH {
-            bail!(
-                Other,
-                "{length} UTF-16 code units are too many for a managed string"
-            );
-        }
         let vm = Vm::enter()?;
-        // SAFETY: the length has been checked.
-        let string = unsafe { vm.new_string(units) }?;
+        let string = vm.new_string(units)?;
         // SAFETY: the object is a string.
         Ok(unsafe { SafePtr::from_root(Root::new(&vm, string)) })
     }
 }
 
 impl<'a> Local<'a, Str> {
-    /// A copy of the string's code units.
+    /// Returns a copy of the string's UTF-16 code units.
     pub fn to_utf16(self) -> Vec<u16> {
         self.units().to_vec()
     }
 
     fn units(self) -> &'a [u16] {
-        let api = &Runtime::found().api;
-        // SAFETY: the object is a string, which is immutable, and is alive for `'a`.
-        unsafe {
-            let length = (api.string_length)(self.raw());
-            std::slice::from_raw_parts((api.string_chars)(self.raw()), length as usize)
-        }
+        // SAFETY: the object is a string, and is alive for `'a`.
+        unsafe { self.raw().code_units() }
     }
 }
 

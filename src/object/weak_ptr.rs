@@ -5,19 +5,19 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use super::{AsLocal, Object, SafePtr};
-use crate::roots::Root;
-use crate::runtime::{Handle, Vm};
+use crate::runtime::roots::Root;
+use crate::runtime::{GcHandle, Vm};
 
 /// Refers to a managed object without keeping it alive.
 ///
-/// It clears when the object becomes unreachable, before any finalizer runs.
+/// The pointer is cleared when the object becomes unreachable, before any finalizer runs.
 pub struct WeakPtr<T = Object> {
-    handle: Option<Arc<Handle>>,
+    handle: Option<Arc<GcHandle>>,
     _class: PhantomData<fn() -> T>,
 }
 
 impl<T> WeakPtr<T> {
-    /// A pointer to nothing. It needs no runtime.
+    /// Makes a pointer to nothing. This works before the runtime is ready.
     pub const fn empty() -> Self {
         Self {
             handle: None,
@@ -25,27 +25,35 @@ impl<T> WeakPtr<T> {
         }
     }
 
-    /// Watches `object`. If there is none, the pointer is empty.
+    /// Makes a weak pointer to `object`. If there is no object, the pointer is empty.
     pub fn new(object: impl AsLocal<Class = T>) -> Self {
         let object = object.as_local();
         Self {
-            handle: object.map(|object| Arc::new(Handle::weak(&Vm::resume(), object.raw()))),
+            handle: object.map(|object| Arc::new(GcHandle::weak(&Vm::resume(), object.raw()))),
             _class: PhantomData,
         }
     }
 
-    /// Roots the object, unless it has been collected or the game has shut down.
+    /// Returns a [`SafePtr`] to the object, unless it has been collected or the game has shut down.
     pub fn upgrade(&self) -> Option<SafePtr<T>> {
         let handle = self.handle.as_ref()?;
         let vm = Vm::resume_if_running()?;
-        let root = Root::new(&vm, handle.target(&vm)?);
+        let root = Root::new(&vm, vm.object_of(handle)?);
         // SAFETY: the handle was made from a `T`.
         Some(unsafe { SafePtr::from_root(root) })
     }
 
-    /// Like [`upgrade`](Self::upgrade), but also `None` for a Unity object that has been destroyed.
+    /// Like [`upgrade`](Self::upgrade), but it also returns `None` for a Unity object that has been
+    /// destroyed.
     pub fn alive(&self) -> Option<SafePtr<T>> {
         self.upgrade().filter(|object| object.alive().is_some())
+    }
+}
+
+impl<T> SafePtr<T> {
+    /// Returns a pointer to the same object that does not keep it alive.
+    pub fn downgrade(&self) -> WeakPtr<T> {
+        WeakPtr::new(self)
     }
 }
 

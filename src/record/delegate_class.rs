@@ -2,49 +2,32 @@
 
 use std::mem::transmute;
 
-use super::Records;
-use crate::Result;
-use crate::classes::{self, Description};
-use crate::error::bail;
-use crate::runtime::{RawClass, RawMethod, RawObject, Vm, entry_of};
+use crate::classes::Described;
+use crate::runtime::{ClassRef, MethodRef, RawObject, Result, Vm, bail};
 
-/// A declared delegate type.
-#[derive(Clone, Copy)]
-pub(crate) struct DelegateType {
-    pub(crate) records: &'static Records,
-    pub(crate) description: Description,
-}
-
-impl DelegateType {
-    #[inline]
-    pub(crate) fn resolve(self, vm: &Vm) -> Result<&'static DelegateClass> {
-        self.records
-            .class
-            .get_or_try(|| DelegateClass::find(vm, self.description))
-    }
-}
-
+/// The game's class for a delegate type, and the methods of it that the library uses.
 #[derive(Clone, Copy)]
 pub(crate) struct DelegateClass {
-    pub(crate) class: RawClass,
-    pub(crate) invoke: RawMethod,
-    /// `Invoke` of the generic definition, or `invoke` again.
-    pub(super) invoke_definition: RawMethod,
-    constructor: RawMethod,
+    pub(crate) class: ClassRef,
+    pub(crate) invoke: MethodRef,
+    /// The `Invoke` method of the generic definition. For a class that is not generic, it is
+    /// `invoke`.
+    pub(super) invoke_definition: MethodRef,
+    constructor: MethodRef,
 }
 
 impl DelegateClass {
+    /// Finds the described class, and checks that the mod can make and call delegates of it.
     #[cold]
-    pub(super) fn find(vm: &Vm, description: Description) -> Result<Self> {
-        let (api, name) = (&vm.api, description.name());
-        let definition = classes::definition(vm, description)?;
-        let multicast = vm.core_class(c"System", c"MulticastDelegate")?;
-        if (api.class_get_parent)(definition) != Some(multicast) {
+    pub(super) fn find(vm: &Vm, described: Described) -> Result<Self> {
+        let name = described.name();
+        let definition = described.definition(vm)?;
+        if !definition.is_delegate(vm)? {
             bail!(Mismatch, "`{name}` is not a delegate type in this game");
         }
-        let class = classes::resolve(vm, description)?;
-        let constructor = vm.needed_method(class, c".ctor", 2)?;
-        if entry_of(constructor).is_null() {
+        let class = described.class(vm)?;
+        let constructor = class.needed_method(vm, c".ctor", 2)?;
+        if constructor.code().is_null() {
             bail!(
                 NotFound,
                 "the game never compiled `{name}`, and its IL2CPP cannot make generic code at run time"
@@ -52,34 +35,34 @@ impl DelegateClass {
         }
         Ok(Self {
             class,
-            invoke: vm.needed_method(class, c"Invoke", -1)?,
-            invoke_definition: vm.needed_method(definition, c"Invoke", -1)?,
+            invoke: class.invoke_method(vm)?,
+            invoke_definition: definition.invoke_method(vm)?,
             constructor,
         })
     }
 
-    /// C#'s `new Delegate(target, method)`.
+    /// Makes a delegate of this class, as C#'s `new Action(target.Method)` does.
     ///
     /// # Safety
     ///
-    /// `method` is a record of ours that fits this class and `target`. For those the constructor
-    /// does not throw, which is why it can be called directly.
+    /// `method` is one of our records, and fits this class and `target`. The constructor does not
+    /// throw for such a record, which is why it can be called directly.
     #[inline]
     pub(super) unsafe fn construct(
         &self,
         vm: &Vm,
         target: Option<RawObject>,
-        method: RawMethod,
+        method: MethodRef,
     ) -> Result<RawObject> {
         type Constructor =
-            unsafe extern "C-unwind" fn(RawObject, Option<RawObject>, RawMethod, RawMethod);
-        let Some(delegate) = (vm.api.object_new)(self.class) else {
+            unsafe extern "C-unwind" fn(RawObject, Option<RawObject>, MethodRef, MethodRef);
+        let Some(delegate) = self.class.allocate(vm) else {
             bail!(Other, "the game could not allocate a delegate");
         };
-        // SAFETY: every delegate's constructor has this signature, also where it is fully shared,
-        // and `find` saw that it was compiled.
+        // SAFETY: every delegate's constructor has this signature, even in a fully shared generic
+        // class, and `find` checked that it has code.
         unsafe {
-            let constructor = transmute::<*const (), Constructor>(entry_of(self.constructor));
+            let constructor = transmute::<*const (), Constructor>(self.constructor.code());
             constructor(delegate, target, method, self.constructor);
         }
         Ok(delegate)

@@ -1,72 +1,78 @@
-//! Static `MethodInfo` records, and the managed delegates that are made from them.
+//! Records, and the managed delegates that are made from them.
+//!
+//! A *record* is a `MethodInfo` for one of the mod's functions, stored in a static. A delegate that
+//! points to a record makes the game call the record's [`trampoline`].
 
-mod convention;
 mod delegate_class;
-pub(crate) mod exception;
+mod delegate_type;
 mod probe;
 mod registers;
 pub(crate) mod trampoline;
+mod trial_call;
 
 use std::cell::UnsafeCell;
 use std::ffi::{c_char, c_void};
-use std::ptr::NonNull;
+use std::ptr::{self, NonNull};
 
-pub(crate) use delegate_class::{DelegateClass, DelegateType};
-pub(crate) use probe::Trial;
-pub(crate) use registers::check_registers;
+use delegate_class::DelegateClass;
+pub(crate) use delegate_type::DelegateType;
+pub(crate) use probe::ProbeCall;
 
-use crate::Result;
-use crate::roots::PermanentRoot;
-use crate::runtime::{Invoker, Method, MethodBytes, RawClass, RawMethod, RawObject, Vm};
+use crate::runtime::roots::PermanentRoot;
+use crate::runtime::{
+    ClassRef, Invoker, MethodBytes, MethodRef, MethodSpec, RawObject, Result, Vm,
+};
 use crate::sync::{AtomicPtr, AtomicUsize, Once, Ordering};
 
 static FILLED: AtomicUsize = AtomicUsize::new(0);
 
-/// The number of the mod's records that are filled. The first of all is the trial call's.
+/// Returns the number of the mod's records that have been filled. The first record to be filled is
+/// the library's own, for the [trial call](trial_call), and is not counted.
 pub(crate) fn count() -> usize {
     FILLED.load(Ordering::Relaxed).saturating_sub(1)
 }
 
 /// A `MethodInfo` for one of the mod's functions.
 ///
-/// It needs run-time pointers, so it cannot be a constant. It starts as zeros, which cost no file
-/// bytes, and is filled at first use. Reflection caches its address for good, so it is always a
-/// static and is never filled again.
+/// A record holds pointers that are known only at run time, so it cannot be a constant. It starts
+/// as zeros, which take no room in the file, and is filled at first use. Reflection caches its
+/// address for good, so a record is always a static and is never filled again.
 #[repr(C)]
 pub struct Record {
-    /// First, so that the runtime's pointer to the `MethodInfo` is also one to the record.
+    /// This field comes first, so that the runtime's pointer to the `MethodInfo` also points to the
+    /// record.
     info: UnsafeCell<MethodBytes>,
-    /// Set when `info` is filled.
+    /// The delegate type. It is set when `info` is filled.
     class: Once<DelegateClass>,
-    /// The class that every target must be an instance of; unset in a static record.
+    /// The class that every target must be an instance of. It is null in a static record.
     target_class: AtomicPtr<c_void>,
-    /// The subclass of `target_class` that was last seen.
+    /// The class of the last target that was accepted, which saves checking that class again.
     seen_class: AtomicPtr<c_void>,
-    /// The one delegate of a static handler.
+    /// The delegate of a static handler, which is made only once.
     pub(crate) delegate: Once<PermanentRoot>,
 }
 
 // SAFETY: `info` is written once, under the lock of `class`, before anything can read it.
 unsafe impl Sync for Record {}
 
-/// The function that a record stands for.
-pub(crate) struct Entry {
+/// The function that a record makes the game call.
+pub(crate) struct Callee {
     pub(crate) name: *const c_char,
     pub(crate) trampoline: *const (),
     pub(crate) invoker: Invoker,
-    /// The class of its first argument, unless it is static.
-    pub(crate) target: Option<RawClass>,
+    /// The class of the function's target, or `None` if the function is static.
+    pub(crate) target: Option<ClassRef>,
 }
 
 impl Record {
-    /// An unfilled record.
+    /// Makes a record that is not filled yet.
     #[allow(clippy::new_without_default, reason = "only ever a static")]
     pub const fn new() -> Self {
         Self {
             info: UnsafeCell::new([0; _]),
             class: Once::new(),
-            target_class: AtomicPtr::new(std::ptr::null_mut()),
-            seen_class: AtomicPtr::new(std::ptr::null_mut()),
+            target_class: AtomicPtr::new(ptr::null_mut()),
+            seen_class: AtomicPtr::new(ptr::null_mut()),
             delegate: Once::new(),
         }
     }
@@ -79,48 +85,24 @@ impl Record {
         })
     }
 
-    /// Checks the delegate type against the game, and fills the record unless another thread has.
+    /// Fills the record, unless another thread has done so.
     ///
     /// # Safety
     ///
-    /// `entry` has the signature that `ty` describes, and its name is a static C string.
-    #[cold]
-    pub(crate) unsafe fn fill(
-        &'static self,
-        vm: &Vm,
-        ty: DelegateType,
-        entry: &Entry,
-    ) -> Result<Filled> {
-        convention::check(vm)?;
-        // SAFETY: the caller's contract, with the type checked by `resolve`.
-        Ok(unsafe { self.fill_unchecked(vm, ty.resolve(vm)?, entry) })
-    }
-
-    /// # Safety
-    ///
-    /// `entry` has the signature of `class`, and its name is a static C string.
-    unsafe fn fill_unchecked(
-        &'static self,
-        vm: &Vm,
-        class: &DelegateClass,
-        entry: &Entry,
-    ) -> Filled {
-        let method = Method {
-            name: entry.name,
-            entry: entry.trampoline,
-            invoker: entry.invoker,
-            is_static: entry.target.is_none(),
+    /// `callee` has the signature of `class`, and its name is a static C string.
+    unsafe fn fill(&'static self, vm: &Vm, class: &DelegateClass, callee: &Callee) -> Filled {
+        let bytes = vm.method_info(&MethodSpec {
+            name: callee.name,
+            code: callee.trampoline,
+            invoker: callee.invoker,
+            is_static: callee.target.is_none(),
             like: class.invoke,
             definition: class.invoke_definition,
-        };
-        // Reflection needs an owner, and `BeginInvoke` crashes if that is the delegate's class.
-        let bytes = vm.layout.encode(&method, vm.object_class);
+        });
         let class = self.class.set_with(|| {
             // SAFETY: this runs once, and the runtime has not been given the record yet.
             unsafe { self.info.get().write(bytes) };
-            let target = entry
-                .target
-                .map_or(std::ptr::null_mut(), |class| class.0.as_ptr());
+            let target = callee.target.map_or(ptr::null_mut(), ClassRef::as_ptr);
             self.target_class.store(target, Ordering::Relaxed);
             self.seen_class.store(target, Ordering::Relaxed);
             FILLED.fetch_add(1, Ordering::Relaxed);
@@ -132,31 +114,38 @@ impl Record {
         }
     }
 
+    /// Returns the record as a method.
+    ///
+    /// # Safety
+    ///
+    /// The record has been filled.
     #[inline]
-    pub(crate) fn as_method(&self) -> RawMethod {
-        RawMethod(NonNull::from(self).cast())
+    unsafe fn as_method(&self) -> MethodRef {
+        // SAFETY: a record starts with its `MethodInfo`, and a filled one is a static.
+        unsafe { MethodRef::of_info(NonNull::from(self).cast()) }
     }
 
     #[inline]
-    pub(crate) fn target_class(&self) -> Option<RawClass> {
-        NonNull::new(self.target_class.load(Ordering::Relaxed)).map(RawClass)
+    pub(crate) fn target_class(&self) -> Option<ClassRef> {
+        // SAFETY: only `fill` stores to the field, and it stores a class or null.
+        unsafe { ClassRef::from_ptr(self.target_class.load(Ordering::Relaxed)) }
     }
 
     /// Whether `target` is an instance of the record's target class.
     #[inline]
     pub(crate) fn admits(&self, target: RawObject) -> bool {
-        target.class().0.as_ptr() == self.seen_class.load(Ordering::Relaxed)
+        target.class().as_ptr() == self.seen_class.load(Ordering::Relaxed)
             || self.admits_unseen(target)
     }
 
     #[cold]
     #[inline(never)]
     fn admits_unseen(&self, target: RawObject) -> bool {
-        let is_instance = |class| Vm::resume().is_a(target.class(), class).unwrap_or(false);
+        let is_instance = |class| target.class().is_a(&Vm::resume(), class).unwrap_or(false);
         let fits = self.target_class().is_some_and(is_instance);
         if fits {
             self.seen_class
-                .store(target.class().0.as_ptr(), Ordering::Relaxed);
+                .store(target.class().as_ptr(), Ordering::Relaxed);
         }
         fits
     }
@@ -170,6 +159,8 @@ pub(crate) struct Filled {
 }
 
 impl Filled {
+    /// Makes a delegate that calls this record.
+    ///
     /// # Safety
     ///
     /// There is a target if, and only if, the record is not static.
@@ -179,29 +170,35 @@ impl Filled {
         vm: &Vm,
         target: Option<RawObject>,
     ) -> Result<RawObject> {
-        // SAFETY: the record was filled for this class, and the caller vouches for the target.
+        // SAFETY: the record was filled for this class, and the caller's contract covers the
+        // target.
         unsafe { self.class.construct(vm, target, self.record.as_method()) }
     }
 }
 
-/// The statics of one delegate type. The linker drops them with the last use of the type.
+/// The statics of one delegate type. The linker leaves them out if the mod does not use the type.
 pub struct Records {
     class: Once<DelegateClass>,
-    /// Set once [`check_registers`] has passed.
+    /// This is set once [`DelegateType::check_registers`] has passed.
     registers_agree: Once<()>,
-    /// Shared by the closures whose target is their cell.
+    /// The record of every closure whose target is its cell.
     closure: Record,
-    /// Shared by the closures that have traced captures.
+    /// The record of every closure whose target also holds captures.
     bound: Record,
 }
 
 impl Records {
     #[inline(always)]
+    pub(crate) fn registers_agree(&self) -> bool {
+        self.registers_agree.get().is_some()
+    }
+
+    #[inline(always)]
     pub(crate) fn for_closures(&self, is_bound: bool) -> &Record {
         if is_bound { &self.bound } else { &self.closure }
     }
 
-    /// Unfilled records.
+    /// Makes records that are not filled yet.
     #[allow(clippy::new_without_default, reason = "only ever a static")]
     pub const fn new() -> Self {
         Self {

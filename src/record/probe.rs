@@ -1,28 +1,30 @@
-//! A function of no particular signature, which sees how it was called.
+//! The *probe*: a function that can be called with any signature, and observes how it was called.
+//! The check of [`registers`](super::registers) uses it.
 //!
-//! It is assembly because a Rust function has a signature. With the wrong one it could follow a
-//! register that holds no address.
+//! It is written in assembly because a Rust function has a fixed signature. If that were not the
+//! caller's, the function could dereference a register that holds no address.
 
 use std::cell::Cell;
 use std::ptr;
 
 use crate::per_thread;
-use crate::runtime::{RawMethod, RawObject};
+use crate::runtime::{MethodRef, RawObject};
 use crate::sync::{AtomicUsize, Ordering};
 
 pub(super) use platform::probe;
 
 /// One call of [`probe`].
-pub(crate) struct Trial {
-    /// The last argument. No other argument equals it.
-    pub(super) record: RawMethod,
+pub(crate) struct ProbeCall {
+    /// The record, which is the call's last argument. No other argument has the same value.
+    pub(super) record: MethodRef,
     pub(super) target: Option<RawObject>,
     /// Whether the caller expects a value rather than an address.
     pub(super) returns_value: bool,
-    /// Set once the call has arrived.
+    /// The probe sets this when it is called.
     pub(super) seen: Cell<Option<Seen>>,
 }
 
+/// What the probe observed.
 #[derive(Clone, Copy)]
 pub(super) struct Seen {
     /// Where the record arrived, counted in words: first the integer registers, then the stack.
@@ -31,14 +33,14 @@ pub(super) struct Seen {
     pub(super) mark: u32,
 }
 
-impl Trial {
-    /// Runs `call`, which has the game call [`probe`] on this thread, and does not unwind. It is
+impl ProbeCall {
+    /// Runs `call`, which makes the game call [`probe`] on this thread and must not unwind. Returns
     /// `None` if the thread is ending.
     pub(super) fn during<T>(&self, call: impl FnOnce() -> T) -> Option<T> {
         per_thread::with(|state| {
-            let outer = state.trial.replace(self);
+            let outer = state.probe_call.replace(self);
             let result = call();
-            state.trial.set(outer);
+            state.probe_call.set(outer);
             result
         })
     }
@@ -47,43 +49,48 @@ impl Trial {
 /// What [`probe`] returns.
 #[repr(C)]
 struct Answer {
-    /// For the first integer register. The second is zero.
+    /// The value for the first integer result register. The second one is set to zero.
     integer: usize,
     mark: usize,
 }
 
+/// The body of the probe. It searches the arguments for the record, and chooses what to return.
+///
 /// # Safety
 ///
-/// `words` is the integer argument registers of a call under [`Trial::during`], followed by the
-/// caller's stack.
+/// A call is in progress under [`ProbeCall::during`]. `words` points to a copy of that call's
+/// integer argument registers, which is followed by the caller's stack.
 #[allow(dead_code, reason = "unsupported platforms have no probe")]
 unsafe extern "C" fn observe(words: *const usize) -> Answer {
-    // Each call has a mark of its own, because earlier ones linger on the stack.
+    // Each call gets a different mark, because the marks of earlier calls may still lie on the
+    // stack.
     static CALLS: AtomicUsize = AtomicUsize::new(0);
     let mark = 0x4B1D_0000 + CALLS.fetch_add(1, Ordering::Relaxed) % 0x1_0000;
-    let trial = per_thread::with(|state| state.trial.get()).unwrap_or(ptr::null());
-    // SAFETY: `during` borrows the trial for as long as the thread points to it.
-    let Some(trial) = (unsafe { trial.as_ref() }) else {
+    let call = per_thread::with(|state| state.probe_call.get()).unwrap_or(ptr::null());
+    // SAFETY: `during` borrows the call for as long as the thread points to it.
+    let Some(call) = (unsafe { call.as_ref() }) else {
         std::process::abort()
     };
     // SAFETY: the search ends at the record, which is the call's last argument. The reads are
     // volatile because the words before it include padding.
     let word = |position| unsafe { words.add(position).read_volatile() };
     let mut position = 0;
-    while word(position) != trial.record.0.addr().get() {
+    while word(position) != call.record.as_ptr().addr() {
         position += 1;
     }
-    trial.seen.set(Some(Seen {
+    call.seen.set(Some(Seen {
         position,
         mark: mark as u32,
     }));
-    let integer = if !trial.returns_value {
+    let integer = if !call.returns_value {
         0
-    } else if word(0) == RawObject::to_ptr(trial.target).addr() {
-        // A `Nullable` that starts with this has a value.
+    } else if word(0) == RawObject::to_ptr(call.target).addr() {
+        // The first argument is the target, so the result travels in registers. If that result is a
+        // `Nullable`, 1 sets its flag, and then it is boxed like any other value.
         1
     } else {
-        // On x86-64 this may be the address of a large result, which the caller expects back.
+        // On x86-64 the first argument may be the address for a large result, and the caller then
+        // expects to get that address back.
         word(0)
     };
     Answer { integer, mark }
@@ -96,8 +103,8 @@ unsafe extern "C" fn observe(words: *const usize) -> Answer {
 mod platform {
     use std::arch::naked_asm;
 
-    /// Reports to the thread's [`Trial`](super::Trial). It follows none of its arguments, and
-    /// writes no result to memory.
+    /// Reports to this thread's [`ProbeCall`](super::ProbeCall). It dereferences none of its
+    /// arguments, and writes no result to memory.
     #[unsafe(naked)]
     pub(in crate::record) unsafe extern "C" fn probe() {
         #[cfg(target_arch = "x86_64")]

@@ -1,107 +1,114 @@
-//! Checks that the game passes a delegate's structs in the registers where we expect them.
+//! Checking that the game passes a delegate's structs in the registers where the mod expects them.
 //!
-//! A small struct of floats travels in floating-point registers, unless C# gives it a `Size`, which
-//! IL2CPP implements as a union with an array of bytes. If that size is the natural one, nothing in
-//! the runtime's API tells the two apart. So the check has a [`probe`] called twice, by the game's
-//! `Invoke` and by our own invoker, and compares what it sees:
+//! A small struct of floats travels in floating-point registers, unless C# gives it a `Size`.
+//! IL2CPP implements `Size` as a union with an array of bytes, which moves the struct to integer
+//! registers. If the declared size equals the natural one, nothing in the runtime's API tells the
+//! two cases apart. So the check has the [`probe`] called twice, once by the game's `Invoke` and
+//! once by our own invoker, and compares what the probe observes:
 //!
-//! - A parameter that changes sides takes more or fewer integer registers, which moves the last
-//!   argument, the record.
-//! - A result that changes sides gains or loses the mark that the probe leaves in the
-//!   floating-point registers.
+//! - A parameter that travels in the other kind of register changes how many integer registers are
+//!   used. That moves the record, which is the last argument.
+//! - A result that travels in the other kind of register gains or loses the mark that the probe
+//!   leaves in the floating-point registers.
 
 use std::cell::Cell;
 use std::ffi::c_void;
 use std::fmt::Write;
 use std::ptr::{self, NonNull};
 
-use super::probe::{Trial, probe};
-use super::{DelegateClass, DelegateType, convention};
-use crate::Result;
-use crate::error::bail;
+use il2cpp_delegates_abi::convention::{LARGEST_FLOAT_STRUCT, Platform};
+use il2cpp_delegates_abi::description::{Part, ValueType};
+
+use super::delegate_class::DelegateClass;
+use super::delegate_type::DelegateType;
+use super::probe::{ProbeCall, probe};
+use super::trial_call;
 use crate::runtime::{
-    Invoker, Method, MethodBytes, OBJECT_HEADER, RawMethod, RawObject, RawType, Vm,
+    Invoker, MethodBytes, MethodRef, MethodSpec, OBJECT_HEADER, RawObject, Result, TypeRef, Vm,
+    bail,
 };
-use crate::signature::{Declaration, Signature};
 
-/// No larger struct travels in floating-point registers.
-const LARGEST: usize = 32;
-
-/// Call this before a record of `D` is first given to the game. For most types it compiles to
-/// nothing.
-#[inline(always)]
-pub(crate) fn check_registers<D: Declaration>() -> Result<()> {
-    if D::PASSES_FLOAT_STRUCTS && D::records().registers_agree.get().is_none() {
-        let invokers = (D::Signature::STATIC_INVOKER, D::Signature::INSTANCE_INVOKER);
-        // SAFETY: they have the declaration's signature.
-        unsafe { check(DelegateType::of::<D>(), invokers.0, invokers.1) }?;
-    }
-    Ok(())
-}
-
-/// # Safety
-///
-/// The invokers have the signature that `ty` describes.
-#[cold]
-unsafe fn check(ty: DelegateType, of_static: Invoker, of_instance: Invoker) -> Result<()> {
-    let vm = Vm::enter()?;
-    convention::check(&vm)?;
-    let class = ty.resolve(&vm)?;
-    // SAFETY: the caller's contract, with the type checked by `resolve`.
-    let agree = unsafe {
-        agrees(&vm, class, of_static, None)?
-            && agrees(&vm, class, of_instance, Some(vm.new_words(0)))?
-    };
-    if !agree {
+impl DelegateType {
+    /// Fails if the game passes this type's values in other registers than the invokers do.
+    ///
+    /// # Safety
+    ///
+    /// The invokers have this type's signature.
+    #[cold]
+    pub(crate) unsafe fn check_registers(
+        self,
+        static_invoker: Invoker,
+        instance_invoker: Invoker,
+    ) -> Result<()> {
+        let vm = Vm::enter()?;
+        trial_call::check(&vm)?;
+        let class = self.resolve(&vm)?;
+        // SAFETY: the caller's contract, and `resolve` has checked the type against the class.
+        let agree = unsafe {
+            agrees(&vm, class, static_invoker, None)?
+                && agrees(&vm, class, instance_invoker, Some(vm.new_words(0)))?
+        };
+        if agree {
+            self.records.registers_agree.set_with(|| ());
+            return Ok(());
+        }
         let mut structs = String::new();
-        for name in ty.description.float_structs() {
-            let _ = write!(structs, " `{name}`");
+        for part in self.described.parse()?.parts() {
+            if let Part::Value { name, declared } = part
+                && let ValueType::Struct(layout, _) = declared
+                && layout.decides_registers
+            {
+                let _ = write!(structs, " `{}`", name.as_str());
+            }
         }
         bail!(
             Mismatch,
             "the game passes the values of `{}` in other registers than its declaration implies: \
              declare `size` for exactly those structs that have `[StructLayout(Size = ...)]` in \
              C#\n  check:{structs}",
-            ty.description.name()
-        );
+            self.described.name()
+        )
     }
-    ty.records.registers_agree.set_with(|| ());
-    Ok(())
 }
 
+/// Whether the game's `Invoke` and `invoker` call a record in the same way.
+///
 /// # Safety
 ///
-/// `invoker` has the signature of `class`, and is the instance one if there is a target.
+/// `invoker` has the signature of `class`. It is the instance invoker if there is a target, and
+/// otherwise the static one.
 unsafe fn agrees(
     vm: &Vm,
     class: &DelegateClass,
     invoker: Invoker,
     target: Option<RawObject>,
 ) -> Result<bool> {
-    /// An address that ends in 8 cannot be mistaken for an argument, whose first byte is zero.
+    /// Puts the record at an address whose last hexadecimal digit is 8. The first byte of every
+    /// other argument is zero, so the probe cannot mistake one of those for the record.
     #[repr(C, align(16))]
     struct Offset(u64, MethodBytes);
 
-    let method = Method {
+    let method = MethodSpec {
         name: c"probe".as_ptr(),
-        entry: probe as *const (),
+        code: probe as *const (),
         invoker,
         is_static: target.is_none(),
         like: class.invoke,
         definition: class.invoke_definition,
     };
-    // Only this function sees the delegate, so nothing keeps the record's address.
-    let bytes = Offset(0, vm.layout.encode(&method, vm.object_class));
-    let record = RawMethod(NonNull::from(&bytes.1).cast());
+    let bytes = Offset(0, vm.method_info(&method));
+    // SAFETY: only this function sees the record's delegate, so the record is not used after
+    // `bytes` has gone.
+    let record = unsafe { MethodRef::of_info(NonNull::from(&bytes.1)) };
 
-    let sizes = vm.parameters(class.invoke).map(|ty| size_of_value(vm, ty));
+    let sizes = class.invoke.parameters().map(|ty| size_of_value(vm, ty));
     let sizes = sizes.collect::<Result<Vec<_>>>()?;
     let mut zeros = vec![0u64; sizes.iter().max().map_or(0, |size| size.div_ceil(8))];
     let zeros = zeros.as_mut_ptr().cast::<c_void>();
-    let result_size = size_of_value(vm, (vm.api.method_get_return_type)(class.invoke))?;
+    let result_size = size_of_value(vm, class.invoke.return_type())?;
 
-    let observe = |method, this| {
-        let trial = Trial {
+    let observe = |method: MethodRef, this| {
+        let probe_call = ProbeCall {
             record,
             target,
             returns_value: result_size > 0,
@@ -110,16 +117,18 @@ unsafe fn agrees(
         let entry = |&size| if size > 0 { zeros } else { ptr::null_mut() };
         let mut entries: Vec<_> = sizes.iter().map(entry).collect();
         // SAFETY: each entry is a zeroed value or a null address, which only the probe receives.
-        let call = || unsafe { vm.call(method, this, &mut entries) };
-        let Some(result) = trial.during(call) else {
+        let call = || unsafe { method.call(vm, this, &mut entries) };
+        let Some(result) = probe_call.during(call) else {
             bail!(
                 Other,
                 "a delegate type cannot be checked on a thread that is ending"
             );
         };
-        Ok(trial.seen.get().map(|seen| {
-            // Only an instance call shows the probe what to return in the integer registers.
-            let is_comparable = target.is_some() && (1..=LARGEST).contains(&result_size);
+        Ok(probe_call.seen.get().map(|seen| {
+            // Only in an instance call can the probe tell, from the position of the target, what it
+            // must return in the integer registers. So only those results are compared.
+            let is_comparable =
+                target.is_some() && (1..=LARGEST_FLOAT_STRUCT).contains(&result_size);
             let boxed = result.ok().filter(|_| is_comparable);
             // SAFETY: a value comes back in a box, or as null.
             let marked = boxed.map(|boxed| unsafe { marked_words(vm, boxed, seen.mark) });
@@ -128,44 +137,38 @@ unsafe fn agrees(
     };
     // SAFETY: the record was made for this class and this target.
     let delegate = unsafe { class.construct(vm, target, record) }?;
-    let (Some((game, game_marked)), Some((ours, ours_marked))) = (
-        observe(class.invoke, Some(delegate))?,
-        observe(record, target)?,
-    ) else {
-        // `Invoke` has no code, so the game cannot call the record with a convention of its own.
+    let game = observe(class.invoke, Some(delegate))?;
+    let ours = observe(record, target)?;
+    let Some(((game, game_marked), (ours, ours_marked))) = game.zip(ours) else {
+        // `Invoke` has no code of its own, so the game calls the record only through our invoker.
         return Ok(true);
     };
-    // ARM64 leaves its last register unused if a struct does not fit, and a copy of the record may
-    // linger there. The call of the other shape has one argument more or less, and decides.
-    let is_unsure = cfg!(target_arch = "aarch64") && game.min(ours) == 7;
+    // A register that the call skipped may hold a stale copy of the record's address. Static and
+    // instance calls differ by one argument, so the other of the two checks then gives the answer.
+    let is_skippable = |platform: Platform| platform.may_skip_register(game.min(ours));
+    let is_unsure = Platform::CURRENT.is_some_and(is_skippable);
     let results = game_marked.zip(ours_marked);
     Ok((game == ours || is_unsure) && results.is_none_or(|(game, ours)| game == ours))
 }
 
-/// The size of a value that is passed by value, and zero for an address or `void`.
-fn size_of_value(vm: &Vm, ty: RawType) -> Result<usize> {
-    const VOID: i32 = 0x01;
-    let is_value = !(vm.api.type_is_byref)(ty) && (vm.api.type_get_type)(ty) != VOID;
-    match vm.class_of(ty)? {
-        // SAFETY: the class is a value type.
-        Some(class) if is_value && (vm.api.class_is_valuetype)(class) => unsafe {
-            vm.value_size(class)
-        },
+/// Returns the size of a value that is passed by value, and zero for an address or `void`.
+fn size_of_value(vm: &Vm, ty: TypeRef) -> Result<usize> {
+    match ty.class_by_value(vm)? {
+        Some(class) if !ty.is_void() => Ok(class.value_size(vm)?.unwrap_or(0)),
         _ => Ok(0),
     }
 }
 
-/// A bit for each eight bytes of a boxed value that hold `mark`.
+/// Returns a bit for each eight bytes of a boxed value, which is set if those bytes hold `mark`.
 ///
 /// # Safety
 ///
-/// `boxed` is a box of at most [`LARGEST`] bytes, or null.
+/// `boxed` is a box of at most [`LARGEST_FLOAT_STRUCT`] bytes, or null.
 unsafe fn marked_words(vm: &Vm, boxed: *mut c_void, mark: u32) -> u8 {
     let Some(boxed) = RawObject::from_ptr(boxed) else {
         return 0;
     };
-    // SAFETY: the class of a box is a value type.
-    let size = unsafe { vm.value_size(boxed.class()) }.unwrap_or(0);
+    let size = boxed.class().value_size(vm).ok().flatten().unwrap_or(0);
     // SAFETY: these bytes are within the box. The read is volatile because they may be padding.
     let is_marked = |&offset: &usize| unsafe {
         boxed.at::<u32>(OBJECT_HEADER + offset).read_volatile() == mark

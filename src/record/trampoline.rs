@@ -1,22 +1,22 @@
-//! What every call from the game goes through.
+//! The code that every call from the game goes through.
 //!
 //! A managed exception must not cross a Rust frame that has a landing pad, because the game may use
-//! [another unwinder](crate::runtime) than the mod. So each call has two parts:
+//! [another unwinder](crate::catch) than the mod. So each call has two parts:
 //!
-//! - A function that is never inlined does the work. It catches panics, runs destructors, and
+//! - A function that is never inlined runs the callback. It catches panics, runs destructors, and
 //!   *returns* an [`Outcome`].
-//! - The trampoline or invoker that the game called then raises the outcome's exception. Those
-//!   functions hold only `Copy` values and inline nothing that holds any other, so they have no
-//!   landing pad at any optimisation level. `tests/two-mods` checks that.
+//! - The trampoline or invoker that the game called then raises the outcome's exception, if there
+//!   is one. Those functions, and all that is inlined into them, hold only `Copy` values. So they
+//!   have no landing pad at any optimisation level, which `tests/two-mods` checks.
 
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::{Record, exception};
-use crate::runtime::{RawMethod, RawObject, Runtime, Vm, keep_alive};
+use super::Record;
+use crate::failure::{self, exception};
+use crate::runtime::{Error, ErrorKind, MethodRef, RawObject, Result, Runtime, Vm, keep_alive};
 use crate::value::{self, Abi, Returns, Type};
-use crate::{Error, ErrorKind, Result, failure};
 
 /// The parameters of a signature, as a tuple of [`Abi`]s.
 pub trait Arguments: Copy {
@@ -32,7 +32,8 @@ pub trait Arguments: Copy {
     fn keep_alive(&self);
 }
 
-/// What the game is to get from a call: an exception if there is one, and otherwise the value.
+/// The end of a call from the game: an exception to raise if there is one, and otherwise a value to
+/// return.
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct Outcome<T: Copy> {
@@ -49,7 +50,7 @@ impl<R: Type> Outcome<Abi<R>> {
         }
     }
 
-    /// With no exception, the game gets C#'s `default`.
+    /// Makes the outcome of a failed call. If there is no exception, the game gets C#'s `default`.
     #[inline(always)]
     pub(crate) fn raising(exception: Option<RawObject>) -> Self {
         Self {
@@ -60,33 +61,26 @@ impl<R: Type> Outcome<Abi<R>> {
 }
 
 impl<T: Copy> Outcome<T> {
+    /// Returns the value, or raises the exception.
+    ///
     /// # Safety
     ///
     /// Every frame between this one and the game's is `C-unwind`, and has no landing pad.
     #[inline(always)]
     pub(crate) unsafe fn finish(self) -> T {
         match self.exception {
-            // SAFETY: the caller's contract, and the object was made ready by `exception`.
-            Some(exception) => unsafe { raise(exception) },
+            // SAFETY: the caller's contract. The object came from the module `exception`, which
+            // also left the thread attached.
+            Some(exception) => unsafe { exception.raise() },
             None => self.value,
         }
     }
 }
 
-/// # Safety
+/// Runs a callback, and turns its error or panic into an outcome. Meanwhile it keeps `target` and
+/// the arguments alive on this stack, because the callback may move its own copies to the heap.
 ///
-/// As for [`Outcome::finish`], and the object is an exception.
-#[cold]
-#[inline(never)]
-unsafe fn raise(exception: RawObject) -> ! {
-    // SAFETY: the caller's contract.
-    unsafe { (Runtime::found().api.raise_exception)(exception) }
-}
-
-/// Runs a callback inside the panic guard. It keeps `target` and the arguments alive meanwhile,
-/// wherever safe code may move its copies of them.
-///
-/// This has landing pads, so its caller is a function that is never inlined.
+/// This function has landing pads, so the function that calls it must never be inlined.
 ///
 /// # Safety
 ///
@@ -106,7 +100,7 @@ pub(crate) unsafe fn guard<A: Arguments, R: Type, X: Returns<R>>(
     let outcome = catch_unwind(AssertUnwindSafe(|| {
         // SAFETY: the arguments are kept alive below, and the callback cannot keep them longer.
         let owned = callback(unsafe { arguments.import() }).into_owned()?;
-        // From here the stack keeps the result alive.
+        // From here on, the stack keeps the result alive.
         Ok(Abi::<R>::export(R::lend(&owned)))
     }));
     arguments.keep_alive();
@@ -126,7 +120,7 @@ fn panicked(payload: Box<dyn std::any::Any + Send>) -> Option<RawObject> {
     exception::for_failure(failure::panic_error("a Rust callback", payload))
 }
 
-/// The part of a static handler's call that does the work.
+/// Runs a static handler. Its landing pads stay here, out of the trampoline.
 ///
 /// # Safety
 ///
@@ -140,12 +134,12 @@ pub(crate) unsafe fn call_handler<A: Arguments, R: Type, X: Returns<R>>(
     unsafe { guard(None, arguments, handler) }
 }
 
-/// The part of an instance handler's call that does the work. `handler` gets a target that
-/// `record` admits.
+/// Runs an instance handler, if `record` admits the target. Its landing pads stay here, out of the
+/// trampoline.
 ///
 /// # Safety
 ///
-/// As for [`guard`], unless `target` is `None`.
+/// `record` has been filled. If there is a target, the game passed `arguments`.
 #[inline(never)]
 pub(crate) unsafe fn call_handler_on<A: Arguments, R: Type, X: Returns<R>>(
     record: &Record,
@@ -160,22 +154,28 @@ pub(crate) unsafe fn call_handler_on<A: Arguments, R: Type, X: Returns<R>>(
                 handler(target, arguments)
             })
         },
-        None => Outcome::raising(refuse(record)),
+        // SAFETY: the same contract.
+        None => Outcome::raising(unsafe { refuse(record) }),
     }
 }
 
-/// Fails a call whose target is not the record's own. Reflection can pair a record with any
-/// target, null included.
+/// Fails a call whose target does not belong to the record. Reflection can call a record with any
+/// target, including null.
+///
+/// # Safety
+///
+/// `record` has been filled.
 #[cold]
 #[inline(never)]
-pub(crate) fn refuse(record: &Record) -> Option<RawObject> {
-    let name = (Runtime::found().api.method_get_name)(record.as_method()).as_str();
+pub(crate) unsafe fn refuse(record: &Record) -> Option<RawObject> {
+    // SAFETY: the caller's contract.
+    let name = unsafe { record.as_method() }.name();
     let message =
         format_args!("the Rust callback `{name}` was called on a target that is not its own");
     exception::for_failure(Error::of(ErrorKind::Refused, message).raised_as(c"ArgumentException"))
 }
 
-/// Ends an invoker: hands `value` back in the way that this runtime expects.
+/// Returns `value` from an invoker, in the way that this runtime expects.
 ///
 /// # Safety
 ///
@@ -184,18 +184,18 @@ pub(crate) fn refuse(record: &Record) -> Option<RawObject> {
 #[inline(always)]
 pub(crate) unsafe fn deliver<R: Type>(
     value: Abi<R>,
-    record: RawMethod,
+    record: MethodRef,
     result: MaybeUninit<*mut c_void>,
 ) -> *mut c_void {
     #[inline(never)]
     unsafe fn hand_over<R: Type>(
         value: Abi<R>,
-        record: RawMethod,
+        record: MethodRef,
         result: MaybeUninit<*mut c_void>,
     ) -> Outcome<*mut c_void> {
         let address = (&raw const value).cast::<c_void>();
-        // SAFETY: an invoker that does not box has room for an `R` at `result`. One that does
-        // returns an address as it is.
+        // SAFETY: a runtime whose invokers do not box passes room for an `R` at `result`. In any
+        // other runtime, an invoker returns a reference or a pointer as it is.
         let value = unsafe {
             if !Runtime::found().invokers_box {
                 value::store::<R>(result.assume_init().cast(), value.bytes());
@@ -212,7 +212,7 @@ pub(crate) unsafe fn deliver<R: Type>(
         }
     }
 
-    // For `void`, `result` is the address of the last argument.
+    // For `void`, `result` is the address of the last argument, so nothing may be written to it.
     if size_of::<Abi<R>>() == 0 {
         return std::ptr::null_mut();
     }
@@ -220,25 +220,27 @@ pub(crate) unsafe fn deliver<R: Type>(
     unsafe { hand_over(value, record, result).finish() }
 }
 
-/// Boxing runs the type's static constructor. The caller gets what that throws, as it would from
-/// one of the game's own invokers.
+/// Boxes an invoker's result. Boxing runs the type's static constructor, and if that throws, the
+/// caller gets the exception, as it would from one of the game's own invokers.
 ///
 /// # Safety
 ///
 /// `value` is a value of the record's return type.
-unsafe fn box_result(record: RawMethod, value: *const c_void) -> Outcome<*mut c_void> {
+unsafe fn box_result(record: MethodRef, value: *const c_void) -> Outcome<*mut c_void> {
     let vm = Vm::resume();
     let boxed = || -> Result<Option<RawObject>> {
-        let class = vm.class_of((vm.api.method_get_return_type)(record))?;
+        let class = record.return_type().class(&vm)?;
         // SAFETY: the caller's contract.
-        class.map_or(Ok(None), |class| unsafe { vm.box_value(class, value) })
+        class.map_or(Ok(None), |class| unsafe { class.box_value(&vm, value) })
     };
-    let (boxed, exception) = match boxed() {
-        Ok(boxed) => (boxed, None),
-        Err(error) => (None, exception::for_error(&vm, &error)),
-    };
-    Outcome {
-        value: RawObject::to_ptr(boxed),
-        exception,
+    match boxed() {
+        Ok(boxed) => Outcome {
+            value: RawObject::to_ptr(boxed),
+            exception: None,
+        },
+        Err(error) => Outcome {
+            value: std::ptr::null_mut(),
+            exception: exception::for_error(&vm, &error),
+        },
     }
 }

@@ -1,30 +1,64 @@
 //! Catching a managed exception without letting it cross a Rust frame.
 //!
-//! A managed exception is a C++ exception. On Android the game and the mod each link an unwinder of
-//! their own, and the two may be of different makes. A Rust frame that has a landing pad passes the
-//! game's unwind context to the mod's unwinder, which then crashes. The same happens in reverse when
-//! a panic reaches a frame of the game's.
+//! A managed exception is a C++ exception. On Android the game and the mod each link their own
+//! unwinder, and the two may be different implementations. If the game's exception reaches a Rust
+//! frame that has a landing pad, that frame passes the game's unwind context to the mod's unwinder,
+//! which crashes. The same happens in reverse when a panic reaches one of the game's frames.
 //!
-//! So a call that may throw is made like this, where only the game's code and one frame of assembly
-//! lie between the `throw` and the `catch`:
+//! So a call that may throw is made as shown below. Only the game's code and one frame of assembly
+//! lie between the `throw` and the `catch`.
 //!
 //! ```text
 //! Rust ──▶ il2cpp_runtime_invoke (catches) ──▶ `frame::invoker` ──▶ the function (throws)
 //! ```
 
-use std::ffi::c_void;
+use std::ffi::{CStr, c_void};
 use std::mem::{ManuallyDrop, MaybeUninit};
 use std::ptr::{self, NonNull};
 
-use super::Vm;
-use super::api::{RawMethod, Throwing};
+use super::error::{Error, ErrorKind, Result};
+use super::exports::{MethodRef, RawObject, Throwing};
 use super::frame::{self, Call, Word};
-use crate::Result;
+use super::roots::Root;
+use super::thread::Vm;
 
 impl Vm {
+    /// Calls `il2cpp_runtime_invoke`, and returns an exception that it caught as an error.
+    ///
     /// # Safety
     ///
-    /// `function` takes these arguments, or only the first of them, and returns at most a word.
+    /// `this` and `arguments` fit the method's invoker.
+    pub(super) unsafe fn runtime_invoke(
+        &self,
+        method: MethodRef,
+        this: Option<RawObject>,
+        arguments: *mut *mut c_void,
+    ) -> Result<*mut c_void> {
+        let mut thrown = None;
+        // SAFETY: the caller's contract.
+        let result = unsafe { (self.exports.runtime_invoke)(method, this, arguments, &mut thrown) };
+        match thrown {
+            None => Ok(result),
+            Some(exception) => Err(self.error_from(exception)),
+        }
+    }
+
+    #[cold]
+    fn error_from(&self, exception: RawObject) -> Error {
+        let mut text = [0u8; 4096];
+        let room = text.len() as i32 - 1;
+        // SAFETY: the object was thrown, and the buffer is larger than the runtime is told.
+        unsafe { (self.exports.format_exception)(exception, text.as_mut_ptr(), room) };
+        let text = CStr::from_bytes_until_nul(&text).unwrap_or_default();
+        let text = String::from_utf8_lossy(text.to_bytes());
+        Error::of(ErrorKind::Exception, format_args!("{text}")).holding(Root::new(self, exception))
+    }
+
+    /// Calls a C function under `il2cpp_runtime_invoke`, which catches what the function throws.
+    ///
+    /// # Safety
+    ///
+    /// `function` takes these arguments, or only the first few of them, and returns at most a word.
     #[inline(never)]
     unsafe fn call_catching(&self, function: *const (), arguments: [Word; 4]) -> Result<Word> {
         let mut call = Call {
@@ -32,14 +66,14 @@ impl Vm {
             arguments,
             result: Word::zeroed(),
         };
-        let record = RawMethod(NonNull::from(&self.catcher).cast());
+        let record = MethodRef(NonNull::from(&self.catcher).cast());
         // SAFETY: the record has no parameters, so the runtime hands `call` to its invoker unread.
-        unsafe { self.call_with(record, None, (&raw mut call).cast()) }?;
+        unsafe { self.runtime_invoke(record, None, (&raw mut call).cast()) }?;
         Ok(call.result)
     }
 }
 
-/// An integer or a pointer, as it lies in a register.
+/// Converts an integer or a pointer to the contents of the register that carries it.
 #[inline(always)]
 fn word<T: Copy>(value: T) -> Word {
     const { assert!(size_of::<T>() <= size_of::<Word>()) };
@@ -64,7 +98,7 @@ macro_rules! throwing {
                 let mut arguments = [Word::zeroed(); 4];
                 arguments[..given.len()].copy_from_slice(&given);
                 // SAFETY: the caller's contract. `Throwing` exports take and return only integers
-                // and pointers, and the result starts its word.
+                // and pointers, and the result is in the low bytes of its word.
                 unsafe {
                     let result = vm.call_catching(self.unguarded() as *const (), arguments)?;
                     Ok(result.as_ptr().cast::<R>().read())
@@ -96,7 +130,8 @@ throwing! {
 /// # Ok::<(), il2cpp_delegates::Error>(())
 /// ```
 ///
-/// A panic in `body` is not caught. It goes on from here, and crosses none of the game's frames.
+/// A panic in `body` is not caught. It continues from this call, and crosses none of the game's
+/// frames.
 ///
 /// # Where an exception can be caught
 ///
@@ -108,15 +143,17 @@ throwing! {
 /// | Android with an older Unity | **no landing pad at all**, or the game crashes |
 /// | any, with `panic = "abort"` | nothing: the exception aborts the process |
 ///
-/// A closure that is written as above has no landing pad in any profile. It stands in the call of
-/// `catch`, it owns nothing that has a destructor, and it only calls the game's function with
-/// arguments that are ready. Another binding's wrapper may well have one; prefer its calls through
-/// `il2cpp_runtime_invoke`, which need no `catch`.
+/// A closure like the one above has no landing pad in any profile, for three reasons: it is written
+/// directly in the call of `catch`, it owns nothing that has a destructor, and it only calls the
+/// game's function with arguments that were computed beforehand. Another binding's wrapper may well
+/// have a landing pad. Prefer that binding's calls through `il2cpp_runtime_invoke`, which need no
+/// `catch`.
 ///
 /// An exception is not rooted while it unwinds, so a destructor in `body` that allocates managed
 /// memory may get it collected.
 pub fn catch<T>(body: impl FnOnce() -> T) -> Result<T> {
-    /// Owns nothing while `body` runs, so it has no landing pad. Returns null, as no panic came.
+    /// Calls `body`. This function owns nothing meanwhile, so it has no landing pad. It returns
+    /// null, which tells the caller that there was no panic.
     unsafe extern "C-unwind" fn run<F: FnOnce() -> T, T>(
         body: *mut F,
         output: *mut T,
@@ -132,7 +169,8 @@ pub fn catch<T>(body: impl FnOnce() -> T) -> Result<T> {
 
     let vm = Vm::enter()?;
     let function = run_for(&body);
-    let (mut body, mut output) = (ManuallyDrop::new(body), MaybeUninit::<T>::uninit());
+    let mut body = ManuallyDrop::new(body);
+    let mut output = MaybeUninit::<T>::uninit();
     let arguments = [
         word(&raw mut body),
         word(&raw mut output),

@@ -1,8 +1,10 @@
-//! The one frame of ours that lies under `il2cpp_runtime_invoke` while it catches for us.
+//! The stack frame that lies between `il2cpp_runtime_invoke` and a function that may throw. See
+//! [`catch`](super::catch) for how it is used.
 //!
-//! It is assembly because Rust gives no control over a function's personality routine. This one
-//! lets a managed exception pass without looking at the game's unwind context, even under
-//! `panic = "abort"`. It stops a Rust panic, so that the panic does not cross the game's frames.
+//! The frame is written in assembly, because Rust gives no control over a function's personality
+//! routine. Its routine lets a managed exception pass without looking at the game's unwind context,
+//! even under `panic = "abort"`. It stops a Rust panic, so that the panic does not cross the game's
+//! frames.
 
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
@@ -32,7 +34,7 @@ mod platform {
     use std::ptr::NonNull;
 
     use super::{Call, Word};
-    use crate::runtime::RawMethod;
+    use crate::runtime::exports::MethodRef;
 
     // From the Itanium C++ ABI, "Exception Handling", which both unwinders implement.
     const SEARCH_PHASE: c_int = 1;
@@ -65,8 +67,9 @@ mod platform {
         if actions & SEARCH_PHASE != 0 {
             return HANDLER_FOUND;
         }
-        // SAFETY: a panic comes from the mod's own unwinder, so this context is of its make. The
-        // frame resumes at its return address, which the context already holds.
+        // SAFETY: a panic is unwound by the mod's own unwinder, so the context belongs to the
+        // unwinder that this call goes to. The frame resumes at its return address, which the
+        // context already holds.
         unsafe { _Unwind_SetGR(context, RESULT_REGISTER, exception) };
         INSTALL_CONTEXT
     }
@@ -75,7 +78,7 @@ mod platform {
     #[unsafe(naked)]
     pub(in crate::runtime) unsafe extern "C-unwind" fn invoker(
         _: *const (),
-        _: RawMethod,
+        _: MethodRef,
         _: *mut c_void,
         _call: *mut *mut c_void,
         _: Word,
@@ -136,7 +139,7 @@ mod platform {
         );
     }
 
-    /// Sends a panic on its way again, as C++'s `throw;` does.
+    /// Resumes a stopped panic, as C++'s `throw;` rethrows an exception.
     ///
     /// # Safety
     ///
@@ -144,7 +147,7 @@ mod platform {
     pub(in crate::runtime) unsafe fn resume_panic(panic: NonNull<c_void>) -> ! {
         // SAFETY: the caller's contract. Rust has not seen the panic stop, so it is still in flight.
         unsafe { _Unwind_RaiseException(panic) };
-        // Nothing above catches it, in which case `panic!` aborts too.
+        // The call returns only if no frame catches the panic. `panic!` aborts in that case too.
         std::process::abort()
     }
 }
@@ -159,11 +162,11 @@ mod platform {
     use std::ptr::NonNull;
 
     use super::Word;
-    use crate::runtime::RawMethod;
+    use crate::runtime::exports::MethodRef;
 
     pub(in crate::runtime) unsafe extern "C-unwind" fn invoker(
         _: *const (),
-        _: RawMethod,
+        _: MethodRef,
         _: *mut c_void,
         _: *mut *mut c_void,
         _: Word,

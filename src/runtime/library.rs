@@ -1,69 +1,75 @@
-//! Finding the runtime's exports in the process.
+//! Finding the shared library that holds the game's IL2CPP runtime.
 
 use std::ffi::{CStr, c_void};
-use std::sync::{Arc, Mutex};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Mutex;
 
-use super::api::Api;
 use super::os;
-use crate::Result;
-use crate::error::bail;
 use crate::sync::lock;
 
-type Resolver = Arc<dyn Fn(&CStr) -> *mut c_void + Send + Sync>;
+/// Where the exports are looked up.
+#[derive(Clone, Copy)]
+pub(super) enum Library {
+    /// A handle from `dlopen` that is never closed.
+    Loaded(*mut c_void),
+    /// The function that the author gave to [`use_resolver`].
+    Resolver(&'static (dyn Fn(&CStr) -> *mut c_void + Send + Sync)),
+}
 
-static RESOLVER: Mutex<Option<Resolver>> = Mutex::new(None);
+// SAFETY: the system's loader accepts a handle on any thread, and a resolver is `Send` and `Sync`.
+unsafe impl Send for Library {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Library {}
+
+/// The library that the author has named, if any.
+static CHOSEN: Mutex<Option<Library>> = Mutex::new(None);
 
 /// Takes the `il2cpp_*` functions from a library that `dlopen` returned.
 ///
-/// Without this the library looks for a loaded `libil2cpp.so` or `GameAssembly.so`, and then among
-/// the process's global symbols. It has no effect once the runtime has been found.
+/// Without this call, the library looks for a loaded `libil2cpp.so` or `GameAssembly.so`, and then
+/// among the process's global symbols. The call has no effect once the runtime has been found.
 ///
 /// # Safety
 ///
 /// `handle` is the game's IL2CPP library, and is never closed.
 pub unsafe fn use_library(handle: *mut c_void) {
-    let handle = handle.expose_provenance();
-    // SAFETY: the caller vouches for the handle.
-    unsafe {
-        use_resolver(move |name| os::symbol(std::ptr::with_exposed_provenance_mut(handle), name));
-    }
+    *lock(&CHOSEN) = Some(Library::Loaded(handle));
 }
 
 /// Takes the `il2cpp_*` functions from `resolve`, for a game that hides or renames its exports.
 ///
-/// It has no effect once the runtime has been found.
+/// The call has no effect once the runtime has been found. `resolve` is never dropped: an export
+/// that only one capability needs is looked up when the mod first uses that capability, on
+/// whichever thread does so. If `resolve` panics, the export counts as missing.
 ///
 /// # Safety
 ///
 /// `resolve` returns null, or the IL2CPP function of the given name.
 pub unsafe fn use_resolver(resolve: impl Fn(&CStr) -> *mut c_void + Send + Sync + 'static) {
-    let _previous = lock(&RESOLVER).replace(Arc::new(resolve));
+    // A look-up can happen while the game is calling the mod, and a panic must not unwind into the
+    // game. The payload is leaked, because its destructor could panic too.
+    let resolve = move |name: &CStr| {
+        catch_unwind(AssertUnwindSafe(|| resolve(name))).unwrap_or_else(|payload| {
+            std::mem::forget(payload);
+            std::ptr::null_mut()
+        })
+    };
+    *lock(&CHOSEN) = Some(Library::Resolver(Box::leak(Box::new(resolve))));
 }
 
-pub(super) fn load() -> Result<Api> {
-    if cfg!(not(all(
-        any(
-            target_os = "android",
-            all(target_os = "linux", target_env = "gnu")
-        ),
-        any(target_arch = "x86_64", target_arch = "aarch64"),
-    ))) {
-        bail!(
-            Unsupported,
-            "il2cpp-delegates works only on Android and Linux, on ARM64 and x86-64"
-        );
+impl Library {
+    /// Returns the library that the author has named, or else the one that the process has loaded.
+    pub(super) fn find() -> Option<Self> {
+        let chosen = *lock(&CHOSEN);
+        chosen.or_else(|| os::find_runtime().map(Self::Loaded))
     }
-    let resolver = lock(&RESOLVER).clone();
-    if let Some(resolve) = resolver {
-        // SAFETY: the contract of `use_resolver`.
-        return unsafe { Api::load(&*resolve) };
+
+    /// Returns the IL2CPP function called `name`, or null.
+    pub(super) fn symbol(self, name: &CStr) -> *mut c_void {
+        match self {
+            // SAFETY: the handle is never closed.
+            Self::Loaded(handle) => unsafe { os::symbol(handle, name) },
+            Self::Resolver(resolve) => resolve(name),
+        }
     }
-    let Some(handle) = os::find_runtime() else {
-        bail!(
-            NotReady,
-            "no IL2CPP runtime is loaded: try again later, or call `use_library` with its handle"
-        );
-    };
-    // SAFETY: the handle is open, and what it exports as `il2cpp_*` is IL2CPP.
-    unsafe { Api::load(&|name| os::symbol(handle, name)) }
 }

@@ -1,6 +1,16 @@
-//! What the library needs of the system's loader and C library.
+//! What the library needs from the system's dynamic loader and C library.
 
 pub(super) use platform::{at_thread_exit, find_runtime, stay_loaded, symbol};
+
+/// Whether the library works on the platform that it is compiled for. On any other platform it
+/// compiles, and every call that needs the runtime fails.
+pub(super) const IS_SUPPORTED: bool = cfg!(all(
+    any(
+        target_os = "android",
+        all(target_os = "linux", target_env = "gnu")
+    ),
+    any(target_arch = "x86_64", target_arch = "aarch64"),
+));
 
 #[cfg(any(target_os = "android", all(target_os = "linux", target_env = "gnu")))]
 mod platform {
@@ -14,10 +24,11 @@ mod platform {
     ///
     /// `handle` is open.
     pub(crate) unsafe fn symbol(handle: *mut c_void, name: &CStr) -> *mut c_void {
-        // SAFETY: the caller vouches for the handle, and the name is terminated.
+        // SAFETY: the caller vouches for the handle, and the name ends in NUL.
         unsafe { dlsym(handle, name.as_ptr()) }
     }
 
+    /// Returns a handle under which the process has the runtime's exports, if it has loaded them.
     pub(crate) fn find_runtime() -> Option<*mut c_void> {
         // SAFETY: with `RTLD_NOLOAD` no library is loaded, so no code runs.
         let open = |name: &CStr| unsafe { dlopen(name.as_ptr(), RTLD_LAZY | RTLD_NOLOAD) };
@@ -30,7 +41,8 @@ mod platform {
             .or_else(|| is_global().then_some(RTLD_DEFAULT))
     }
 
-    /// Makes `dlclose` leave this mod in memory: the game holds its records and code for good.
+    /// Makes `dlclose` leave this mod in memory, because the game keeps pointers to its records and
+    /// code for good.
     ///
     /// Android ignores `RTLD_NODELETE` for a library that is open already. There the mod stays
     /// only because this handle is never closed.
@@ -48,8 +60,8 @@ mod platform {
 
     /// Calls `function` when this thread ends, before the destructor of any pthread key.
     ///
-    /// The runtime detaches an ending thread in such a destructor. On Android Rust's thread-locals
-    /// are keys too, so the destructor of one would come too late.
+    /// The runtime detaches an ending thread in the destructor of a pthread key. On Android, Rust's
+    /// thread-locals are pthread keys too, so the destructor of a thread-local could run too late.
     pub(crate) fn at_thread_exit(function: extern "C" fn(*mut c_void)) {
         unsafe extern "C" {
             fn __cxa_thread_atexit_impl(
@@ -58,7 +70,7 @@ mod platform {
                 library: *const c_void,
             ) -> c_int;
         }
-        // SAFETY: any address in the mod stands for it, and the mod stays loaded.
+        // SAFETY: any address in the mod identifies it to the C library, and the mod stays loaded.
         unsafe { __cxa_thread_atexit_impl(function, ptr::null_mut(), function as *const c_void) };
     }
 }

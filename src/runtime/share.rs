@@ -1,32 +1,35 @@
 //! Counting the users of a thread's attachment, across all mods.
 //!
-//! Several mods may be at work on one thread, each with its own copy of this library. Whichever
+//! Several mods may run on one thread, each with its own copy of this library. The copy that
 //! attaches the thread gives it a counter. Every guard and every library call in progress, in any
-//! mod, holds one *share* of it, and the last share to go detaches the thread. A thread that the
-//! game attached has no counter, and is never detached.
+//! mod, holds one *share* in that counter, and releasing the last share detaches the thread. A
+//! thread that the game attached has no counter, and is never detached.
 //!
-//! The counter hangs from the managed `Thread`, where every copy finds it and where it ends with
-//! the attachment. It takes the field for a thread's start argument, which a thread that C# did not
-//! start has no use for. Copies of other versions read it too, so its form must not change.
+//! The counter is stored in the managed `Thread` object, so every copy of the library can find it,
+//! and it goes away when the thread is detached. It uses the field for the thread's start argument,
+//! which is free in a thread that C# did not start. Other versions of this library read the counter
+//! too, so its format must not change.
 
 use std::ffi::c_void;
 
-use super::api::{RawObject, RawThread};
-use super::{Handle, Runtime};
+use super::exports::{RawObject, ThreadRef};
+use super::gc_handle::GcHandle;
+use super::state::Runtime;
 use crate::sync::{AtomicPtr, Ordering};
 
-/// Tells a counter from a `ulong[]` that the game passed to a thread of its own.
+/// Distinguishes a counter from a `ulong[]` that the game passed to one of its own threads.
 const TAG: u64 = u64::from_le_bytes(*b"il2cppRS");
 
-/// A `ulong[]` of [`TAG`] and the number of shares. Only its own thread uses it.
+/// A `ulong[]` that holds [`TAG`] and the number of shares. Only the thread that it counts for uses
+/// it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Counter(RawObject);
 
 impl Counter {
-    /// Attaches this thread, which is not attached, and gives the caller the only share.
+    /// Attaches this thread, which must not be attached yet, and gives the caller the only share.
     #[cold]
     pub(super) fn attach(runtime: &Runtime) -> Self {
-        let thread = (runtime.api.thread_attach)((runtime.api.domain_get)());
+        let thread = (runtime.exports.thread_attach)((runtime.exports.domain_get)());
         let counter = runtime.new_words(2);
         // SAFETY: the array has two elements, the field is an `object`, and the thread is attached.
         unsafe {
@@ -36,9 +39,9 @@ impl Counter {
         Self(counter)
     }
 
-    /// Takes a share in this thread's counter, if it has one. `thread` is this thread.
+    /// Takes a share in the counter of `thread`, which is the current thread, if it has a counter.
     #[inline]
-    pub(super) fn join(runtime: &Runtime, thread: RawThread) -> Option<Self> {
+    pub(super) fn join(runtime: &Runtime, thread: ThreadRef) -> Option<Self> {
         #[inline(never)]
         fn join(runtime: &Runtime, argument: RawObject) -> Option<Counter> {
             Counter::recognise(runtime, argument).inspect(|counter| counter.add_share())
@@ -53,10 +56,10 @@ impl Counter {
         is_counter.then_some(Self(argument))
     }
 
-    /// Whether the attachment that this counts for still lasts. Other code may have ended it, as
-    /// the runtime does when the thread ends.
+    /// Whether this counter still belongs to the current thread. It does not if other code has
+    /// detached the thread, as the runtime does when the thread ends.
     fn is_current(self, runtime: &Runtime) -> bool {
-        (runtime.api.thread_current)().and_then(|thread| runtime.start_argument(thread))
+        (runtime.exports.thread_current)().and_then(|thread| runtime.start_argument(thread))
             == Some(self.0)
     }
 
@@ -82,42 +85,42 @@ impl Counter {
         }
         self.set_shares(self.shares() - 1);
         if self.shares() == 0
-            && let Some(thread) = (runtime.api.thread_current)()
+            && let Some(thread) = (runtime.exports.thread_current)()
         {
             // SAFETY: it is the current thread, and no mod has a call in progress on it.
-            unsafe { (runtime.api.thread_detach)(thread) }
+            unsafe { (runtime.exports.thread_detach)(thread) }
         }
     }
 }
 
 impl Runtime {
     #[inline]
-    fn start_argument_of(&self, thread: RawThread) -> *mut *mut c_void {
+    fn start_argument_of(&self, thread: ThreadRef) -> *mut *mut c_void {
         RawObject(thread.0).at(self.start_argument_offset)
     }
 
     #[inline]
-    fn start_argument(&self, thread: RawThread) -> Option<RawObject> {
+    fn start_argument(&self, thread: ThreadRef) -> Option<RawObject> {
         // SAFETY: an attached thread's object is alive, and has a reference at that offset.
         let field = unsafe { AtomicPtr::from_ptr(self.start_argument_of(thread)) };
         RawObject::from_ptr(field.load(Ordering::Relaxed))
     }
 }
 
-/// A share that may be stored anywhere on its thread, and may outlive the attachment.
+/// An owned share. It may be stored anywhere on its thread, and may outlive the attachment.
 pub(super) struct Share {
     counter: Counter,
-    /// Keeps a later attachment's counter from getting the same address.
-    _root: Handle,
+    /// Keeps the counter alive, so that the counter of a later attachment cannot get its address.
+    _root: GcHandle,
 }
 
 impl Share {
-    /// One more share in `counter`, in which the caller holds one.
+    /// Takes another share in `counter`, in which the caller holds one already.
     pub(super) fn new(runtime: &Runtime, counter: Counter) -> Self {
         counter.add_share();
         Self {
             counter,
-            _root: Handle::strong(runtime, counter.0),
+            _root: GcHandle::strong(runtime, counter.0),
         }
     }
 
@@ -128,7 +131,8 @@ impl Share {
 
 impl Drop for Share {
     fn drop(&mut self) {
-        // The thread that shuts the runtime down stays attached, and so can outlive it.
+        // The thread that shuts the runtime down stays attached, so its share can outlive the
+        // runtime.
         if let Some(runtime) = Runtime::running() {
             self.counter.leave(runtime);
         }

@@ -1,16 +1,19 @@
-//! How C# values look in Rust, and how they cross between the two.
+//! How C# values are represented in Rust, and how they are converted on the way in and out.
 
-mod cell;
+mod array;
+mod by_reference;
 mod nullable;
 mod param;
 mod place;
 mod primitive;
+mod reference;
 mod returns;
 
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 
-pub use cell::{In, OpaqueRef, Ref};
+pub use array::Array;
+pub use by_reference::{In, OpaqueRef, Ref};
 pub use nullable::Nullable;
 pub use param::{Abi, Param};
 pub use place::{At, read_field, write_field};
@@ -24,8 +27,9 @@ use crate::runtime::OBJECT_HEADER;
 ///
 /// # Safety
 ///
-/// `Arg` has the size, alignment and calling convention of the C# type. Any value that the game
-/// makes is a valid `Arg` once `convert` has run, all zeros among them. The constants are true.
+/// `Arg` has the size, alignment and calling convention of the C# type. Every value that the game
+/// makes, including all zeros, is a valid `Arg` once `convert` has run on it. The constants are
+/// accurate.
 pub unsafe trait Type {
     /// The value, with any references borrowed for `'call`.
     type Arg<'call>: Copy;
@@ -36,8 +40,8 @@ pub unsafe trait Type {
     const HOLDS_REFERENCES: bool;
     /// Whether the value holds a raw pointer, which the game may follow.
     const HOLDS_POINTERS: bool;
-    /// Whether this is a reference or a pointer, which reflection passes as it is rather than by
-    /// address or in a box.
+    /// Whether this is a reference or a pointer. Invokers pass and return those as they are, while
+    /// any other value is passed by its address and returned in a box.
     const IS_ADDRESS: bool = false;
 
     /// Roots the references in `arg`.
@@ -46,7 +50,8 @@ pub unsafe trait Type {
     /// Borrows the references in `owned`.
     fn lend(owned: &Self::Owned) -> Self::Arg<'_>;
 
-    /// Converts a value in place, where its bytes differ between C# and Rust.
+    /// Converts a value in place. Only a type whose bytes differ between C# and Rust overrides
+    /// this.
     ///
     /// # Safety
     ///
@@ -58,14 +63,16 @@ pub unsafe trait Type {
     ///
     /// # Safety
     ///
-    /// The invoked method returns this type, and did not throw.
+    /// The invoked method returns this type, and did not throw. The thread is attached.
     unsafe fn from_result(result: *mut c_void) -> Self::Owned {
         let place = match Self::IS_ADDRESS {
             true => (&raw const result).cast(),
             false => result.cast_const().cast::<u8>().wrapping_add(OBJECT_HEADER),
         };
-        // SAFETY: an address is returned as it is and any other value boxed. `void` reads nothing.
-        unsafe { load::<Self>(place) }
+        // SAFETY: an address is returned as it is, and any other value in a new box that no other
+        // thread can see. For `void` nothing is read. The stack keeps the value's references alive
+        // until they are rooted.
+        Self::own(unsafe { import::<Self>(place.cast::<MaybeUninit<_>>().read_unaligned()) })
     }
 }
 
@@ -78,6 +85,8 @@ pub enum Way {
     ToGame,
 }
 
+/// Converts the game's bytes to a Rust value.
+///
 /// # Safety
 ///
 /// `bytes` is a value that the game made, whose references stay alive for `'a`.
@@ -90,6 +99,7 @@ unsafe fn import<'a, T: Type + ?Sized>(mut bytes: MaybeUninit<T::Arg<'a>>) -> T:
     }
 }
 
+/// Converts a Rust value to the bytes that the game expects.
 #[inline(always)]
 fn export<'a, T: Type + ?Sized>(value: T::Arg<'a>) -> MaybeUninit<T::Arg<'a>> {
     let mut bytes = MaybeUninit::new(value);

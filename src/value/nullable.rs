@@ -7,15 +7,17 @@ use std::mem::{MaybeUninit, offset_of};
 use super::{Type, Way};
 use crate::classes::nullable_is_value_first;
 
-/// C#'s `Nullable<T>`. It converts to and from an `Option`, which is also its owned form: a
-/// callback returns one as `Some(value)` or `None`.
+/// C#'s `Nullable<T>`, which converts to and from an `Option`. A callback that returns a `T?`
+/// returns an `Option` directly.
 ///
-/// The two fields changed places in Unity 2021.2. The library reorders them at the boundary.
+/// The order of its two fields changed in Unity 2021.2. The library reorders them as needed when a
+/// value passes between the game and the mod.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Nullable<T: Copy> {
-    /// In the old order, data lies in this type's padding. An array makes rustc move the value as
-    /// a block of bytes; as a pair of scalars it would lose them.
+    /// While a value is in the older order, some of its data lies in this type's padding. Making
+    /// the flag an array has rustc move the whole value as a block of bytes. Otherwise it could
+    /// move the two fields separately, and lose that data.
     has_value: [u8; 1],
     /// Initialised if `has_value` is not zero.
     value: MaybeUninit<T>,
@@ -29,9 +31,9 @@ struct ValueFirst<T> {
 }
 
 impl<T: Copy> Nullable<T> {
-    /// The value, if there is one.
+    /// Returns the value, if there is one.
     pub fn get(self) -> Option<T> {
-        // SAFETY: the flag says so.
+        // SAFETY: the value is initialised when the flag is set.
         (self.has_value != [0]).then(|| unsafe { self.value.assume_init() })
     }
 }
@@ -69,8 +71,8 @@ impl<T: Copy + fmt::Debug> fmt::Debug for Nullable<T> {
     }
 }
 
-// SAFETY: the layout is the C# one from Unity 2021.2, and `convert` handles the older one. The
-// first-use check refuses the cases in which the older one is passed in other registers.
+// SAFETY: this is the C# layout from Unity 2021.2 on, and `convert` handles the older layout. The
+// first-use check refuses the cases in which the older layout is passed in other registers.
 unsafe impl<T: Type + Copy> Type for Nullable<T> {
     type Arg<'call> = Nullable<T::Arg<'call>>;
     type Owned = Option<T::Owned>;

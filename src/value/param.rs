@@ -18,7 +18,7 @@ impl<P: Param> Clone for Abi<P> {
 impl<P: Param> Copy for Abi<P> {}
 
 impl<P: Param> Abi<P> {
-    /// C#'s `default`.
+    /// Returns C#'s `default`.
     pub(crate) fn zeroed() -> Self {
         Self(MaybeUninit::zeroed())
     }
@@ -35,7 +35,7 @@ impl<P: Param> Abi<P> {
         }
     }
 
-    /// This argument's entry in an array of arguments.
+    /// Returns this argument's entry for an invoker's array of arguments.
     #[inline(always)]
     pub(crate) fn entry(&mut self) -> *mut c_void {
         match P::IS_ENTRY {
@@ -67,7 +67,8 @@ impl<P: Param> Abi<P> {
 }
 
 impl<T: Type> Abi<T> {
-    /// The result keeps nothing alive, except by lying on the stack.
+    /// Converts a value for the game. The result roots nothing, so the objects that it refers to
+    /// stay alive only while it is on an attached thread's stack.
     #[inline(always)]
     pub(crate) fn export(value: T::Arg<'_>) -> Self {
         // SAFETY: the two types differ only in a lifetime.
@@ -92,21 +93,22 @@ impl<T: Type> Abi<T> {
 ///
 /// # Safety
 ///
-/// `Arg` has the parameter's calling convention, and the constants are true.
+/// `Arg` has the parameter's calling convention, and the constants are accurate.
 pub unsafe trait Param {
     /// What a callback receives.
     type Arg<'call>: Copy;
     /// What `invoke` takes.
     type Input<'a>;
-    /// The argument while `invoke` runs. It stays on the stack, where the collector sees it.
+    /// The form in which `invoke` holds the argument during the call. It stays on the stack, where
+    /// the collector sees it.
     type Staged;
 
     /// Whether the argument must be kept where the collector sees it.
     const IS_TRACED: bool;
-    /// Whether an array of arguments holds the argument itself, rather than its address.
+    /// Whether an invoker's array of arguments holds the argument itself, rather than its address.
     const IS_ENTRY: bool;
 
-    /// [`Type::convert`], towards Rust.
+    /// Converts an argument that the game passed, as [`Type::convert`] does.
     ///
     /// # Safety
     ///
@@ -117,10 +119,10 @@ pub unsafe trait Param {
     /// Prepares an argument of `invoke`.
     fn stage(input: &Self::Input<'_>) -> Self::Staged;
 
-    /// The argument's entry in an array of arguments.
+    /// Returns the argument's entry for an invoker's array of arguments.
     fn entry(staged: &mut Self::Staged) -> *mut c_void;
 
-    /// Hands back what the callee wrote.
+    /// Copies what the callee wrote to a `ref` or `out` parameter back to the caller's variable.
     ///
     /// # Safety
     ///
@@ -152,7 +154,8 @@ unsafe impl<T: Type> Param for T {
     }
 }
 
-// SAFETY: a by-ref is an address, and may be the only thing that keeps its object alive.
+// SAFETY: a by-reference parameter is an address. It is traced because it may point into an object
+// that nothing else keeps alive.
 unsafe impl<T: Type> Param for Ref<'static, T> {
     type Arg<'call> = Ref<'call, T>;
     type Input<'a> = &'a mut T::Owned;

@@ -9,20 +9,22 @@ use crate::sync::{AtomicPtr, Ordering};
 
 const WORD: usize = size_of::<usize>();
 
-/// A `T` at `OFFSET`: one member of the union that IL2CPP makes of an explicit layout.
+/// A `T` that lies `OFFSET` bytes from the start. IL2CPP compiles a struct with explicit offsets to
+/// a union with one such member for each field, and generated code does the same.
 #[derive(Clone, Copy)]
 #[repr(C, packed)]
 pub struct At<T: Copy, const OFFSET: usize>([u8; OFFSET], MaybeUninit<T>);
 
-/// Copies a value out of the game's memory, which its threads may be writing to. As in C#, a race
-/// may tear a struct, but never a reference.
+/// Copies a value out of memory that the game's threads may be writing to. As in C#, a race may
+/// give a mix of two structs, but never half of a reference.
 ///
 /// # Safety
 ///
 /// `place` holds a `T`, aligned if it holds references.
 #[inline]
 pub(crate) unsafe fn load<T: Type + ?Sized>(place: *const u8) -> T::Owned {
-    // Until they are rooted, the references may be on this stack alone.
+    // Until the references are rooted, this stack may be all that keeps them alive, so the thread
+    // must be attached.
     let _vm = T::HOLDS_REFERENCES.then(Vm::resume);
     let mut bytes = MaybeUninit::<T::Arg<'_>>::uninit();
     // SAFETY: the caller's contract. A value with references is a whole number of words.
@@ -64,7 +66,8 @@ pub(crate) unsafe fn store<T: Type>(place: *mut u8, mut bytes: MaybeUninit<T::Ar
     }
 }
 
-/// Makes padding safe to read: for all that the compiler knows, assembly has written it.
+/// Makes any padding behind `bytes` safe to read. The compiler must assume that the assembly in
+/// `keep_alive` has written to it.
 #[inline(always)]
 fn freeze(bytes: *mut u8) {
     keep_alive(&bytes);
@@ -78,7 +81,8 @@ fn freeze(bytes: *mut u8) {
 #[inline]
 pub unsafe fn read_field<'a, T: Type>(base: *const u8, offset: usize) -> T::Arg<'a> {
     let mut bytes = MaybeUninit::<T::Arg<'a>>::uninit();
-    // SAFETY: the caller's contract. The bytes may be another field's padding, hence the freeze.
+    // SAFETY: the caller's contract. The bytes are frozen because they may be the padding of an
+    // overlapping field.
     unsafe {
         base.add(offset)
             .copy_to_nonoverlapping(bytes.as_mut_ptr().cast(), size_of_val(&bytes));

@@ -1,23 +1,27 @@
 //! Values with no references: numbers, `bool`, `void` and pointers.
 
+use il2cpp_delegates_abi::convention::Scalars;
+
 use super::{Type, Way};
 
-/// A value that crosses as its bytes: what `rust = "path"` in `delegates.toml` needs of a type.
+/// A Rust type that has exactly the bytes of a C# value type. A type must implement it to be named
+/// by `rust = "path"` in `delegates.toml`.
 ///
-/// Numbers implement it, and so do generated enums and generated structs of plain fields. Their
-/// fields are known, so an entry that names one of them is checked in full at compile time. Of a
-/// type with your own impl, only the size and alignment are known.
+/// Numbers implement it, and so do generated enums and generated structs whose fields are all
+/// plain. The fields of those types are known, so a `rust` entry that names one is checked in full
+/// at compile time. For a type that you implement it for, only the size and alignment can be
+/// checked.
 ///
 /// # Safety
 ///
-/// The impl vouches for the type itself:
+/// By implementing it you promise that the type meets these conditions:
 ///
 /// - It is `#[repr(C)]` or `#[repr(transparent)]`.
 /// - Any bytes are a valid value, so a C# `bool` is a `u8` in it and a C# enum is not a Rust enum.
 ///   The library may make a value of all zeros.
 ///
-/// It also vouches for **every `rust` entry that names the type**, by any path and in any file,
-/// including entries that are added later. For each of them:
+/// You also make a promise about **every `rust` entry that names the type**, by any path and in any
+/// file, including entries that are added later. For each of them:
 ///
 /// - The type has fields of the same kinds (integer, float or pointer) and sizes at the same
 ///   offsets as the C# type.
@@ -29,13 +33,14 @@ use super::{Type, Way};
 /// So name the C# types in the impl's safety comment, and review a new entry for the type as you
 /// would a new `unsafe` block. Do not export the type to crates whose entries you cannot review.
 pub unsafe trait Plain: Copy + 'static {
-    /// A fingerprint of the scalars and their offsets, and a code for how the value is passed. The
-    /// generator's `shape` module defines both. `None` leaves them to the author's word.
+    /// A fingerprint of the type's scalars and their offsets, which the generator computes, and the
+    /// type's [`passing_code`](Scalars::passing_code). It is `None` in an author's own impl, for
+    /// which neither can be checked.
     #[doc(hidden)]
     const __SHAPE: Option<(u64, u16)> = None;
 }
 
-/// The body of `Type` for a value that is its own borrowed and owned form.
+/// Expands to the part of an `impl Type` for a value that has no references to borrow or root.
 macro_rules! copied {
     () => {
         type Arg<'call> = Self;
@@ -86,27 +91,29 @@ unsafe impl Plain for () {
     const __SHAPE: Option<(u64, u16)> = Some((0, 0));
 }
 
+/// Implements the traits for a number. The last two arguments are its fingerprint and its scalars.
 macro_rules! numbers {
-    ($($type:ty = $name:literal, $shape:expr;)*) => {$(
-        // SAFETY: the C# number of the same size and kind. The shape refuses any other entry.
+    ($($type:ty = $name:literal, $fingerprint:literal, $scalars:expr;)*) => {$(
+        // SAFETY: it is the C# number of the same size and kind. The shape makes a `rust` entry for
+        // any other type fail to compile.
         unsafe impl Plain for $type {
-            const __SHAPE: Option<(u64, u16)> = Some($shape);
+            const __SHAPE: Option<(u64, u16)> = Some(($fingerprint, $scalars.passing_code()));
         }
         crate::__named!($type, $name);
     )*};
 }
 
 numbers! {
-    i8 = c"System.SByte", (1, 0x200);
-    u8 = c"System.Byte", (1, 0x100);
-    i16 = c"System.Int16", (2, 0x200);
-    u16 = c"System.UInt16", (2, 0x100);
-    i32 = c"System.Int32", (4, 0);
-    u32 = c"System.UInt32", (4, 0);
-    i64 = c"System.Int64", (8, 0);
-    u64 = c"System.UInt64", (8, 0);
-    isize = c"System.IntPtr", (8, 0);
-    usize = c"System.UIntPtr", (8, 0);
-    f32 = c"System.Single", (0xF4, 0x10);
-    f64 = c"System.Double", (0xF8, 0x20);
+    i8 = c"System.SByte", 1, Scalars::integer(1, true);
+    u8 = c"System.Byte", 1, Scalars::integer(1, false);
+    i16 = c"System.Int16", 2, Scalars::integer(2, true);
+    u16 = c"System.UInt16", 2, Scalars::integer(2, false);
+    i32 = c"System.Int32", 4, Scalars::integer(4, true);
+    u32 = c"System.UInt32", 4, Scalars::integer(4, false);
+    i64 = c"System.Int64", 8, Scalars::integer(8, true);
+    u64 = c"System.UInt64", 8, Scalars::integer(8, false);
+    isize = c"System.IntPtr", 8, Scalars::integer(8, true);
+    usize = c"System.UIntPtr", 8, Scalars::integer(8, false);
+    f32 = c"System.Single", 0xF4, Scalars::float(4);
+    f64 = c"System.Double", 0xF8, Scalars::float(8);
 }

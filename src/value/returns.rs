@@ -1,7 +1,8 @@
 //! What a callback may return.
 
 use super::{Nullable, Plain, Type};
-use crate::{Object, Result, SafePtr, Str};
+use crate::object::{Object, SafePtr, Str};
+use crate::runtime::Result;
 
 /// A Rust value that a callback may return for the C# return type `R`.
 ///
@@ -22,7 +23,7 @@ use crate::{Object, Result, SafePtr, Str};
     note = "return the value, or a `Result<_, il2cpp_delegates::Error>` of it; return an object as a `SafePtr`"
 )]
 pub unsafe trait Returns<R: Type> {
-    /// Whether the author has vouched for any raw pointers.
+    /// Whether the author has promised, with [`Trusted::new`], that any raw pointers are valid.
     #[doc(hidden)]
     const IS_TRUSTED: bool = false;
 
@@ -30,7 +31,7 @@ pub unsafe trait Returns<R: Type> {
     fn into_owned(self) -> Result<R::Owned>;
 }
 
-// SAFETY: nothing is vouched for.
+// SAFETY: `IS_TRUSTED` is false.
 unsafe impl<T: Type<Owned = T>> Returns<T> for T {
     #[inline(always)]
     fn into_owned(self) -> Result<T> {
@@ -38,14 +39,14 @@ unsafe impl<T: Type<Owned = T>> Returns<T> for T {
     }
 }
 
-// SAFETY: nothing is vouched for.
+// SAFETY: `IS_TRUSTED` is false.
 unsafe impl<T: Type<Owned = Self>> Returns<T> for SafePtr<T> {
     fn into_owned(self) -> Result<Self> {
         Ok(self)
     }
 }
 
-// SAFETY: it vouches for what `X` does.
+// SAFETY: the only pointers in the value are those of the `X`.
 unsafe impl<R: Type, X: Returns<R>> Returns<R> for Result<X> {
     const IS_TRUSTED: bool = X::IS_TRUSTED;
 
@@ -55,7 +56,7 @@ unsafe impl<R: Type, X: Returns<R>> Returns<R> for Result<X> {
     }
 }
 
-// SAFETY: it vouches for what `X` does.
+// SAFETY: the only pointers in the value are those of the `X`.
 unsafe impl<R: Type + Copy, X: Returns<R>> Returns<Nullable<R>> for Option<X> {
     const IS_TRUSTED: bool = X::IS_TRUSTED;
 
@@ -66,14 +67,14 @@ unsafe impl<R: Type + Copy, X: Returns<R>> Returns<Nullable<R>> for Option<X> {
 
 macro_rules! strings {
     ($($text:ty),*) => {$(
-        // SAFETY: nothing is vouched for.
+        // SAFETY: `IS_TRUSTED` is false.
         unsafe impl Returns<Str> for $text {
             fn into_owned(self) -> Result<SafePtr<Str>> {
                 Str::new(&self)
             }
         }
 
-        // SAFETY: nothing is vouched for.
+        // SAFETY: `IS_TRUSTED` is false.
         unsafe impl Returns<Str> for Option<$text> {
             fn into_owned(self) -> Result<SafePtr<Str>> {
                 self.map_or(Ok(SafePtr::null()), Returns::into_owned)
@@ -84,7 +85,8 @@ macro_rules! strings {
 
 strings!(String, &'static str);
 
-/// Names `!`, the type of a callback that only panics, on stable Rust.
+/// A way to name the never type on stable Rust, as `<fn() -> ! as Function>::Output`. It is the
+/// return type of a callback that only panics.
 pub trait Function {
     type Output;
 }
@@ -93,11 +95,13 @@ impl<R> Function for fn() -> R {
     type Output = R;
 }
 
-/// One blanket impl would clash with the generated ones: other crates cannot see through the name.
+/// Lets a callback that only panics stand for these return types. A single impl for every `R` is
+/// not possible. In the author's crate, the compiler cannot tell that the projection above is `!`,
+/// so it would report an overlap with the generated impls of `Returns`.
 macro_rules! never {
     ($([$($bound:tt)*] $R:ty,)*) => {$(
         #[doc(hidden)]
-        // SAFETY: it has no values to vouch for.
+        // SAFETY: `IS_TRUSTED` is false.
         unsafe impl<$($bound)*> Returns<$R> for <fn() -> ! as Function>::Output {
             fn into_owned(self) -> Result<<$R as Type>::Owned> {
                 self
@@ -108,17 +112,17 @@ macro_rules! never {
 
 never!([R: Plain] R, [] bool, [] Object, [] Str,);
 
-/// A callback's return value that holds raw pointers. The game will follow them, so it takes
-/// `unsafe` to hand them over.
+/// Wraps a callback's return value that holds raw pointers. The game will follow those pointers, so
+/// returning them needs `unsafe`.
 #[derive(Clone, Copy, Debug)]
 pub struct Trusted<X>(X);
 
 impl<X> Trusted<X> {
-    /// Vouches for the pointers in `value`.
+    /// Promises that the pointers in `value` are valid.
     ///
     /// # Safety
     ///
-    /// They are valid for whatever the game does with them.
+    /// The pointers are valid for whatever the game does with them.
     pub unsafe fn new(value: X) -> Self {
         Self(value)
     }

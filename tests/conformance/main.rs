@@ -15,9 +15,11 @@ mod events;
 mod exceptions;
 mod exports;
 mod failures;
+mod generic_code;
 mod handlers;
 mod lifecycle;
 mod one_shot;
+mod optional_exports;
 mod pointers;
 mod reflection;
 mod subscriptions;
@@ -51,6 +53,7 @@ fn cases() -> impl Iterator<Item = &'static Case> {
         values::CASES,
         checks::CASES,
         closures::CASES,
+        generic_code::CASES,
         pointers::CASES,
         events::CASES,
         subscriptions::CASES,
@@ -58,6 +61,7 @@ fn cases() -> impl Iterator<Item = &'static Case> {
         exceptions::CASES,
         failures::CASES,
         exports::CASES,
+        optional_exports::CASES,
         threads::CASES,
         attachment::CASES,
         lifecycle::CASES,

@@ -1,0 +1,111 @@
+//! The guard that ends a subscription.
+
+use std::fmt;
+
+use super::gate::{Gate, Latch, WeakGate};
+use super::leftovers;
+use crate::failure;
+use crate::runtime::{Result, Vm, thread};
+
+/// A guard that unsubscribes a delegate when it is dropped.
+///
+/// After that the event starts no new call of the delegate, even in a raise that is already under
+/// way, and even if the game has kept a copy of the event's subscribers. This works because the
+/// event does not hold your delegate, but one of the library's that forwards to it. For the same
+/// reason, the game's own `-=` with your delegate does not end the subscription.
+///
+/// The guard keeps neither the publisher nor the delegate alive, so the subscribed closure may own
+/// it. Dropping it does nothing if the subscription has been collected, or the game has shut down.
+///
+/// # Threads
+///
+/// A C# event's `remove` accessor runs on whichever thread drops the guard. The accessors that the
+/// C# compiler writes are thread-safe, but one that the game's authors wrote by hand may not be.
+///
+/// A `UnityEvent` is not thread-safe. So if the guard is dropped on another thread than the one that
+/// subscribed, the listener is only silenced. It is removed from the event when the event is next
+/// raised or listened to, or when the subscribing thread calls [`reclaim`](crate::reclaim).
+#[must_use = "dropping this unsubscribes; call `detach` to stay subscribed"]
+pub struct Subscription(Vec<Held>);
+
+/// One gate of a subscription.
+struct Held {
+    latch: Latch,
+    gate: WeakGate,
+    /// The only thread that may remove the gate, if the event is not thread-safe.
+    thread: Option<u64>,
+}
+
+impl Subscription {
+    /// Gives up the guard without unsubscribing. The delegate stays subscribed for as long as the
+    /// publisher lives.
+    pub fn detach(mut self) {
+        self.0.clear();
+    }
+
+    /// Unsubscribes, as dropping the guard does. If the event's `remove` accessor throws, this
+    /// returns the exception, where dropping would pass it to the
+    /// [error handler](crate::set_error_handler).
+    pub fn unsubscribe(mut self) -> Result<()> {
+        self.end()
+    }
+
+    /// Makes a subscription with no gates yet.
+    pub(super) fn with_capacity(gates: usize) -> Self {
+        Self(Vec::with_capacity(gates))
+    }
+
+    /// Adds a gate to the subscription. If `thread` is given, no other thread may remove the gate
+    /// from its event.
+    pub(super) fn hold(&mut self, gate: Gate<'_>, thread: Option<u64>) {
+        self.0.push(Held {
+            latch: gate.latch(),
+            gate: gate.downgrade(),
+            thread,
+        });
+    }
+
+    /// Shuts and removes every gate, and returns the first failure to remove one.
+    fn end(&mut self) -> Result<()> {
+        if self.0.is_empty() {
+            return Ok(());
+        }
+        let Some(vm) = Vm::resume_if_running() else {
+            return Ok(());
+        };
+        let gates = self.0.drain(..).rev();
+        gates.map(|held| held.end(&vm)).fold(Ok(()), Result::and)
+    }
+}
+
+impl Held {
+    /// Shuts the gate, and removes it from its event now or at the next chance.
+    fn end(self, vm: &Vm) -> Result<()> {
+        self.latch.shut();
+        let Some(gate) = self.gate.upgrade(vm) else {
+            return Ok(());
+        };
+        gate.release();
+        match self.thread {
+            Some(owner) if owner != thread::id() => {
+                leftovers::add(gate, self.gate, owner);
+                Ok(())
+            }
+            _ => gate.remove(),
+        }
+    }
+}
+
+impl Drop for Subscription {
+    fn drop(&mut self) {
+        if let Err(error) = self.end() {
+            failure::report(&error);
+        }
+    }
+}
+
+impl fmt::Debug for Subscription {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Subscription").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,210 @@
+//! Classes. As in IL2CPP, every type has one: structs, enums, arrays and pointers too.
+
+use std::ffi::{CStr, c_int, c_void};
+use std::iter;
+use std::ptr::{self, NonNull};
+
+use super::exports;
+use crate::runtime::error::{Result, bail};
+use crate::runtime::exports::{
+    ClassRef, Cursor, FieldRef, MethodRef, RawObject, Throwing, TypeRef,
+};
+use crate::runtime::optional;
+use crate::runtime::thread::Vm;
+
+/// The bit of a class's flags that stands for `LayoutKind.Explicit` (ECMA-335, II.23.1.15).
+const EXPLICIT_LAYOUT: c_int = 0x10;
+/// The parameter count with which the runtime finds a method by its name alone.
+const ANY_COUNT: c_int = -1;
+
+/// What a class is, and how it relates to others.
+impl ClassRef {
+    /// Finds a class of the core library. It is an error if the game lacks the class.
+    pub(crate) fn core(vm: &Vm, namespace: &CStr, name: &CStr) -> Result<Self> {
+        let Some(class) = vm.corlib.class(vm, namespace, name)? else {
+            let name = name.to_str().unwrap_or_default();
+            bail!(NotFound, "the game's core library has no class `{name}`")
+        };
+        Ok(class)
+    }
+
+    /// Returns the `Il2CppClass*`.
+    #[inline]
+    pub(crate) fn as_ptr(self) -> *mut c_void {
+        self.0.as_ptr()
+    }
+
+    /// # Safety
+    ///
+    /// `pointer` is null, or came from [`Self::as_ptr`].
+    #[inline]
+    pub(crate) unsafe fn from_ptr(pointer: *mut c_void) -> Option<Self> {
+        NonNull::new(pointer).map(Self)
+    }
+
+    /// Returns the name without its namespace or outer classes, such as ``Action`1``.
+    pub(crate) fn name(self) -> &'static str {
+        (exports().class_get_name)(self).as_str()
+    }
+
+    /// Returns the full name as descriptions spell it, or `?` if the runtime cannot load the class.
+    pub(crate) fn full_name(self, vm: &Vm) -> String {
+        self.ty().full_name(vm)
+    }
+
+    pub(crate) fn ty(self) -> TypeRef {
+        (exports().class_get_type)(self)
+    }
+
+    pub(crate) fn base(self) -> Option<Self> {
+        (exports().class_get_parent)(self)
+    }
+
+    /// Returns this class and then its base classes, nearest first.
+    pub(crate) fn lineage(self) -> impl Iterator<Item = Self> {
+        iter::successors(Some(self), |class| class.base())
+    }
+
+    pub(crate) fn is_value_type(self) -> bool {
+        (exports().class_is_valuetype)(self)
+    }
+
+    pub(crate) fn is_delegate(self, vm: &Vm) -> Result<bool> {
+        Ok(self.base() == Some(Self::core(vm, c"System", c"MulticastDelegate")?))
+    }
+
+    /// Whether C# gives the fields' offsets with `FieldOffset`.
+    pub(crate) fn has_explicit_layout(self) -> bool {
+        (exports().class_get_flags)(self) & EXPLICIT_LAYOUT != 0
+    }
+
+    /// Returns the integer type of an enum, or `None` for any other class.
+    pub(crate) fn underlying_type(self) -> Option<TypeRef> {
+        let exports = exports();
+        // SAFETY: the export is called only for an enum.
+        (exports.class_is_enum)(self).then(|| unsafe { (exports.class_enum_basetype)(self) })
+    }
+
+    /// Returns the size of a struct, an enum or a primitive when it is not boxed, or `None` for
+    /// any other class.
+    pub(crate) fn value_size(self, vm: &Vm) -> Result<Option<usize>> {
+        if !self.is_value_type() {
+            return Ok(None);
+        }
+        // SAFETY: the class is a value type, and the export writes its alignment to the integer.
+        let size = unsafe { (vm.exports.class_value_size).call(vm, self, &mut 0) }?;
+        Ok(Some(size as usize))
+    }
+
+    /// Returns the number of dimensions of an array, or 0 for any other class.
+    pub(crate) fn rank(self) -> usize {
+        (exports().class_get_rank)(self) as usize
+    }
+
+    /// Returns the `T` of a `T[]` or a `T*`. For other classes the answer means nothing.
+    pub(crate) fn element(self) -> Self {
+        (exports().class_get_element_class)(self)
+    }
+
+    /// Returns the class of an array of this class, with `rank` dimensions.
+    pub(crate) fn array(self, vm: &Vm, rank: usize) -> Result<Self> {
+        // SAFETY: the export takes any class and rank.
+        unsafe { (vm.exports.array_class_get).call(vm, self, rank as u32) }
+    }
+
+    /// Applies type arguments to a generic class. `name` is what an error calls the result.
+    ///
+    /// This goes through `Type.MakeGenericType`, because an `Il2CppType` that is built by hand
+    /// makes the runtime create a duplicate class.
+    pub(crate) fn instantiate(self, vm: &Vm, arguments: &[Self], name: &str) -> Result<Self> {
+        let type_class = Self::core(vm, c"System", c"Type")?;
+        let make = type_class.needed_method(vm, c"MakeGenericType", 1)?;
+        let array_class = type_class.array(vm, 1)?;
+        // SAFETY: the class is an array class.
+        let types = unsafe { (vm.exports.array_new_specific)(array_class, arguments.len()) };
+        for (index, argument) in arguments.iter().enumerate() {
+            // SAFETY: the array has a `Type` element for each argument.
+            unsafe { vm.store_element(types, index, argument.system_type(vm)?) };
+        }
+        // SAFETY: `MakeGenericType` is called on a `Type`, and takes a `Type[]`.
+        let made = unsafe { make.call_virtual(vm, self.system_type(vm)?, &mut [types.as_ptr()]) };
+        match made.map(RawObject::from_ptr) {
+            // SAFETY: `MakeGenericType` returns a `Type`.
+            Ok(Some(made)) => unsafe { optional::class_from_system_type()?.call(vm, made) },
+            Ok(None) => bail!(NotFound, "the game cannot make the type `{name}`"),
+            Err(error) => bail!(NotFound, "the game cannot make the type `{name}`: {error}"),
+        }
+    }
+
+    /// Returns the `System.Type` of this class.
+    fn system_type(self, vm: &Vm) -> Result<RawObject> {
+        // SAFETY: the export takes any type.
+        unsafe { optional::type_get_object()?.call(vm, self.ty()) }
+    }
+}
+
+/// The members of a class.
+impl ClassRef {
+    /// Returns the classes that are declared directly inside this one.
+    pub(crate) fn nested_classes(self, vm: &Vm) -> Result<Vec<Self>> {
+        self.collect(vm, optional::class_get_nested_types()?)
+    }
+
+    /// Returns the methods that this class declares itself.
+    pub(super) fn methods(self, vm: &Vm) -> Result<Vec<MethodRef>> {
+        self.collect(vm, optional::class_get_methods()?)
+    }
+
+    /// Returns the instance fields that this class declares itself, in the order of its source.
+    pub(crate) fn instance_fields(self, vm: &Vm) -> Result<Vec<FieldRef>> {
+        let mut fields = self.collect(vm, vm.exports.class_get_fields)?;
+        fields.retain(|field| !field.is_static());
+        Ok(fields)
+    }
+
+    /// Runs one of the runtime's iterators over this class to its end.
+    #[allow(improper_ctypes_definitions, reason = "`T` is always a handle")]
+    fn collect<T: Copy>(
+        self,
+        vm: &Vm,
+        next: Throwing<unsafe extern "C-unwind" fn(Self, *mut Cursor) -> Option<T>>,
+    ) -> Result<Vec<T>> {
+        let mut members = Vec::new();
+        let mut cursor = ptr::null_mut();
+        // SAFETY: the cursor starts null, and is used with one class and one export until the end.
+        while let Some(member) = unsafe { next.call(vm, self, &raw mut cursor) }? {
+            members.push(member);
+        }
+        Ok(members)
+    }
+
+    /// Finds a field of this class or of a base class.
+    pub(crate) fn field(self, vm: &Vm, name: &CStr) -> Result<Option<FieldRef>> {
+        // SAFETY: the name ends in NUL.
+        unsafe { (vm.exports.class_get_field_from_name).call(vm, self, name.as_ptr()) }
+    }
+
+    /// Finds a method of this class or of a base class, by its name and its number of parameters.
+    pub(crate) fn method(self, vm: &Vm, name: &CStr, count: c_int) -> Result<Option<MethodRef>> {
+        // SAFETY: the name ends in NUL.
+        unsafe { (vm.exports.class_get_method_from_name).call(vm, self, name.as_ptr(), count) }
+    }
+
+    /// Like [`Self::method`], but it is an error if the game lacks the method.
+    pub(crate) fn needed_method(self, vm: &Vm, name: &CStr, count: c_int) -> Result<MethodRef> {
+        let Some(method) = self.method(vm, name, count)? else {
+            let class = self.full_name(vm);
+            let name = name.to_str().unwrap_or_default();
+            bail!(
+                NotFound,
+                "the game has stripped the method `{class}.{name}`"
+            )
+        };
+        Ok(method)
+    }
+
+    /// Finds the `Invoke` method of a delegate class.
+    pub(crate) fn invoke_method(self, vm: &Vm) -> Result<MethodRef> {
+        self.needed_method(vm, c"Invoke", ANY_COUNT)
+    }
+}

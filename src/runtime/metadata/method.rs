@@ -1,0 +1,71 @@
+//! Methods, and calls of them.
+
+use std::ffi::c_void;
+
+use super::{STATIC, exports};
+use crate::runtime::error::Result;
+use crate::runtime::exports::{ClassRef, MethodRef, RawObject, TypeRef};
+use crate::runtime::thread::Vm;
+
+impl MethodRef {
+    pub(crate) fn name(self) -> &'static str {
+        (exports().method_get_name)(self).as_str()
+    }
+
+    /// Returns the class that declares this method.
+    pub(crate) fn owner(self) -> ClassRef {
+        (exports().method_get_class)(self)
+    }
+
+    pub(crate) fn is_static(self) -> bool {
+        (exports().method_get_flags)(self, &mut 0) & STATIC != 0
+    }
+
+    pub(crate) fn return_type(self) -> TypeRef {
+        (exports().method_get_return_type)(self)
+    }
+
+    pub(crate) fn parameters(self) -> impl Iterator<Item = TypeRef> {
+        let exports = exports();
+        (0..(exports.method_get_param_count)(self))
+            .map_while(move |index| (exports.method_get_param)(self, index))
+    }
+
+    /// Calls this method, without virtual dispatch. A managed exception comes back as an `Err`.
+    ///
+    /// The call goes through `il2cpp_runtime_invoke`, which works for every method, including those
+    /// of generic classes that the game did not compile. Each element of `arguments` is the argument
+    /// itself if that is a reference or a pointer, and otherwise its address. A result of a value
+    /// type comes back boxed.
+    ///
+    /// # Safety
+    ///
+    /// `this` and `arguments` fit the method.
+    pub(crate) unsafe fn call(
+        self,
+        vm: &Vm,
+        this: Option<RawObject>,
+        arguments: &mut [*mut c_void],
+    ) -> Result<*mut c_void> {
+        // SAFETY: the caller's contract.
+        unsafe { vm.runtime_invoke(self, this, arguments.as_mut_ptr()) }
+    }
+
+    /// Like [`Self::call`], but it calls the override that the class of `this` has.
+    ///
+    /// # Safety
+    ///
+    /// `this` and `arguments` fit the method.
+    pub(crate) unsafe fn call_virtual(
+        self,
+        vm: &Vm,
+        this: RawObject,
+        arguments: &mut [*mut c_void],
+    ) -> Result<*mut c_void> {
+        // SAFETY: the caller vouches that `this` has the method, and for the arguments.
+        unsafe {
+            let method = (vm.exports.object_get_virtual_method).call(vm, this, self)?;
+            method.call(vm, Some(this), arguments)
+        }
+    }
+}

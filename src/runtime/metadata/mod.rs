@@ -1,0 +1,44 @@
+//! The game's classes, fields and methods, through typed handles.
+//!
+//! A handle comes only from the runtime and is valid for as long as that runs, so most operations
+//! on it are safe. The runtime loads a class when it is first asked about it, and loading can throw.
+//! An operation that may load a class or run managed code therefore takes a [`Vm`](super::Vm) and
+//! returns a `Result`. The others only read memory, and work on any thread.
+
+mod cast;
+mod class;
+mod field;
+mod image;
+mod member;
+mod method;
+mod objects;
+mod types;
+
+use std::ffi::CString;
+
+pub(crate) use member::{Accessor, Member};
+
+use super::exports::Exports;
+use super::state::Runtime;
+
+/// The bit of a field's or a method's flags that makes it static (ECMA-335, II.23.1).
+const STATIC: u32 = 0x10;
+
+/// Returns the exports. It is not inlined, so that its check is compiled only once.
+#[inline(never)]
+fn exports() -> &'static Exports {
+    &Runtime::found().exports
+}
+
+/// Converts `text` for the runtime. A NUL in it becomes U+FFFD, so that nothing after it is lost.
+pub(crate) fn c_string(text: &str) -> CString {
+    let mut bytes = Vec::with_capacity(text.len() + 1);
+    for byte in text.bytes() {
+        match byte {
+            0 => bytes.extend_from_slice("\u{FFFD}".as_bytes()),
+            _ => bytes.push(byte),
+        }
+    }
+    // SAFETY: no byte is NUL.
+    unsafe { CString::from_vec_unchecked(bytes) }
+}

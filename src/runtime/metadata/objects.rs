@@ -1,0 +1,147 @@
+//! The operations on objects that need their class, or that run managed code.
+
+use std::ffi::{CStr, c_void};
+
+use super::{c_string, exports};
+use crate::runtime::error::{Result, bail};
+use crate::runtime::exports::{ClassRef, MethodRef, RawObject, TypeRef};
+use crate::runtime::optional;
+use crate::runtime::thread::Vm;
+use crate::sync::Once;
+
+/// The longest string that the runtime can make, since it computes a string's size in 32 bits.
+const MAX_STRING_LENGTH: usize = (1 << 30) - 64;
+
+impl ClassRef {
+    /// Allocates an object of this class, without running a constructor. Returns `None` if the
+    /// class's static constructor throws.
+    #[inline]
+    pub(crate) fn allocate(self, vm: &Vm) -> Option<RawObject> {
+        (vm.exports.object_new)(self)
+    }
+
+    /// Boxes a value, after running its type's static constructor. An empty `Nullable` gives `None`.
+    ///
+    /// # Safety
+    ///
+    /// `value` points to a value of this class.
+    pub(crate) unsafe fn box_value(
+        self,
+        vm: &Vm,
+        value: *const c_void,
+    ) -> Result<Option<RawObject>> {
+        // SAFETY: the caller's contract.
+        unsafe { (vm.exports.value_box).call(vm, self, value) }
+    }
+}
+
+impl Vm {
+    /// Makes a managed string from UTF-16 code units.
+    pub(crate) fn new_string(&self, units: &[u16]) -> Result<RawObject> {
+        let length = units.len();
+        if length > MAX_STRING_LENGTH {
+            bail!(
+                Other,
+                "{length} UTF-16 code units are too many for a managed string"
+            );
+        }
+        // SAFETY: the runtime copies `length` units, and that length has been checked.
+        unsafe { optional::string_new_utf16()?.call(self, units.as_ptr(), length as i32) }
+    }
+
+    /// Makes an exception of the class `System.<class>`. If the game has stripped that class or its
+    /// default constructor, the runtime would crash, so this makes a `System.Exception` instead.
+    ///
+    /// # Safety
+    ///
+    /// `System.<class>` is an exception class of the core library.
+    pub(crate) unsafe fn new_exception(&self, class: &CStr, message: &str) -> Result<RawObject> {
+        let is_usable = match self.corlib.class(self, c"System", class)? {
+            Some(class) => class.method(self, c".ctor", 0)?.map(MethodRef::owner) == Some(class),
+            None => false,
+        };
+        let class = if is_usable { class } else { c"Exception" };
+        let message = c_string(message);
+        // SAFETY: the class is an exception with a default constructor, and the strings end in NUL.
+        unsafe {
+            (self.exports.exception_from_name_msg).call(
+                self,
+                self.corlib,
+                c"System".as_ptr(),
+                class.as_ptr(),
+                message.as_ptr(),
+            )
+        }
+    }
+
+    /// Atomically replaces the reference at `place` with `new` if it is `expected`, and returns
+    /// whether it was.
+    ///
+    /// No export gives an atomic store its write barrier, so this calls the managed
+    /// `Interlocked.CompareExchange(ref object, object, object)`.
+    ///
+    /// # Safety
+    ///
+    /// `place` is a live field that may hold `new`, and `new` is null or a live object.
+    pub(crate) unsafe fn compare_exchange(
+        &self,
+        place: *mut u8,
+        expected: *mut c_void,
+        new: *mut c_void,
+    ) -> Result<bool> {
+        static METHOD: Once<MethodRef> = Once::new();
+        let method = METHOD.get_or_try(|| self.find_compare_exchange())?;
+        // SAFETY: the caller's contract, and these are the method's parameters.
+        let found = unsafe { method.call(self, None, &mut [place.cast(), new, expected]) }?;
+        Ok(found == expected)
+    }
+
+    fn find_compare_exchange(&self) -> Result<MethodRef> {
+        let is_object = |ty: TypeRef| {
+            ty.class(self)
+                .is_ok_and(|class| class == Some(self.object_class))
+        };
+        let is_for_objects = |method: &MethodRef| {
+            method.name() == "CompareExchange"
+                && method.parameters().count() == 3
+                && method.parameters().all(is_object)
+        };
+        let methods = ClassRef::core(self, c"System.Threading", c"Interlocked")?.methods(self)?;
+        let Some(method) = methods.into_iter().find(is_for_objects) else {
+            bail!(
+                NotFound,
+                "the game has stripped `Interlocked.CompareExchange` for objects"
+            )
+        };
+        Ok(method)
+    }
+}
+
+impl RawObject {
+    /// Returns the UTF-16 code units of a string.
+    ///
+    /// # Safety
+    ///
+    /// The object is a string, and stays alive for `'a`.
+    pub(crate) unsafe fn code_units<'a>(self) -> &'a [u16] {
+        let exports = exports();
+        // SAFETY: the caller's contract, and a string never changes.
+        unsafe {
+            let length = (exports.string_length)(self);
+            std::slice::from_raw_parts((exports.string_chars)(self), length as usize)
+        }
+    }
+
+    /// Throws this object as a managed exception.
+    ///
+    /// # Safety
+    ///
+    /// The object is an exception, and the thread is attached. Every frame between this one and the
+    /// game's `catch` can unwind, and has no landing pad.
+    #[cold]
+    #[inline(never)]
+    pub(crate) unsafe fn raise(self) -> ! {
+        // SAFETY: the caller's contract.
+        unsafe { (exports().raise_exception)(self) }
+    }
+}

@@ -16,6 +16,9 @@ struct GeneratorReadme;
 #[doc = include_str!("../docs/errors.md")]
 struct Errors;
 
+#[doc = include_str!("../docs/generic-code.md")]
+struct GenericCode;
+
 #[doc = include_str!("../docs/lifetimes.md")]
 struct Lifetimes;
 

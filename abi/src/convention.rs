@@ -130,6 +130,34 @@ pub const fn struct_layout_matters(value: ByValue) -> bool {
     value.has_floats && value.size <= LARGEST_FLOAT_STRUCT
 }
 
+/// What a wrapper holds, for [`wrapper_is_passed_alike`].
+#[derive(Clone, Copy, Debug)]
+pub struct Wrapped {
+    /// Its size in bytes.
+    pub size: usize,
+    /// Whether it is a number, an enum or a struct, rather than a reference or a pointer.
+    pub is_value_type: bool,
+    /// Whether it is a `float` or a `double` itself.
+    pub is_float: bool,
+    /// Whether it is a `Nullable`.
+    pub is_nullable: bool,
+}
+
+/// Whether a by-value parameter or result travels in the same way with and without a wrapper, which
+/// is a struct that consists of this one field.
+///
+/// Within a struct a wrapper never matters, because the conventions look only at the scalars. As a
+/// whole parameter it matters in these cases:
+///
+/// - An integer of one or two bytes is widened, while a struct is not.
+/// - An invoker receives the address of a struct, but a reference or a pointer itself.
+/// - A `Nullable` is boxed as its value, or as null.
+/// - A wrapper of a float may have a `Size`, which the runtime does not show. The check of registers
+///   finds that in a struct, but does not run for a delegate that is declared with a bare float.
+pub const fn wrapper_is_passed_alike(wrapped: Wrapped) -> bool {
+    wrapped.size >= 4 && wrapped.is_value_type && !wrapped.is_float && !wrapped.is_nullable
+}
+
 /// Whether the order of the fields of a `Nullable` within `value` changes how `value` is passed on
 /// some platform. `is_packed` says that the `Nullable` holds a field that `Pack` may misalign.
 pub fn nullable_order_matters(value: ByValue, is_packed: bool) -> bool {

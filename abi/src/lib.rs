@@ -2,6 +2,7 @@
 //!
 //! - [`description`] is the format in which the generator describes a type.
 //! - [`convention`] has the rules for how each platform passes values.
+//! - [`overlap`] decides when a struct may have fields that its declaration lacks.
 //!
 //! Do not depend on this crate. It has no stable API, and the other crates pin its exact version.
 
@@ -12,3 +13,4 @@
 
 pub mod convention;
 pub mod description;
+pub mod overlap;

@@ -99,6 +99,30 @@ pub fn __descriptions(path: &Path) -> Result<Vec<String>, Diagnostics> {
     Ok(delegates.chain(types).collect())
 }
 
+/// Returns a label and a description for every built-in type, which the conformance suite checks
+/// against a runtime. A generic type has sample type arguments.
+#[doc(hidden)]
+pub fn __built_in_descriptions() -> Result<Vec<(String, String)>, Diagnostics> {
+    let describe = |(label, ty, is_delegate): (String, String, bool)| {
+        // A pointer can name any type, including `void` and those that cannot be listed.
+        let text = match is_delegate {
+            true => format!("delegates.D = '{ty}'"),
+            false => format!("delegates.D = {{ type = 'D', signature = '{ty}* ()' }}"),
+        };
+        let model = Builder::from_text(&label, text).checked()?.model;
+        let delegate = &model.delegates[0];
+        let description = match &delegate.result {
+            model::Ty::Pointer(pointee) => model.describe_type(pointee),
+            _ => model.describe_delegate(delegate),
+        };
+        Ok((label, description))
+    };
+    catalog::built_in_samples()
+        .into_iter()
+        .map(describe)
+        .collect()
+}
+
 /// Returns the TOML that declares `types` as `dump` defines them, and any warnings. This implements
 /// the command line's `import`.
 #[doc(hidden)]

@@ -21,6 +21,22 @@ struct Vector3 {
     float x, y, z;
 };
 
+// The shapes of Unity 6000.3. An `EntityId` has a `Size`, which IL2CPP implements as this union.
+struct EntityId {
+    union {
+        int32_t data;
+        uint8_t size[4];
+    };
+};
+
+struct SceneHandle {
+    EntityId value;
+};
+
+struct Scene {
+    SceneHandle handle;
+};
+
 struct DelegateArray {
     void *klass, *monitor, *bounds;
     size_t length;
@@ -106,6 +122,8 @@ const Compiled COMPILED[] = {
     compile<int32_t, int32_t, int32_t>("iii"),
     compile<Vector3>("V"),
     compile<void, Vector3>("vV"),
+    compile<void, Scene, int32_t>("vSi"),
+    compile<Scene, Scene>("SS"),
 };
 
 } // namespace

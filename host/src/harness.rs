@@ -13,8 +13,8 @@
 
 use crate::description;
 pub use crate::library::{handle, is_real, symbol};
-pub use crate::settings::ERAS;
 use crate::settings::{self, Era};
+pub use crate::settings::{ALL_ERAS, ERAS};
 
 /// Loads the runtime and sets its data folder, but leaves `il2cpp_init` to the caller.
 ///
@@ -27,7 +27,8 @@ pub fn load() {
 /// Returns the loaded runtime's era: 2019, 2021, 2022 or 6000. The era of a real runtime is deduced
 /// from the functions that it exports.
 ///
-/// Unity 2021.1 counts as 2019, because it has the same exports, layouts and class library.
+/// Unity 2021.1 counts as 2019, because it has the same exports, layouts and class library. Unity
+/// 6000.3 counts as 6000.
 pub fn era() -> u32 {
     let exports = |name| !symbol(name).is_null();
     let era = if !is_real() {
@@ -52,4 +53,15 @@ pub fn era() -> u32 {
 pub fn define(description: &str) {
     crate::game::start_host();
     description::define(&[description]);
+}
+
+/// Defines the rest of the types that the generator has built in, as a game of this era has them.
+/// Call it before any description defines one of them.
+///
+/// # Panics
+///
+/// Panics if the runtime is a real one.
+pub fn define_library() {
+    crate::game::start_host();
+    crate::managed::on_request::define();
 }

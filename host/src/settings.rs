@@ -11,6 +11,7 @@ pub enum Era {
     /// From Unity 2021.2.
     Unity2021 = 2021,
     Unity2022 = 2022,
+    /// From Unity 6000.0. Unity 6000.3 differs only in [`has_entity_ids`].
     Unity6 = 6000,
 }
 
@@ -26,18 +27,24 @@ pub enum Quirk {
 }
 
 /// The values that `IL2CPP_HOST_ERA` takes.
-pub const ERAS: [&str; 5] = ["2019", "2021.1", "2021", "2022", "6000"];
+pub const ALL_ERAS: &[&str] = &["2019", "2021.1", "2021", "2022", "6000", "6000.3"];
+
+/// The values of [`ALL_ERAS`] up to `6000`. The length is part of this type, so it cannot grow.
+pub const ERAS: [&str; 5] = *ALL_ERAS.first_chunk().unwrap();
 
 static ERA: LazyLock<Era> = LazyLock::new(|| match variable("IL2CPP_HOST_ERA").as_deref() {
     Some("2019" | "2021.1") => Era::Unity2019,
     Some("2021") => Era::Unity2021,
     Some("2022") => Era::Unity2022,
-    Some("6000") | None => Era::Unity6,
-    Some(other) => panic!("IL2CPP_HOST_ERA is `{other}`; it must be one of {ERAS:?}"),
+    Some("6000" | "6000.3") | None => Era::Unity6,
+    Some(other) => panic!("IL2CPP_HOST_ERA is `{other}`; it must be one of {ALL_ERAS:?}"),
 });
 
 static INVOKERS_BOX: LazyLock<bool> =
     LazyLock::new(|| variable("IL2CPP_HOST_ERA").is_some_and(|era| era == "2019"));
+
+static HAS_ENTITY_IDS: LazyLock<bool> =
+    LazyLock::new(|| variable("IL2CPP_HOST_ERA").is_some_and(|era| era == "6000.3"));
 
 static QUIRK: LazyLock<Option<Quirk>> = LazyLock::new(|| {
     Some(match variable("IL2CPP_HOST_QUIRK")?.as_str() {
@@ -61,6 +68,7 @@ pub fn variable(name: &str) -> Option<String> {
 pub fn validate() {
     LazyLock::force(&ERA);
     LazyLock::force(&INVOKERS_BOX);
+    LazyLock::force(&HAS_ENTITY_IDS);
     LazyLock::force(&QUIRK);
 }
 
@@ -72,6 +80,12 @@ pub fn era() -> Era {
 /// invoker writes the result through a fifth argument.
 pub fn invokers_box() -> bool {
     *INVOKERS_BOX
+}
+
+/// Whether the engine's structs wrap their `int` handles in an `EntityId`, as they do from Unity
+/// 6000.3.
+pub fn has_entity_ids() -> bool {
+    *HAS_ENTITY_IDS
 }
 
 pub fn has(quirk: &Quirk) -> bool {

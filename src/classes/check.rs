@@ -3,21 +3,12 @@
 use std::fmt::Write;
 
 use il2cpp_delegates_abi::convention::Platform;
-use il2cpp_delegates_abi::description::{
-    Description, Fields, Layout, Part, Shape, Signature, TypeName, ValueType,
-};
+use il2cpp_delegates_abi::description::{Fields, Layout, Part, Signature, TypeName, ValueType};
 
 use super::lookup;
 use super::nullable::nullable_is_value_first;
-use crate::runtime::{
-    ClassRef, ErrorKind, FieldRef, MethodRef, OBJECT_HEADER, Result, TypeRef, Vm, bail,
-};
-
-/// The check of one description. Each method fails with an error that shows both sides.
-pub(super) struct Check<'a> {
-    pub(super) vm: &'a Vm,
-    pub(super) description: Description<'a>,
-}
+use super::sides::Sides;
+use crate::runtime::{ClassRef, ErrorKind, FieldRef, MethodRef, Result, TypeRef, bail};
 
 /// A declared value type's name, and what the game has under that name.
 struct RealStruct<'a> {
@@ -27,9 +18,10 @@ struct RealStruct<'a> {
     fields: &'a [FieldRef],
 }
 
-impl Check<'_> {
+/// Each method fails with an error that shows both sides.
+impl Sides<'_> {
     /// Checks the described type, whose class is `class`, and every part of its description.
-    pub(super) fn all(&self, class: ClassRef) -> Result<()> {
+    pub(super) fn check(&self, class: ClassRef) -> Result<()> {
         self.is_declared_if_value_type(self.description.name(), class)?;
         for part in self.description.parts() {
             match part {
@@ -49,7 +41,7 @@ impl Check<'_> {
         let mut ours = SignatureText::default();
         for (index, passed) in declared.types().enumerate() {
             ours.add(passed.ty.as_str(), passed.by_reference);
-            same = same && self.is(passed.ty, passed.by_reference, real[index])?;
+            same = same && self.is_passed_as(passed, real[index])?;
         }
         if same {
             return Ok(());
@@ -59,37 +51,46 @@ impl Check<'_> {
             // The runtime's name for a by-reference type has the `&` already.
             game.add(&ty.full_name(self.vm), false);
         }
-        self.differs("its signature", ours.finish(), game.finish())
+        self.differs("its signature", ours.finish(), game.finish(), None)
     }
 
     fn value_type(&self, name: TypeName<'_>, declared: ValueType<'_>) -> Result<()> {
-        let class = lookup::class(self.vm, name)?;
+        let class = match lookup::class(self.vm, name) {
+            // The game need not have a declared wrapper. Each use of it is then compared as a use of
+            // its field.
+            Err(error)
+                if error.kind() == ErrorKind::NotFound && self.declared_wrapper(name).is_some() =>
+            {
+                return Ok(());
+            }
+            found => found?,
+        };
         let name = name.as_str();
         if !class.is_value_type() {
-            return self.differs(name, "a value type", "a class");
+            return self.differs(name, "a value type", "a class", Some(class));
         }
         if let ValueType::Opaque = declared {
             return Ok(());
         }
         if let Some(underlying) = class.underlying_type() {
             let declared = match declared {
-                ValueType::Enum(declared) if self.is(declared, false, underlying)? => return Ok(()),
+                ValueType::Enum(declared) if self.is(declared, underlying)? => return Ok(()),
                 ValueType::Enum(declared) => declared.as_str(),
                 _ => "a struct",
             };
             let game = format!("an enum of {}", underlying.full_name(self.vm));
-            return self.differs(name, declared, &game);
+            return self.differs(name, declared, &game, Some(class));
         }
         let fields = class.instance_fields(self.vm)?;
         let real = RealStruct {
             name,
             class,
-            size: class.value_size(self.vm)?.unwrap_or(0),
+            size: class.field_layout(self.vm)?.0,
             fields: &fields,
         };
         match declared {
             ValueType::Struct(layout, fields) => {
-                self.fields(&real, layout.size, fields)?;
+                self.fields(&real, layout, fields)?;
                 self.explicit_offsets(&real, layout)
             }
             ValueType::Nullable {
@@ -97,43 +98,27 @@ impl Check<'_> {
                 size,
                 decides_registers,
             } => self.nullable(&real, value, size, decides_registers),
-            ValueType::Enum(_) | ValueType::Opaque => self.differs(name, "an enum", "a struct"),
+            ValueType::Enum(_) | ValueType::Opaque => {
+                self.differs(name, "an enum", "a struct", Some(class))
+            }
         }
     }
 
     /// Checks a struct's size, and the type and offset of each field.
-    fn fields(&self, real: &RealStruct<'_>, size: usize, declared: Fields<'_>) -> Result<()> {
-        let offset_of = |field: FieldRef| field.offset().wrapping_sub(OBJECT_HEADER);
-        let mut same = size == real.size;
-        let mut ours = size_text(size);
-        let mut real_fields = real.fields.iter();
+    fn fields(&self, real: &RealStruct<'_>, layout: Layout, declared: Fields<'_>) -> Result<()> {
+        if layout.size == real.size && self.has_fields(layout, declared.clone(), real.fields)? {
+            return Ok(());
+        }
+        let mut ours = size_text(layout.size);
         for field in declared {
             add_field_text(&mut ours, field.ty.as_str(), field.name, field.offset);
-            // Field names differ between tools and between versions of a game. So a name is a
-            // mismatch only if the game has it at another position.
-            let is_misplaced = |here: FieldRef| {
-                here.name() != field.name
-                    && real.fields.iter().any(|other| other.name() == field.name)
-            };
-            same = same
-                && match real_fields.next() {
-                    Some(&here) => {
-                        field.offset == offset_of(here)
-                            && !is_misplaced(here)
-                            && self.is(field.ty, false, here.ty())?
-                    }
-                    None => false,
-                };
-        }
-        if same && real_fields.next().is_none() {
-            return Ok(());
         }
         let mut game = size_text(real.size);
         for &field in real.fields {
             let ty = field.ty().full_name(self.vm);
-            add_field_text(&mut game, &ty, field.name(), offset_of(field));
+            add_field_text(&mut game, &ty, field.name(), field.unboxed_offset());
         }
-        self.differs(real.name, &ours, &game)
+        self.differs(real.name, &ours, &game, Some(real.class))
     }
 
     /// Checks that both sides agree on whether the offsets are explicit, where that matters. IL2CPP
@@ -145,8 +130,8 @@ impl Check<'_> {
             return Ok(());
         }
         match (declared.is_explicit, real.class.has_explicit_layout()) {
-            (true, false) => self.differs(real.name, EXPLICIT, SEQUENTIAL),
-            (false, true) => self.differs(real.name, SEQUENTIAL, EXPLICIT),
+            (true, false) => self.differs(real.name, EXPLICIT, SEQUENTIAL, Some(real.class)),
+            (false, true) => self.differs(real.name, SEQUENTIAL, EXPLICIT, Some(real.class)),
             _ => Ok(()),
         }
     }
@@ -165,9 +150,10 @@ impl Check<'_> {
         };
         // Equal sizes imply equal alignments, and so equal offsets of the second field.
         if size != real.size {
+            let class = lookup::class(self.vm, value)?;
             let value = value.as_str();
             let game = format!("{} bytes: check the `pack` of `{value}`", real.size);
-            return self.differs(name, &format!("{size} bytes"), &game);
+            return self.differs(name, &format!("{size} bytes"), &game, Some(class));
         }
         let order_matters = Platform::CURRENT.is_some_and(Platform::depends_on_nullable_order);
         if is_value_first && decides_registers && order_matters {
@@ -195,64 +181,16 @@ impl Check<'_> {
         let is_value_first = first.name() == "value";
         let value_field = if is_value_first { first } else { second };
         let flag_field = if is_value_first { second } else { first };
-        let is_known = flag_field.ty().is_bool() && self.is(value, false, value_field.ty())?;
+        let is_known = flag_field.ty().is_bool() && self.is(value, value_field.ty())?;
         Ok(is_known.then_some(is_value_first))
     }
 
-    /// Whether `declared`, passed by reference or not, is the type `real`.
-    fn is(&self, declared: TypeName<'_>, by_reference: bool, real: TypeRef) -> Result<bool> {
+    /// Whether `declared` is exactly the type `real`.
+    fn is(&self, declared: TypeName<'_>, real: TypeRef) -> Result<bool> {
         match real.class(self.vm)? {
-            Some(class) if by_reference == real.is_by_reference() => {
-                self.is_class(declared, class, true)
-            }
-            _ => Ok(false),
+            Some(class) => self.is_class(declared, class, true),
+            None => Ok(false),
         }
-    }
-
-    /// Whether `declared` names the class `real`. `is_read` is false behind a pointer, which the
-    /// library never follows, so a value type needs no declared layout there.
-    fn is_class(&self, declared: TypeName<'_>, real: ClassRef, is_read: bool) -> Result<bool> {
-        match declared.shape() {
-            Shape::Pointer(pointee) => {
-                Ok(real.ty().is_pointer() && self.is_class(pointee, real.element(), false)?)
-            }
-            Shape::Array { element, rank } => {
-                Ok(real.rank() == rank && self.is_class(element, real.element(), is_read)?)
-            }
-            Shape::Named(_) => match lookup::class(self.vm, declared) {
-                Ok(class) if class == real && is_read => {
-                    self.is_declared_if_value_type(declared, real)?;
-                    Ok(true)
-                }
-                Ok(class) => Ok(class == real),
-                // A mismatch is the more helpful error, because it shows the game's spelling.
-                Err(error) if error.kind() == ErrorKind::NotFound => Ok(false),
-                Err(error) => Err(error),
-            },
-        }
-    }
-
-    /// Fails if `class` is a struct or an enum for which the description has no part. Generated code
-    /// takes such a type for a class, and would read its bytes as a reference.
-    fn is_declared_if_value_type(&self, name: TypeName<'_>, class: ClassRef) -> Result<()> {
-        let declares_it = |part| matches!(part, Part::Value { name: other, .. } if other == name);
-        if class.is_value_type()
-            && !class.ty().is_primitive()
-            && !self.description.parts().any(declares_it)
-        {
-            let game = "a struct or an enum: list it under `[types]`";
-            return self.differs(name.as_str(), "a class", game);
-        }
-        Ok(())
-    }
-
-    fn differs(&self, what: &str, declared: &str, game: &str) -> Result<()> {
-        let name = self.description.name().as_str();
-        bail!(
-            Mismatch,
-            "the declaration of `{name}` differs from the game's in {what}\n  declared: \
-             {declared}\n  the game: {game}"
-        )
     }
 }
 

@@ -4,8 +4,11 @@
 //! [`il2cpp_delegates_abi::description`].
 
 mod check;
+mod compare;
+mod declaration;
 mod lookup;
 mod nullable;
+mod sides;
 
 use std::ffi::{CStr, c_char};
 
@@ -56,7 +59,7 @@ impl Described {
     pub(crate) fn class(self, vm: &Vm) -> Result<ClassRef> {
         let description = self.parse()?;
         let class = lookup::class(vm, description.name())?;
-        check::Check { vm, description }.all(class)?;
+        sides::Sides { vm, description }.check(class)?;
         Ok(class)
     }
 

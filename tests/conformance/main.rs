@@ -9,6 +9,7 @@
 //! `il2cpp_init`.
 
 mod attachment;
+mod built_in;
 mod checks;
 mod closures;
 mod events;
@@ -26,6 +27,7 @@ mod subscriptions;
 mod support;
 mod threads;
 mod values;
+mod wrappers;
 
 use std::env;
 use std::io::{Read, pipe};
@@ -36,15 +38,20 @@ use il2cpp_delegates_fixtures::allocator::Counting;
 use il2cpp_delegates_host::harness;
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
 
-use crate::support::{Case, Setup, Stop};
+use crate::support::{Case, Outcome, Setup, Stop};
 
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
 /// The environment variable that tells a child process which case to run.
 const CASE_VARIABLE: &str = "IL2CPP_CONFORMANCE_CASE";
+/// The environment variable that gives a child process a built-in type's description to check.
+const BUILT_IN_VARIABLE: &str = "IL2CPP_CONFORMANCE_BUILT_IN";
 /// The exit code of a child process whose case was skipped.
 const SKIPPED: u8 = 77;
+
+/// The environment variables that a child process is given, with their values.
+type Variables = Vec<(&'static str, String)>;
 
 fn cases() -> impl Iterator<Item = &'static Case> {
     [
@@ -52,6 +59,8 @@ fn cases() -> impl Iterator<Item = &'static Case> {
         reflection::CASES,
         values::CASES,
         checks::CASES,
+        built_in::CASES,
+        wrappers::CASES,
         closures::CASES,
         generic_code::CASES,
         pointers::CASES,
@@ -72,36 +81,56 @@ fn cases() -> impl Iterator<Item = &'static Case> {
 
 fn main() -> ExitCode {
     if let Ok(name) = env::var(CASE_VARIABLE) {
-        return run_here(cases().find(|case| case.name() == name).unwrap());
+        let case = cases().find(|case| case.name() == name).unwrap();
+        return run_here(case.setup, case.run);
     }
+    if let Ok(description) = env::var(BUILT_IN_VARIABLE) {
+        return run_here(Setup::Running, || built_in::check(&description));
+    }
+    let built_in = il2cpp_delegates_build::__built_in_descriptions().unwrap();
     let is_real = env::var_os("IL2CPP_LIBRARY").is_some();
     let runtimes = match env::var("IL2CPP_HOST_ERA") {
         _ if is_real => vec!["real".to_owned()],
         Ok(era) => vec![era],
-        Err(_) => harness::ERAS.map(str::to_owned).into(),
+        Err(_) => harness::ALL_ERAS.iter().map(|&era| era.into()).collect(),
     };
     let mut trials = Vec::new();
     for runtime in runtimes {
-        // Only the host can be given a quirk, so a real runtime leaves those cases out.
-        for case in cases().filter(|case| !is_real || !matches!(case.setup, Setup::Quirk(_))) {
-            let era = (!is_real).then(|| runtime.clone());
-            let name = format!("{runtime}::{}", case.name());
-            trials.push(Trial::ignorable_test(name, move || run_in_child(case, era)));
+        let mut add = |name: &str, mut variables: Variables| {
+            if !is_real {
+                variables.push(("IL2CPP_HOST_ERA", runtime.clone()));
+            }
+            let name = format!("{runtime}::{name}");
+            trials.push(Trial::ignorable_test(name, move || run_in_child(variables)));
+        };
+        for case in cases() {
+            let mut variables = vec![(CASE_VARIABLE, case.name().to_owned())];
+            match case.setup {
+                // Only the host can be given a quirk, so a real runtime leaves those cases out.
+                Setup::Quirk(_) if is_real => continue,
+                Setup::Quirk(quirk) => variables.push(("IL2CPP_HOST_QUIRK", quirk.to_owned())),
+                Setup::Running | Setup::BeforeInit => {}
+            }
+            add(case.name(), variables);
+        }
+        for (label, description) in &built_in {
+            let variables = vec![(BUILT_IN_VARIABLE, description.clone())];
+            add(&format!("built_in::types::{label}"), variables);
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
 
-fn run_here(case: &Case) -> ExitCode {
+fn run_here(setup: Setup, run: impl FnOnce() -> Outcome) -> ExitCode {
     std::thread::spawn(|| {
         std::thread::sleep(Duration::from_secs(900));
         eprintln!("the case hangs");
         std::process::abort();
     });
-    if case.setup != Setup::BeforeInit {
+    if setup != Setup::BeforeInit {
         il2cpp_delegates_host::start();
     }
-    match (case.run)() {
+    match run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(Stop::Skipped(reason)) => {
             println!("{reason}");
@@ -111,16 +140,10 @@ fn run_here(case: &Case) -> ExitCode {
     }
 }
 
-fn run_in_child(case: &Case, era: Option<String>) -> Result<Completion, Failed> {
+fn run_in_child(variables: Variables) -> Result<Completion, Failed> {
     let (mut output, writer) = pipe()?;
     let mut command = il2cpp_delegates_game::this_program();
-    command
-        .env(CASE_VARIABLE, case.name())
-        .env("RUST_BACKTRACE", "0");
-    command.envs(era.map(|era| ("IL2CPP_HOST_ERA", era)));
-    if let Setup::Quirk(quirk) = case.setup {
-        command.env("IL2CPP_HOST_QUIRK", quirk);
-    }
+    command.envs(variables).env("RUST_BACKTRACE", "0");
     let mut child = command.stdout(writer.try_clone()?).stderr(writer).spawn()?;
     drop(command);
     let mut text = Vec::new();
@@ -129,7 +152,7 @@ fn run_in_child(case: &Case, era: Option<String>) -> Result<Completion, Failed> 
     let text = String::from_utf8_lossy(&text);
     match status.code() {
         Some(0) => Ok(Completion::Completed),
-        Some(code) if code == SKIPPED.into() => Ok(Completion::ignored_with(format!(
+        Some(code) if code == i32::from(SKIPPED) => Ok(Completion::ignored_with(format!(
             "SKIPPED: {}",
             text.trim()
         ))),

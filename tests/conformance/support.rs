@@ -1,12 +1,12 @@
 //! The types that define a case, and the helpers that the cases share.
 
-use std::ffi::{CStr, c_void};
+use std::ffi::{CStr, CString, c_void};
 use std::fmt::Debug;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
-use il2cpp_delegates::__private::{Declaration, Named, class_of};
+use il2cpp_delegates::__private::{ClassCache, Declaration, Named, class_of};
 pub use il2cpp_delegates::*;
 pub use il2cpp_delegates_fixtures::delegates::*;
 pub use il2cpp_delegates_fixtures::finalizer;
@@ -84,6 +84,41 @@ pub fn need<T: Declared>() -> Outcome {
     match class_of::<T>() {
         Err(error) if error.kind() == ErrorKind::NotFound && harness::is_real() => skip(error),
         other => Ok(other.map(drop)?),
+    }
+}
+
+/// Skips the case on a real runtime, where a test cannot define types.
+pub fn need_host() -> Outcome {
+    match harness::is_real() {
+        true => skip("only the host can define the types of this case"),
+        false => Ok(()),
+    }
+}
+
+/// Checks a description against the runtime, as the first use of a generated type does.
+pub fn first_use(description: &str) -> Result<()> {
+    let description = Box::leak(CString::new(description).unwrap().into_boxed_c_str());
+    ClassCache::new().get(description).map(drop)
+}
+
+/// Runs the generator on a `delegates.toml`, and returns the descriptions that it would embed. Those
+/// of the delegates come first.
+pub fn descriptions(declarations: &str) -> Vec<String> {
+    let name = format!("conformance-{}.toml", std::process::id());
+    let path = std::env::temp_dir().join(name);
+    std::fs::write(&path, declarations).unwrap();
+    let descriptions = il2cpp_delegates_build::__descriptions(&path);
+    std::fs::remove_file(path).unwrap();
+    descriptions.unwrap_or_else(|errors| panic!("{errors}"))
+}
+
+/// Returns the entries that a `Mismatch` error offers for `[types]`.
+#[track_caller]
+pub fn offered_entries(error: &Error) -> String {
+    assert_eq!(error.kind(), ErrorKind::Mismatch, "{error}");
+    match error.to_string().split_once("`[types]`:\n") {
+        Some((_, entries)) => entries.to_owned(),
+        None => panic!("no declaration in: {error}"),
     }
 }
 

@@ -121,6 +121,42 @@ impl TypeSource for BuiltIn {
     }
 }
 
+/// Returns the shape of the built-in struct with this full name, unless that struct is generic.
+pub(crate) fn built_in_struct(path: &str) -> Option<Shape> {
+    let is_named = |name: &str| name.len() == path.len() && name.replace(':', ".") == path;
+    let (_, fields) = STRUCTS.iter().find(|(name, _)| is_named(name))?;
+    Some(structure(fields))
+}
+
+/// Returns a label, such as ``System.Action`2``, and a C# type for each built-in definition. The
+/// flag says whether the type is a delegate.
+pub(crate) fn built_in_samples() -> Vec<(String, String, bool)> {
+    let sample = |entry: Entry| {
+        let is_delegate = entry.category == Category::Delegate;
+        let path = entry.path;
+        match entry.type_parameters.len() {
+            0 => (path.clone(), path, is_delegate),
+            arity => {
+                let ty = format!("{path}<{}>", sample_arguments(&path, arity).join(", "));
+                (format!("{path}`{arity}"), ty, is_delegate)
+            }
+        }
+    };
+    BuiltIn::new().entries().into_iter().map(sample).collect()
+}
+
+/// Returns type arguments for a generic type. They are references, for which every game has shared
+/// code, and they differ from each other, so that their order shows.
+fn sample_arguments(path: &str, arity: usize) -> Vec<String> {
+    let argument = |index: usize| match (path, index) {
+        // These two type parameters take only value types.
+        (primitive::NULLABLE, _) => "int".to_owned(),
+        ("System.ValueTuple", 7) => "System.ValueTuple<object>".to_owned(),
+        _ => format!("object[{}]", ",".repeat(index)),
+    };
+    (0..arity).map(argument).collect()
+}
+
 /// Returns the name and the shape of every built-in type.
 fn all_types() -> Vec<(String, Shape)> {
     let mut all = Vec::new();

@@ -1,9 +1,11 @@
 //! Compares the signatures and types that the author wrote with the catalog's definitions.
 
+use toml_edit::Key;
+
 use super::checker::Checker;
 use crate::catalog::Context;
 use crate::diagnostics::Problem;
-use crate::model::{Field, Kind};
+use crate::model::{Field, Kind, type_entry};
 use crate::names;
 use crate::syntax::{
     self, Constant, Mode, Name, Parsed, Shape, Signature, Spelling, Type, ends_with_segments,
@@ -39,9 +41,24 @@ impl Checker<'_> {
         }
     }
 
+    /// Returns whether a parameter or result that the catalog has as `known` may be declared as
+    /// `written`.
+    fn can_pass(&mut self, known: &Type, written: &Type, owner: &Name, by_value: bool) -> bool {
+        if self.can_mean(known, written, owner) {
+            return true;
+        }
+        let known = self.catalog.resolve(known, Context::Inside(owner));
+        let (Ok(known), Ok(written)) = (known.and_then(|it| self.lower(&it)), self.lower(written))
+        else {
+            return false;
+        };
+        self.define_new_items();
+        self.drafts.is_passed_alike(&known, &written, by_value)
+    }
+
     /// Checks the signature that the author wrote against the one that the catalog has.
     pub(super) fn agree_on_signature(
-        &self,
+        &mut self,
         name: &Name,
         written: &Signature,
         known: &Signature,
@@ -49,10 +66,13 @@ impl Checker<'_> {
         let by_value = |mode| mode == Mode::Value;
         let mut parameters = written.parameters.iter().zip(&known.parameters);
         let differing = parameters.find(|(a, b)| {
-            by_value(a.mode) != by_value(b.mode) || !self.can_mean(&b.ty, &a.ty, name)
+            by_value(a.mode) != by_value(b.mode)
+                || !self.can_pass(&b.ty, &a.ty, name, by_value(a.mode))
         });
         let span = match differing {
-            _ if !self.can_mean(&known.result, &written.result, name) => written.result.span(),
+            _ if !self.can_pass(&known.result, &written.result, name, true) => {
+                written.result.span()
+            }
             _ if written.parameters.len() != known.parameters.len() => written.span,
             Some((parameter, _)) => parameter.ty.span(),
             None => return Ok(()),
@@ -69,17 +89,10 @@ impl Checker<'_> {
         .help("correct the signature, or leave it out"))
     }
 
-    /// Checks a type that the author declared against the game's definition, if there is one and it
-    /// can be read.
-    pub(super) fn agree_with_game(&self, name: &Name, kind: &Kind) -> Parsed<()> {
-        let definition = self
-            .catalog
-            .definition(name)
-            .filter(|found| found.is_from_game());
-        let Some(Ok(shape)) = definition.and_then(|_| self.catalog.shape(name)) else {
-            return Ok(());
-        };
-        let difference = match (kind, &shape) {
+    /// Returns the first difference between a type that the author declared and the game's `shape`,
+    /// as the end of a sentence whose subject is the source of that shape.
+    pub(super) fn difference(&self, name: &Name, kind: &Kind, shape: &Shape) -> Option<String> {
+        match (kind, shape) {
             (Kind::Opaque, Shape::Struct { .. }) => None,
             (Kind::Class, Shape::Class | Shape::Delegate(_)) => None,
             (Kind::Struct(written), Shape::Struct { fields, size, .. }) => {
@@ -108,15 +121,26 @@ impl Checker<'_> {
             (_, Shape::Enum { .. }) => Some("has it as an enum".to_owned()),
             (_, Shape::Struct { .. } | Shape::Opaque) => Some("has it as a struct".to_owned()),
             (_, Shape::Class | Shape::Delegate(_)) => Some("has it as a class".to_owned()),
-        };
-        let Some(difference) = difference else {
-            return Ok(());
-        };
+        }
+    }
+
+    /// Returns the error for a declared type with this `difference`. It offers `game` as an entry, if
+    /// the game's type could be laid out.
+    pub(super) fn differs(&self, name: &Name, difference: &str, game: Option<&Kind>) -> Problem {
         let message = format!("`{}` differs from the game's", name.csharp());
         let source = self.catalog.game_title();
-        Err(Problem::new(name.span, message)
+        let problem = Problem::new(name.span, message)
             .note(format!("{} {difference}", self.catalog.cite(name)))
-            .help(format!("correct the entry, or remove it to use {source}'s")))
+            .help(format!("correct the entry, or remove it to use {source}'s"));
+        let Some(game) = game else {
+            return problem;
+        };
+        let spelling = Spelling::Manifest(&|path| self.catalog.is_mistakable(path));
+        let key = Key::new(name.spell(spelling));
+        problem.help(format!(
+            "this entry agrees with {source}: {key} = {}",
+            type_entry(game, spelling)
+        ))
     }
 
     /// Describes the first difference between two lists of fields, as the end of a sentence whose

@@ -6,11 +6,11 @@ use super::checker::Checker;
 use super::drafts::{Progress, Verdict};
 use super::layout::{Member, Plan};
 use super::lower::not_void;
-use crate::catalog::Context;
+use crate::catalog::{Context, built_in_struct};
 use crate::diagnostics::{Problem, Span};
 use crate::limits;
 use crate::manifest::Listed;
-use crate::model::{ItemId, ItemTable, Kind};
+use crate::model::{ItemId, ItemTable, Kind, Struct};
 use crate::syntax::{self, Name, Parsed, Shape};
 
 pub(super) fn too_many_types(span: Span) -> Problem {
@@ -88,10 +88,42 @@ impl Checker<'_> {
     /// Checks a type whose shape the author wrote.
     fn declared(&mut self, name: &Name, shape: &Shape, depth: usize) -> Parsed<Verdict> {
         let verdict = self.check_shape(name, shape, Context::File, depth)?;
-        if let Some(kind) = verdict.kind() {
-            self.agree_with_game(name, kind)?;
+        let definition = self.catalog.definition(name);
+        let from_game = definition.filter(|found| found.is_from_game());
+        let known = from_game.and_then(|_| self.catalog.shape(name)?.ok());
+        let Some((kind, known)) = verdict.kind().zip(known) else {
+            return Ok(verdict);
+        };
+        let Some(difference) = self.difference(name, kind, &known) else {
+            return Ok(verdict);
+        };
+        let game = self.known_kind(name, &known, depth);
+        if let (Kind::Struct(ours), Some(Kind::Struct(game))) = (kind, &game)
+            && let Some(fitted) = self.drafts.fit_struct(ours, game)
+        {
+            return Ok(Verdict::Known(Kind::Struct(fitted)));
         }
-        Ok(verdict)
+        Err(self.differs(name, &difference, game.as_ref()))
+    }
+
+    /// Lays out a shape that the author did not write, and reports nothing if that fails.
+    fn known_kind(&mut self, name: &Name, shape: &Shape, depth: usize) -> Option<Kind> {
+        match self.check_shape(name, shape, Context::Inside(name), depth) {
+            Ok(Verdict::Known(kind)) => Some(kind),
+            _ => None,
+        }
+    }
+
+    /// Returns the built-in struct of this name, if the game's struct differs from it only in ways
+    /// that do not matter. A built-in struct then has the same Rust fields with every dump.
+    fn as_built_in(&mut self, name: &Name, game: &Struct, depth: usize) -> Option<Struct> {
+        let shape = built_in_struct(&name.path).filter(|_| name.arguments.is_empty())?;
+        let Kind::Struct(built_in) = self.known_kind(name, &shape, depth)? else {
+            return None;
+        };
+        let types = |it: &Struct| Vec::from_iter(it.fields.iter().map(|field| field.ty.clone()));
+        let fitted = self.drafts.fit_struct(&built_in, game)?;
+        (types(&built_in) != types(game)).then_some(fitted)
     }
 
     /// Checks a type whose shape the author did not write. The shape comes from the catalog, and a
@@ -118,10 +150,15 @@ impl Checker<'_> {
             return Ok(Verdict::Opaque(Problem::unplaced(message).help(help)));
         };
         let context = Context::Inside(name);
+        let is_from_game = definition.is_some_and(|found| found.is_from_game());
         match shape.and_then(|shape| self.check_shape(name, &shape, context, depth)) {
             // A struct that cannot be laid out can still be passed by reference, so it becomes
             // opaque. Exceeding the limit on structs stays an error.
             Err(reason) if self.structs_left > 0 => Ok(Verdict::Opaque(reason)),
+            Ok(Verdict::Known(Kind::Struct(game))) if is_from_game => {
+                let structure = self.as_built_in(name, &game, depth).unwrap_or(game);
+                Ok(Verdict::Known(Kind::Struct(structure)))
+            }
             verdict => verdict,
         }
     }

@@ -58,7 +58,8 @@ impl Checker<'_> {
         let signature = match (written, known) {
             (Some(written), Some(known)) => {
                 let written = written?;
-                self.keep(self.agree_on_signature(&name, &written, &known))?;
+                let agreed = self.agree_on_signature(&name, &written, &known);
+                self.keep(agreed)?;
                 written
             }
             (Some(written), None) => written?,

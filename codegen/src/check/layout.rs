@@ -74,6 +74,7 @@ impl Plan<'_> {
             sized: fixed_size.is_some(),
             pack: self.pack,
             layout,
+            in_game: None,
         })
     }
 

@@ -5,6 +5,7 @@
 //! returns [`Parsed`] leaves the reporting to its caller.
 
 mod agree;
+mod alike;
 mod buffers;
 mod checker;
 mod define;

@@ -5,7 +5,7 @@ use quote::quote;
 
 use super::emitter::Emitter;
 use super::struct_code::{Ownership, StructCode, field_doc, field_names};
-use super::tokens::doc;
+use super::tokens::{doc, number};
 use crate::model::{Field, Holds, ItemId, ItemTable, Struct, Ty};
 use crate::rust::{self, Scope};
 
@@ -25,8 +25,12 @@ impl Emitter<'_> {
         let derive = derives(holds, true);
         let lifetime = holds.references.then(|| quote!(<'call>));
         let declared = declare(&fields, |ty| self.argument(ty, &quote!('call)));
+        let align = structure.in_game.as_ref().map(|_| {
+            let align = number(structure.layout.align);
+            quote!(, align(#align))
+        });
         let mut definition =
-            quote!(#summary #[repr(C)] #derive pub struct #name #lifetime { #declared });
+            quote!(#summary #[repr(C #align)] #derive pub struct #name #lifetime { #declared });
 
         let ownership = self.names.owned(id).map(|owned| {
             let summary = doc(&format!("A `{csharp}` that keeps its references alive."));

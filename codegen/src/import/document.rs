@@ -1,10 +1,9 @@
 //! Builds the TOML document that declares everything in a model.
 
-use toml_edit::{Array, DocumentMut, InlineTable, Item, Key, Table, Value, value};
+use toml_edit::{DocumentMut, InlineTable, Item, Key, Table, Value, value};
 
-use crate::model::{Kind, Model, Struct};
-use crate::rust::Scope;
-use crate::syntax::{Constant, Spelling};
+use crate::model::{ItemId, ItemTable, Kind, Model, Struct, Ty, struct_entry, type_entry};
+use crate::syntax::Spelling;
 
 /// A type's entry is an inline table only if its line is shorter than this many bytes.
 const LINE: usize = 100;
@@ -43,7 +42,13 @@ fn types(model: &Model, spelling: Spelling<'_>) -> Table {
             continue;
         }
         let key = Key::new(item.name.spell(spelling));
-        let entry = type_entry(&item.kind, spelling);
+        let entry = match &item.kind {
+            Kind::Struct(Struct {
+                in_game: Some(in_game),
+                ..
+            }) if alignment_matters(model, *id) => struct_entry(in_game, spelling),
+            kind => type_entry(kind, spelling),
+        };
         let line_length = key.to_string().len() + " = ".len() + entry.to_string().len();
         let entry = if line_length < LINE {
             value(entry)
@@ -55,56 +60,18 @@ fn types(model: &Model, spelling: Spelling<'_>) -> Table {
     section
 }
 
-fn type_entry(kind: &Kind, spelling: Spelling<'_>) -> InlineTable {
-    match kind {
-        Kind::Class => InlineTable::from_iter([("class", true)]),
-        Kind::Opaque => InlineTable::from_iter([("opaque", true)]),
-        Kind::Struct(structure) => struct_entry(structure, spelling),
-        Kind::Enum {
-            underlying,
-            constants,
-        } => {
-            let mut entry = InlineTable::from_iter([("enum", underlying.keyword)]);
-            if !constants.is_empty() {
-                entry.insert("values", enum_values(constants).into());
-            }
-            entry
-        }
-    }
-}
-
-fn struct_entry(structure: &Struct, spelling: Spelling<'_>) -> InlineTable {
-    let fields = structure.fields.iter().map(|field| {
-        let declaration = format!("{} {}", field.written.spell(spelling), field.name);
-        if structure.explicit {
-            format!("{declaration} @ {}", field.offset)
-        } else {
-            declaration
-        }
-    });
-    let mut entry = InlineTable::from_iter([("struct", Array::from_iter(fields))]);
-    if structure.sized && !structure.fields.is_empty() {
-        entry.insert("size", integer(structure.layout.size as i128));
-    }
-    if let Some(pack) = structure.pack {
-        entry.insert("pack", integer(pack as i128));
-    }
-    entry
-}
-
-fn enum_values(constants: &[Constant]) -> InlineTable {
-    // Obfuscated constants can have the same name once their odd characters are replaced. A table
-    // would keep only one of them, so they are numbered as the generated code numbers them.
-    let mut names = Scope::default();
-    constants
-        .iter()
-        .map(|constant| (names.claim(&constant.name), integer(constant.value)))
-        .collect()
-}
-
-/// Returns `number` as a TOML integer, or as a string if it is too large for one.
-fn integer(number: i128) -> Value {
-    i64::try_from(number).map_or_else(|_| number.to_string().into(), Value::from)
+/// Returns whether a struct or a `Nullable` holds the item, so that its alignment decides an offset.
+fn alignment_matters(model: &Model, id: ItemId) -> bool {
+    let generated: Vec<_> = model.generated.iter().map(|&id| Ty::Item(id)).collect();
+    let passed = model.delegates.iter().flat_map(|delegate| delegate.types());
+    let holds_it = |ty: &Ty| match ty {
+        Ty::Item(outer) => matches!(model.kind(*outer), Some(Kind::Struct(outer))
+            if outer.fields.iter().any(|field| field.ty == Ty::Item(id))),
+        nullable => nullable.inline_item() == Some(id),
+    };
+    model
+        .value_types(passed.chain(&generated), true)
+        .any(holds_it)
 }
 
 /// Turns an inline entry into a table with one line for each field or constant.

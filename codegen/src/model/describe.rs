@@ -64,7 +64,8 @@ impl Model {
                 Ty::Nullable(_) => {
                     convention::nullable_order_matters(value, self.layout(inner).holds.packed)
                 }
-                _ => convention::struct_layout_matters(value),
+                // The layout of a struct of integers cannot move the floats beside it.
+                _ => convention::struct_layout_matters(value) && self.layout(inner).holds.floats,
             };
             let deciding = self.value_types([ty], false).filter(decides);
             names.extend(deciding.map(|inner| self.canonical(inner)));
@@ -119,6 +120,7 @@ fn struct_part(
     structure: &Struct,
     decides_registers: bool,
 ) -> String {
+    let structure = structure.in_game.as_deref().unwrap_or(structure);
     let layout = description::Layout {
         size: structure.layout.size,
         is_explicit: structure.explicit,

@@ -4,6 +4,7 @@
 //! every item has its [`Kind`], and every value that is passed by value has a known layout.
 
 mod describe;
+mod entry;
 mod layout;
 mod table;
 mod types;
@@ -12,6 +13,7 @@ use crate::rust::RustPath;
 use crate::syntax::{Name, Signature};
 
 pub(crate) use describe::Describe;
+pub(crate) use entry::{struct_entry, type_entry};
 pub(crate) use layout::{Holds, Layout};
 pub(crate) use table::ItemTable;
 pub(crate) use types::{FIXED_ELEMENT, Field, Item, ItemId, Kind, Struct, Ty};

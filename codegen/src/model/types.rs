@@ -44,6 +44,7 @@ pub(crate) enum Kind {
     Struct(Struct),
 }
 
+#[derive(Clone)]
 pub(crate) struct Struct {
     pub fields: Vec<Field>,
     /// Whether the offsets were declared rather than computed.
@@ -54,8 +55,12 @@ pub(crate) struct Struct {
     /// The declared upper bound on the alignment of a field.
     pub pack: Option<usize>,
     pub layout: Layout,
+    /// The struct with the extra fields that the game lays over these, if those raise its alignment.
+    /// They get no Rust fields.
+    pub in_game: Option<Box<Struct>>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Field {
     pub name: String,
     /// The field's C# type with its names resolved, for documentation and messages.

@@ -13,6 +13,7 @@ pub fn spelt(name: &str) -> Cls {
         "byte" => "System.Byte",
         "short" => "System.Int16",
         "int" => "System.Int32",
+        "uint" => "System.UInt32",
         "long" => "System.Int64",
         "ulong" => "System.UInt64",
         "float" => "System.Single",

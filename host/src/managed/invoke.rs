@@ -9,7 +9,7 @@ use std::{ptr, thread};
 
 use super::csharp::{generic, signature, spelt};
 use super::delegate::{self, Delegate, invoke_method, is_delegate};
-use crate::settings::{Era, era};
+use crate::settings::{Era, era, has_entity_ids};
 use crate::vm::builtin::NewMethod;
 use crate::vm::call::{Args, Invoker};
 use crate::vm::class::{Cls, Type, code};
@@ -49,6 +49,11 @@ fn compiled(result: Type, parameters: &[Type]) -> Option<&'static Compiled> {
             code::I4 => b'i',
             code::R4 => b'f',
             _ if kind.class() == known!("UnityEngine.Vector3") => b'V',
+            _ if has_entity_ids()
+                && kind.class() == known!("UnityEngine.SceneManagement.Scene") =>
+            {
+                b'S'
+            }
             _ => b'?',
         }
     };
@@ -127,8 +132,8 @@ pub fn declare_definition(definition: Cls, invoke: Method) {
 
 /// Creates a delegate of `class` that does nothing, and returns zero or null.
 pub fn idle_delegate(class: Cls) -> &'static Delegate {
-    /// Serves every compiled signature that does not return a `Vector3`. All of those return an
-    /// integer, a reference or nothing.
+    /// Serves every compiled signature that does not return a `Vector3`. All of those return
+    /// nothing, or a value in one integer register.
     extern "C" fn direct() -> usize {
         0
     }

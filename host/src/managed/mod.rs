@@ -8,6 +8,7 @@ mod csharp;
 pub mod delegate;
 pub mod events;
 pub mod invoke;
+pub mod on_request;
 pub mod reflection;
 mod system;
 pub mod unity;

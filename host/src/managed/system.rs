@@ -138,6 +138,14 @@ fn define_structs() {
         "System.Guid",
         &["int _a", "short _b _c", "byte _d _e _f _g _h _i _j _k"],
     );
+    if era() >= Era::Unity2022 {
+        let decimal = named("System.Decimal").begin_struct();
+        for (index, name) in ["flags", "hi", "lo", "mid"].into_iter().enumerate() {
+            decimal.overlay_field(spelt("int"), name, 4 * index);
+        }
+        decimal.overlay_field(spelt("ulong"), "ulomidLE", 8);
+        decimal.finish_struct(16);
+    }
     generic("System.Nullable", 1, |class| {
         let value = class.arguments[0];
         let flag = spelt("bool");

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use super::csharp::{class, spelt, structure};
 use super::events;
 use super::invoke::delegate_type;
+use crate::settings::has_entity_ids;
 use crate::vm::object::Obj;
 use crate::vm::registry::{known, named};
 
@@ -60,6 +61,13 @@ pub fn define() {
         color32.overlay_field(spelt("byte"), channel, offset);
     }
     color32.finish_struct(4);
+    if has_entity_ids() {
+        let entity = "UnityEngine.EntityId";
+        let scene = "UnityEngine.SceneManagement.SceneHandle";
+        structure(entity, &["int m_Data"]);
+        structure(scene, &["UnityEngine.EntityId m_Value"]);
+        define_handle_holders(scene, entity);
+    }
 
     // This struct's static constructor calls into the engine, so it throws in a real runtime that
     // was loaded without the engine. The host does the same.
@@ -77,4 +85,30 @@ pub fn define() {
     application.add_field(low_memory, "lowMemory", 0, true);
     let handler = application.add_field(log, "s_LogCallbackHandler", 8, true);
     events::add_accessors(handler, "logMessageReceived");
+}
+
+/// Defines the structs that hold a handle of the engine's, given the types of a scene's handle and
+/// of a collider's.
+pub fn define_handle_holders(scene: &str, collider: &str) {
+    let scene = format!("{scene} m_Handle");
+    let collider = format!("{collider} m_Collider");
+    structure("UnityEngine.SceneManagement.Scene", &[&scene]);
+    structure(
+        "UnityEngine.RaycastHit@UnityEngine.PhysicsModule",
+        &[
+            "UnityEngine.Vector3 m_Point m_Normal",
+            "uint m_FaceID",
+            "float m_Distance",
+            "UnityEngine.Vector2 m_UV",
+            &collider,
+        ],
+    );
+    structure(
+        "UnityEngine.RaycastHit2D@UnityEngine.Physics2DModule",
+        &[
+            "UnityEngine.Vector2 m_Centroid m_Point m_Normal",
+            "float m_Distance m_Fraction",
+            &collider,
+        ],
+    );
 }

@@ -91,9 +91,18 @@ impl ClassRef {
         if !self.is_value_type() {
             return Ok(None);
         }
+        Ok(Some(self.field_layout(vm)?.0))
+    }
+
+    /// Returns the size and the alignment of a field of this class.
+    pub(crate) fn field_layout(self, vm: &Vm) -> Result<(usize, usize)> {
+        if !self.is_value_type() {
+            return Ok((size_of::<usize>(), align_of::<usize>()));
+        }
+        let mut align = 0;
         // SAFETY: the class is a value type, and the export writes its alignment to the integer.
-        let size = unsafe { (vm.exports.class_value_size).call(vm, self, &mut 0) }?;
-        Ok(Some(size as usize))
+        let size = unsafe { (vm.exports.class_value_size).call(vm, self, &raw mut align) }?;
+        Ok((size as usize, align as usize))
     }
 
     /// Returns the number of dimensions of an array, or 0 for any other class.

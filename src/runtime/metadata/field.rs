@@ -3,6 +3,7 @@
 use super::{STATIC, exports};
 use crate::runtime::error::{Result, bail};
 use crate::runtime::exports::{FieldRef, RawObject, TypeRef};
+use crate::runtime::heap::OBJECT_HEADER;
 use crate::runtime::optional;
 use crate::runtime::thread::Vm;
 
@@ -23,6 +24,11 @@ impl FieldRef {
     /// the field belongs to a struct.
     pub(crate) fn offset(self) -> usize {
         (exports().field_get_offset)(self)
+    }
+
+    /// Returns the offset of a struct's instance field within the unboxed struct.
+    pub(crate) fn unboxed_offset(self) -> usize {
+        self.offset().wrapping_sub(OBJECT_HEADER)
     }
 
     /// Returns the address of this field in `owner`, or of this static field if there is no owner.

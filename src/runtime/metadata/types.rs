@@ -10,6 +10,9 @@ use crate::runtime::thread::Vm;
 // The element types of ECMA-335, II.23.1.16. All codes from `VOID` to `DOUBLE` are primitives.
 const VOID: c_int = 0x01;
 const BOOL: c_int = 0x02;
+const CHAR: c_int = 0x03;
+const ULONG: c_int = 0x0B;
+const FLOAT: c_int = 0x0C;
 const DOUBLE: c_int = 0x0D;
 const POINTER: c_int = 0x0F;
 const INT_PTR: c_int = 0x18;
@@ -27,6 +30,15 @@ impl TypeRef {
 
     pub(crate) fn is_bool(self) -> bool {
         self.code() == BOOL
+    }
+
+    /// Whether this is a built-in integer or `char`. An enum is not.
+    pub(crate) fn is_integer(self) -> bool {
+        matches!(self.code(), CHAR..=ULONG | INT_PTR | UINT_PTR)
+    }
+
+    pub(crate) fn is_float(self) -> bool {
+        matches!(self.code(), FLOAT | DOUBLE)
     }
 
     /// Whether this is `void`, `bool`, `char` or a built-in number.

@@ -1,24 +1,14 @@
-//! Comparing a description with what the game really has.
-
-use std::fmt::Write;
+//! Checking each part of a description against what the game really has.
 
 use il2cpp_delegates_abi::convention::Platform;
-use il2cpp_delegates_abi::description::{Fields, Layout, Part, Signature, TypeName, ValueType};
+use il2cpp_delegates_abi::description::{Part, Signature, TypeName, ValueType};
 
 use super::lookup;
+use super::mismatch::Difference;
 use super::nullable::nullable_is_value_first;
 use super::sides::Sides;
-use crate::runtime::{ClassRef, ErrorKind, FieldRef, MethodRef, Result, TypeRef, bail};
+use crate::runtime::{ClassRef, ErrorKind, MethodRef, Result, TypeRef, bail};
 
-/// A declared value type's name, and what the game has under that name.
-struct RealStruct<'a> {
-    name: &'a str,
-    class: ClassRef,
-    size: usize,
-    fields: &'a [FieldRef],
-}
-
-/// Each method fails with an error that shows both sides.
 impl Sides<'_> {
     /// Checks the described type, whose class is `class`, and every part of its description.
     pub(super) fn check(&self, class: ClassRef) -> Result<()> {
@@ -26,35 +16,30 @@ impl Sides<'_> {
         for part in self.description.parts() {
             match part {
                 Part::Invoke(declared) => {
-                    self.signature(&declared, class.invoke_method(self.vm)?)?;
+                    let invoke = class.invoke_method(self.vm)?;
+                    if !self.has_signature(&declared, invoke)? {
+                        return Err(self.mismatch(Difference::Signature(&declared, invoke)));
+                    }
                 }
-                Part::Value { name, declared } => self.value_type(name, declared)?,
+                Part::Value { name, declared } => self.check_value_type(name, declared)?,
             }
         }
         Ok(())
     }
 
-    fn signature(&self, declared: &Signature<'_>, method: MethodRef) -> Result<()> {
-        let mut real = vec![method.return_type()];
-        real.extend(method.parameters());
-        let mut same = declared.types().count() == real.len();
-        let mut ours = SignatureText::default();
-        for (index, passed) in declared.types().enumerate() {
-            ours.add(passed.ty.as_str(), passed.by_reference);
-            same = same && self.is_passed_as(passed, real[index])?;
+    fn has_signature(&self, declared: &Signature<'_>, invoke: MethodRef) -> Result<bool> {
+        let mut parameters = invoke.parameters();
+        let mut next = Some(invoke.return_type());
+        for passed in declared.types() {
+            match next {
+                Some(real) if self.is_passed_as(passed, real)? => next = parameters.next(),
+                _ => return Ok(false),
+            }
         }
-        if same {
-            return Ok(());
-        }
-        let mut game = SignatureText::default();
-        for ty in real {
-            // The runtime's name for a by-reference type has the `&` already.
-            game.add(&ty.full_name(self.vm), false);
-        }
-        self.differs("its signature", ours.finish(), game.finish(), None)
+        Ok(next.is_none())
     }
 
-    fn value_type(&self, name: TypeName<'_>, declared: ValueType<'_>) -> Result<()> {
+    fn check_value_type(&self, name: TypeName<'_>, declared: ValueType<'_>) -> Result<()> {
         let class = match lookup::class(self.vm, name) {
             // The game need not have a declared wrapper. Each use of it is then compared as a use of
             // its field.
@@ -66,95 +51,55 @@ impl Sides<'_> {
             found => found?,
         };
         let name = name.as_str();
-        if !class.is_value_type() {
-            return self.differs(name, "a value type", "a class", Some(class));
-        }
-        if let ValueType::Opaque = declared {
+        if class.is_value_type() && self.is_value_type(name, declared, class)? {
             return Ok(());
         }
-        if let Some(underlying) = class.underlying_type() {
-            let declared = match declared {
-                ValueType::Enum(declared) if self.is(declared, underlying)? => return Ok(()),
-                ValueType::Enum(declared) => declared.as_str(),
-                _ => "a struct",
-            };
-            let game = format!("an enum of {}", underlying.full_name(self.vm));
-            return self.differs(name, declared, &game, Some(class));
-        }
-        let fields = class.instance_fields(self.vm)?;
-        let real = RealStruct {
-            name,
-            class,
-            size: class.field_layout(self.vm)?.0,
-            fields: &fields,
-        };
-        match declared {
-            ValueType::Struct(layout, fields) => {
-                self.fields(&real, layout, fields)?;
-                self.explicit_offsets(&real, layout)
+        Err(self.mismatch(Difference::Type(name, class)))
+    }
+
+    /// Whether the game's value type `class`, which is called `name`, is as declared.
+    fn is_value_type(&self, name: &str, declared: ValueType<'_>, class: ClassRef) -> Result<bool> {
+        let real_size = class.field_layout(self.vm)?.0;
+        match (declared, class.underlying_type()) {
+            (ValueType::Opaque, _) => Ok(true),
+            (ValueType::Enum(declared), Some(underlying)) => self.is(declared, underlying),
+            (ValueType::Struct(layout, fields), None) => {
+                // IL2CPP pads explicit fields with arrays of bytes, which can move floats to integer
+                // registers.
+                let may_move_floats =
+                    layout.decides_registers && layout.is_explicit != class.has_explicit_layout();
+                Ok(layout.size == real_size
+                    && !may_move_floats
+                    && self.has_fields(layout, fields, class)?)
             }
-            ValueType::Nullable {
-                value,
-                size,
-                decides_registers,
-            } => self.nullable(&real, value, size, decides_registers),
-            ValueType::Enum(_) | ValueType::Opaque => {
-                self.differs(name, "an enum", "a struct", Some(class))
+            (
+                ValueType::Nullable {
+                    value,
+                    size,
+                    decides_registers,
+                },
+                None,
+            ) => {
+                self.check_nullable(name, class, value, decides_registers)?;
+                // Equal sizes imply equal alignments, and so equal offsets of the second field.
+                Ok(size == real_size)
             }
+            _ => Ok(false),
         }
     }
 
-    /// Checks a struct's size, and the type and offset of each field.
-    fn fields(&self, real: &RealStruct<'_>, layout: Layout, declared: Fields<'_>) -> Result<()> {
-        if layout.size == real.size && self.has_fields(layout, declared.clone(), real.fields)? {
-            return Ok(());
-        }
-        let mut ours = size_text(layout.size);
-        for field in declared {
-            add_field_text(&mut ours, field.ty.as_str(), field.name, field.offset);
-        }
-        let mut game = size_text(real.size);
-        for &field in real.fields {
-            let ty = field.ty().full_name(self.vm);
-            add_field_text(&mut game, &ty, field.name(), field.unboxed_offset());
-        }
-        self.differs(real.name, &ours, &game, Some(real.class))
-    }
-
-    /// Checks that both sides agree on whether the offsets are explicit, where that matters. IL2CPP
-    /// pads explicit fields with arrays of bytes, which can move floats to integer registers.
-    fn explicit_offsets(&self, real: &RealStruct<'_>, declared: Layout) -> Result<()> {
-        const SEQUENTIAL: &str = "sequential fields";
-        const EXPLICIT: &str = "explicit offsets (`@`)";
-        if !declared.decides_registers {
-            return Ok(());
-        }
-        match (declared.is_explicit, real.class.has_explicit_layout()) {
-            (true, false) => self.differs(real.name, EXPLICIT, SEQUENTIAL, Some(real.class)),
-            (false, true) => self.differs(real.name, SEQUENTIAL, EXPLICIT, Some(real.class)),
-            _ => Ok(()),
-        }
-    }
-
-    /// Checks a `Nullable<value>`, and learns the order of its fields in this game.
-    fn nullable(
+    /// Checks that `class` is a `Nullable<value>` that the library can use, and learns the order of
+    /// its fields in this game.
+    fn check_nullable(
         &self,
-        real: &RealStruct<'_>,
+        name: &str,
+        class: ClassRef,
         value: TypeName<'_>,
-        size: usize,
         decides_registers: bool,
     ) -> Result<()> {
-        let name = real.name;
-        let Some(is_value_first) = self.nullable_order(real.fields, value)? else {
+        let Some(is_value_first) = self.nullable_order(class, value)? else {
             bail!(Unsupported, "this game's `{name}` has an unknown layout");
         };
-        // Equal sizes imply equal alignments, and so equal offsets of the second field.
-        if size != real.size {
-            let class = lookup::class(self.vm, value)?;
-            let value = value.as_str();
-            let game = format!("{} bytes: check the `pack` of `{value}`", real.size);
-            return self.differs(name, &format!("{size} bytes"), &game, Some(class));
-        }
         let order_matters = Platform::CURRENT.is_some_and(Platform::depends_on_nullable_order);
         if is_value_first && decides_registers && order_matters {
             bail!(
@@ -173,9 +118,14 @@ impl Sides<'_> {
         Ok(())
     }
 
-    /// Returns whether the value comes before the flag, or `None` if `fields` are not those two.
-    fn nullable_order(&self, fields: &[FieldRef], value: TypeName<'_>) -> Result<Option<bool>> {
-        let &[first, second] = fields else {
+    /// Returns whether the value comes before the flag, or `None` if the fields are not those two.
+    fn nullable_order(&self, class: ClassRef, value: TypeName<'_>) -> Result<Option<bool>> {
+        let mut fields = class.instance_fields();
+        let (Some(first), Some(second), None) = (
+            fields.next(self.vm)?,
+            fields.next(self.vm)?,
+            fields.next(self.vm)?,
+        ) else {
             return Ok(None);
         };
         let is_value_first = first.name() == "value";
@@ -192,38 +142,4 @@ impl Sides<'_> {
             None => Ok(false),
         }
     }
-}
-
-/// Builds a signature for an error message, such as `System.Void (System.Int32, System.Byte&)`.
-#[derive(Default)]
-struct SignatureText {
-    text: String,
-    /// What goes before the next parameter, or `None` if the result comes next.
-    separator: Option<&'static str>,
-}
-
-impl SignatureText {
-    /// Adds the result the first time, and a parameter after that.
-    fn add(&mut self, ty: &str, by_reference: bool) {
-        let before = self.separator.unwrap_or_default();
-        let mark = if by_reference { "&" } else { "" };
-        let is_result = self.separator.is_none();
-        let after = if is_result { " (" } else { "" };
-        let _ = write!(self.text, "{before}{ty}{mark}{after}");
-        self.separator = Some(if is_result { "" } else { ", " });
-    }
-
-    fn finish(&mut self) -> &str {
-        self.text.push(')');
-        &self.text
-    }
-}
-
-/// Starts a struct's layout for an error message, such as `8 bytes: System.Single x @ 0; ...`.
-fn size_text(size: usize) -> String {
-    format!("{size} bytes:")
-}
-
-fn add_field_text(text: &mut String, ty: &str, name: &str, offset: usize) {
-    let _ = write!(text, " {ty} {name} @ {offset};");
 }

@@ -9,6 +9,7 @@ use il2cpp_delegates_abi::description::{Fields, Layout, Passed, Shape, TypeName}
 use il2cpp_delegates_abi::overlap::Overlap;
 
 use super::lookup;
+use super::mismatch::Difference;
 use super::sides::Sides;
 use crate::runtime::{ClassRef, ErrorKind, FieldRef, Result, TypeRef};
 
@@ -58,7 +59,7 @@ impl Sides<'_> {
         &self,
         layout: Layout,
         mut declared: Fields<'_>,
-        real: &[FieldRef],
+        real: ClassRef,
     ) -> Result<bool> {
         let place = Place {
             is_field: true,
@@ -67,17 +68,15 @@ impl Sides<'_> {
         let mut overlap = Overlap::default();
         let mut game_has_extra = false;
         let mut next = declared.next();
-        for &here in real {
+        let mut fields = real.instance_fields();
+        while let Some(here) = fields.next(self.vm)? {
             let Some(class) = here.ty().class_by_value(self.vm)? else {
                 return Ok(false);
             };
-            // Field names differ between tools and between versions of a game. So a name is a
-            // mismatch only if the game has it at another position.
-            let is_misplaced =
-                |name| here.name() != name && real.iter().any(|other| other.name() == name);
             let is_shared = match next {
                 Some(field)
-                    if field.offset == here.unboxed_offset() && !is_misplaced(field.name) =>
+                    if field.offset == here.unboxed_offset()
+                        && !self.is_misplaced(field.name, here, real)? =>
                 {
                     self.common_type(field.ty, class, place)?.is_some()
                 }
@@ -98,6 +97,21 @@ impl Sides<'_> {
             next = declared.next();
         }
         Ok(overlap.is_harmless())
+    }
+
+    /// Whether the game's struct has a field called `name` other than `here`. Names differ between
+    /// tools and between versions of a game, so that is the only way in which a name is a mismatch.
+    fn is_misplaced(&self, name: &str, here: FieldRef, real: ClassRef) -> Result<bool> {
+        if here.name() == name {
+            return Ok(false);
+        }
+        let mut fields = real.instance_fields();
+        while let Some(other) = fields.next(self.vm)? {
+            if other.name() == name {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Returns the size of an integer type, or 0 for any other type.
@@ -151,7 +165,8 @@ impl Sides<'_> {
         if !class.needs_declaration() || class.underlying_type().is_some() {
             return Ok(None);
         }
-        let [field] = class.instance_fields(self.vm)?[..] else {
+        let mut fields = class.instance_fields();
+        let (Some(field), None) = (fields.next(self.vm)?, fields.next(self.vm)?) else {
             return Ok(None);
         };
         let Some(inner) = field.ty().class_by_value(self.vm)? else {
@@ -199,8 +214,7 @@ impl Sides<'_> {
         class: ClassRef,
     ) -> Result<()> {
         if class.needs_declaration() && self.declared(name.as_str()).is_none() {
-            let game = "a struct or an enum";
-            return self.differs(name.as_str(), "a class", game, Some(class));
+            return Err(self.mismatch(Difference::Type(name.as_str(), class)));
         }
         Ok(())
     }

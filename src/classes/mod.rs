@@ -5,8 +5,8 @@
 
 mod check;
 mod compare;
-mod declaration;
 mod lookup;
+mod mismatch;
 mod nullable;
 mod sides;
 

@@ -2,7 +2,7 @@
 
 use il2cpp_delegates_abi::description::{Description, Field, Layout, Part, TypeName, ValueType};
 
-use crate::runtime::Vm;
+use crate::runtime::{ClassRef, Vm};
 
 /// A description, and the game that it is compared with.
 pub(super) struct Sides<'a> {
@@ -30,5 +30,12 @@ impl<'a> Sides<'a> {
         };
         let field = fields.next()?;
         fields.next().is_none().then_some((layout, field))
+    }
+}
+
+impl ClassRef {
+    /// Whether this is a struct or an enum. Generated code has to know the layout of those.
+    pub(super) fn needs_declaration(self) -> bool {
+        self.is_value_type() && !self.ty().is_primitive()
     }
 }

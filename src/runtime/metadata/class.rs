@@ -165,10 +165,11 @@ impl ClassRef {
     }
 
     /// Returns the instance fields that this class declares itself, in the order of its source.
-    pub(crate) fn instance_fields(self, vm: &Vm) -> Result<Vec<FieldRef>> {
-        let mut fields = self.collect(vm, vm.exports.class_get_fields)?;
-        fields.retain(|field| !field.is_static());
-        Ok(fields)
+    pub(crate) fn instance_fields(self) -> InstanceFields {
+        InstanceFields {
+            class: self,
+            cursor: ptr::null_mut(),
+        }
     }
 
     /// Runs one of the runtime's iterators over this class to its end.
@@ -215,5 +216,27 @@ impl ClassRef {
     /// Finds the `Invoke` method of a delegate class.
     pub(crate) fn invoke_method(self, vm: &Vm) -> Result<MethodRef> {
         self.needed_method(vm, c"Invoke", ANY_COUNT)
+    }
+}
+
+/// The instance fields of a class. They are not collected in a `Vec`, because each function that
+/// owns one needs a landing pad, which adds to the size of every mod.
+pub(crate) struct InstanceFields {
+    class: ClassRef,
+    cursor: Cursor,
+}
+
+impl InstanceFields {
+    /// Returns the next field, or `None` at the end and from then on.
+    pub(crate) fn next(&mut self, vm: &Vm) -> Result<Option<FieldRef>> {
+        loop {
+            // SAFETY: the cursor starts null, and is used with one class and one export.
+            let field = unsafe {
+                (vm.exports.class_get_fields).call(vm, self.class, &raw mut self.cursor)
+            }?;
+            if !field.is_some_and(FieldRef::is_static) {
+                return Ok(field);
+            }
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! The types that need no declaration hold on every runtime that has them.
 
-use il2cpp_delegates_fixtures::{engine, wide_handles};
+use il2cpp_delegates_fixtures::{dumped, engine, wide_handles};
 
 use crate::support::*;
 
@@ -11,6 +11,7 @@ cases! {
     a_decimal_beside_a_float,
     a_decimal_whose_alignment_matters_is_declared_by_pasting,
     a_wide_handle_is_refused_and_declared_by_pasting,
+    a_dump_aligns_a_decimal_and_keeps_its_fields,
 }
 
 /// Checks one built-in type. `main` makes a case of this for every type that the generator has, so
@@ -131,5 +132,40 @@ fn a_wide_handle_is_refused_and_declared_by_pasting() -> Outcome {
     scene.handle.value.raw_data = u64::MAX - 1;
     let same = wide_handles::NextScene::new(|scene| scene)?;
     assert_eq!(same.invoke(scene)?, scene);
+    Ok(())
+}
+
+fn a_dump_aligns_a_decimal_and_keeps_its_fields() -> Outcome {
+    need_host()?;
+    // These types fit every era, although the dump is of one.
+    need_with_library::<dumped::Sold>()?;
+    if harness::era() < 2022 {
+        let description = dumped::Priced::DESCRIPTION.to_str().unwrap();
+        harness::define(description);
+        assert_fails(first_use(description), ErrorKind::Mismatch, &["Decimal"]);
+        return Ok(());
+    }
+    need::<dumped::Priced>()?;
+    let decimal = |lo| dumped::Decimal {
+        lo,
+        ..Default::default()
+    };
+    let priced = dumped::Priced::new(|price, discount, receipt| {
+        let discount = Option::<dumped::Decimal>::from(discount).unwrap();
+        note(format!(
+            "{} {} {}",
+            price.amount.lo,
+            discount.lo,
+            receipt.total().lo
+        ));
+    })?;
+    let price = dumped::Price {
+        currency: -1,
+        amount: decimal(1),
+    };
+    let mut receipt = dumped::Receipt::default();
+    receipt.set_total(decimal(3));
+    priced.invoke(price, Some(decimal(2)).into(), receipt)?;
+    assert_eq!(journal(), ["1 2 3"]);
     Ok(())
 }

@@ -150,8 +150,7 @@ pub(crate) fn built_in_samples() -> Vec<(String, String, bool)> {
 fn sample_arguments(path: &str, arity: usize) -> Vec<String> {
     let argument = |index: usize| match (path, index) {
         // These two type parameters take only value types.
-        (primitive::NULLABLE, _) => "int".to_owned(),
-        ("System.ValueTuple", 7) => "System.ValueTuple<object>".to_owned(),
+        (primitive::NULLABLE, _) | ("System.ValueTuple", 7) => "int".to_owned(),
         _ => format!("object[{}]", ",".repeat(index)),
     };
     (0..arity).map(argument).collect()

@@ -57,7 +57,9 @@ fn other_kinds(kind: &Kind) -> Vec<(&'static str, Kind)> {
             };
             for index in 0..structure.fields.len() {
                 add("field retyped", &|it| retype(&mut it[index].ty));
-                add("field dropped", &|it| drop(it.remove(index)));
+                if !only_overlaps_integers(&structure.fields, index) {
+                    add("field dropped", &|it| drop(it.remove(index)));
+                }
             }
             if structure.fields.len() > 1 {
                 add("fields swapped", &|it| it.swap(0, 1));
@@ -65,6 +67,29 @@ fn other_kinds(kind: &Kind) -> Vec<(&'static str, Kind)> {
         }
     }
     others
+}
+
+/// Whether a field is an integer whose bytes all belong to other integers too. Leaving out such a
+/// field is no mistake.
+fn only_overlaps_integers(fields: &[Field], index: usize) -> bool {
+    let bytes = |field: &Field| {
+        let size = match field.ty.strip_prefix("System.")? {
+            "Byte" | "SByte" => 1,
+            "Int16" | "UInt16" | "Char" => 2,
+            "Int32" | "UInt32" => 4,
+            "Int64" | "UInt64" | "IntPtr" | "UIntPtr" => 8,
+            _ => return None,
+        };
+        field.offset.map(|offset| offset..offset + size)
+    };
+    let others = fields[..index].iter().chain(&fields[index + 1..]);
+    let is_covered = |byte| {
+        others
+            .clone()
+            .filter_map(bytes)
+            .any(|it| it.contains(&byte))
+    };
+    bytes(&fields[index]).is_some_and(|mut own| own.all(is_covered))
 }
 
 /// Replaces a type with a different one. A type in `TWINS` keeps its size, so that only its name

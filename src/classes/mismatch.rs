@@ -211,7 +211,7 @@ impl Message<'_> {
             let (inner_size, inner_align) = inner.field_layout(vm)?;
             end = end.max(offset + inner_size);
             is_packed |= inner_align > align;
-            while inner.rank() > 0 {
+            while inner.rank() > 0 || inner.ty().is_pointer() {
                 inner = inner.element();
             }
             if inner.needs_declaration() {

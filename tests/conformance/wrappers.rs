@@ -279,7 +279,7 @@ fn the_offered_declaration_of_any_layout_passes() -> Outcome {
         "struct = ['int a'], size = 24",
         "struct = ['byte a @ 0', 'int b @ 1'], size = 5",
         "struct = ['fixed byte a[5]', 'int b']",
-        "struct = ['$Side[] a', '$Deep? b', '$It[,] c', '$Long* d', 'List<$Int> e']",
+        "struct = ['$Side[] a', '$Deep? b', '$It[,] c', '$Long** d', 'List<$Int> e']",
         "struct = ['(int, $Text) a', 'Color32 b', '$Real c']",
         "enum = 'byte'",
         "class = true",

@@ -35,18 +35,12 @@ pub fn check(description: &str) -> Outcome {
     }
 }
 
-/// Like [`need`], but the host's structs are its own, and not made from the description. It also
-/// skips the case if the game has no code for the delegate type.
-fn need_with_library<T: Declared + Class>() -> Outcome {
+/// Like [`need`], but the host's structs are its own, and not made from the description.
+fn need_with_library<T: Declared>() -> Outcome {
     if !harness::is_real() {
         harness::define_library();
     }
-    need::<T>()?;
-    let constructor = game::method(game::class_of::<T>(), ".ctor", 2);
-    match game::peek::<Word>(constructor) {
-        0 => skip("the game has not compiled this delegate type"),
-        _ => Ok(()),
-    }
+    need::<T>()
 }
 
 fn a_scene_is_passed_and_returned() -> Outcome {

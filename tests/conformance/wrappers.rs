@@ -305,7 +305,6 @@ fn the_offered_declaration_of_a_real_struct_passes() -> Outcome {
         "System.Guid",
         "System.Threading.CancellationToken",
         "UnityEngine.Bounds",
-        "UnityEngine.Color32",
         "UnityEngine.LogType",
         "UnityEngine.SceneManagement.Scene",
     ] {

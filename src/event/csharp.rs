@@ -74,6 +74,7 @@ impl<'a> Candidate<'a> {
                 wanted.full_name(vm)
             );
         }
+        route.prepare(vm)?;
         Ok(route)
     }
 }

@@ -15,6 +15,18 @@ pub(super) enum Route {
 }
 
 impl Route {
+    /// Looks up everything that [`Self::run`] needs from the game, so that a subscription is not
+    /// made if it could never be removed.
+    pub(super) fn prepare(self, vm: &Vm) -> Result<()> {
+        if let Self::Field(field) = self {
+            if field.is_static() {
+                field.static_address(vm)?;
+            }
+            vm.compare_exchange_method()?;
+        }
+        Ok(())
+    }
+
     /// Adds or removes `delegate`.
     ///
     /// # Safety

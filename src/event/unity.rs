@@ -41,7 +41,7 @@ pub(super) unsafe fn held_by(
     if let Some(field) = member.field(vm)?
         && is_event(field.ty())?
     {
-        // SAFETY: the caller's contract, and the field holds a reference.
+        // SAFETY: the caller's contract. The field is the member's, and holds a reference.
         return Ok(Some(unsafe { load::<Object>(field.address(vm, owner)?) }));
     }
     Ok(None)

@@ -56,7 +56,8 @@ impl DelegateClass {
     ) -> Result<RawObject> {
         type Constructor =
             unsafe extern "C-unwind" fn(RawObject, Option<RawObject>, MethodRef, MethodRef);
-        let Some(delegate) = self.class.allocate(vm) else {
+        // SAFETY: `find` checked that the class is a delegate type with a constructor.
+        let Some(delegate) = (unsafe { self.class.allocate(vm) }) else {
             bail!(Other, "the game could not allocate a delegate");
         };
         // SAFETY: every delegate's constructor has this signature, even in a fully shared generic

@@ -47,9 +47,12 @@ impl Vm {
     fn error_from(&self, exception: RawObject) -> Error {
         let mut text = [0u8; 4096];
         let room = text.len() as i32 - 1;
-        // SAFETY: the object was thrown, and the buffer is larger than the runtime is told.
-        unsafe { (self.exports.format_exception)(exception, text.as_mut_ptr(), room) };
-        let text = CStr::from_bytes_until_nul(&text).unwrap_or_default();
+        // SAFETY: the object was thrown. The buffer is larger than the runtime is told, so its last
+        // byte stays NUL.
+        let text = unsafe {
+            (self.exports.format_exception)(exception, text.as_mut_ptr(), room);
+            CStr::from_ptr(text.as_ptr().cast())
+        };
         let text = String::from_utf8_lossy(text.to_bytes());
         Error::of(ErrorKind::Exception, format_args!("{text}")).holding(Root::new(self, exception))
     }

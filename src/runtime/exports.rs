@@ -132,6 +132,8 @@ exports! {
     class_get_fields: Throwing<unsafe extern "C-unwind" fn(ClassRef, *mut Cursor) -> Option<FieldRef>>,
     class_get_field_from_name: Throwing<unsafe extern "C-unwind" fn(ClassRef, *const c_char) -> Option<FieldRef>>,
     class_get_method_from_name: Throwing<unsafe extern "C-unwind" fn(ClassRef, *const c_char, c_int) -> Option<MethodRef>>,
+    // Unity 2019.3 added this export. Requiring it refuses older versions, which are not supported.
+    class_get_static_field_data: extern "C" fn(ClassRef) -> *mut u8,
     class_is_valuetype: extern "C" fn(ClassRef) -> bool,
     class_is_enum: extern "C" fn(ClassRef) -> bool,
     class_is_assignable_from: Throwing<unsafe extern "C-unwind" fn(ClassRef, ClassRef) -> bool>,
@@ -191,10 +193,11 @@ impl Exports {
     pub(super) unsafe fn load(resolve: impl Fn(&CStr) -> *mut c_void) -> Result<Self, Name> {
         const COUNT: usize = size_of::<Exports>() / size_of::<usize>();
         let mut functions = [std::ptr::null_mut::<c_void>(); COUNT];
-        let mut names = NAMES.as_bytes();
+        let mut next = NAMES.as_ptr().cast::<c_char>();
         for (index, function) in functions.iter_mut().enumerate() {
-            let name = CStr::from_bytes_until_nul(names).unwrap_or_default();
-            names = &names[name.count_bytes() + 1..];
+            // SAFETY: `NAMES` has one name for each function, and each name ends in NUL.
+            let name = unsafe { CStr::from_ptr(next) };
+            next = next.wrapping_add(name.count_bytes() + 1);
             *function = resolve(name);
             if function.is_null() && index < COUNT - 1 {
                 return Err(Name(name.as_ptr()));

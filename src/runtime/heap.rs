@@ -22,6 +22,8 @@ struct Bound {
 }
 
 impl RawObject {
+    /// Wraps a reference that the runtime returned or stored. The pointer must be null or a live
+    /// object, because the safe methods of the result read it.
     #[inline]
     pub(crate) fn from_ptr(pointer: *mut c_void) -> Option<Self> {
         std::ptr::NonNull::new(pointer).map(Self)

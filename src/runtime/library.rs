@@ -44,7 +44,8 @@ pub unsafe fn use_library(handle: *mut c_void) {
 ///
 /// # Safety
 ///
-/// `resolve` returns null, or the IL2CPP function of the given name.
+/// Whenever it is called, for the rest of the process, `resolve` returns null or the IL2CPP function
+/// of the given name. It does not call this library.
 pub unsafe fn use_resolver(resolve: impl Fn(&CStr) -> *mut c_void + Send + Sync + 'static) {
     // A look-up can happen while the game is calling the mod, and a panic must not unwind into the
     // game. The payload is leaked, because its destructor could panic too.

@@ -37,8 +37,7 @@ optional! {
     // Choosing among overloads, which an event needs when its accessors were stripped.
     class_get_methods: Throwing<unsafe extern "C-unwind" fn(ClassRef, *mut Cursor) -> Option<MethodRef>>,
 
-    // Static fields. Unity before 2019.3 lacks the first.
-    class_get_static_field_data: extern "C" fn(ClassRef) -> *mut u8,
+    // Static fields.
     field_get_parent: extern "C" fn(FieldRef) -> ClassRef,
     runtime_class_init: Throwing<unsafe extern "C-unwind" fn(ClassRef)>,
 

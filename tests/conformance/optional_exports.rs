@@ -10,19 +10,21 @@ cases! {
     a_mod_runs_without_any_optional_export,
     each_capability_names_the_export_that_it_lacks,
     a_resolver_that_panics_lacks_the_export,
+    a_subscription_that_could_not_be_removed_is_refused,
+    a_constant_is_not_taken_for_a_static_field,
+    a_unity_before_2019_3_is_refused,
 }
 
 /// A use of the library that needs an optional export.
 type Capability = fn() -> Result<()>;
 
 /// Each optional export, and a capability that needs it.
-const OPTIONAL: [(&CStr, Capability); 8] = [
+const OPTIONAL: [(&CStr, Capability); 7] = [
     (c"il2cpp_class_get_nested_types", || low_memory().map(drop)),
     (c"il2cpp_type_get_object", generic_delegate),
     (c"il2cpp_class_from_system_type", generic_delegate),
     (c"il2cpp_field_get_parent", static_event_field),
     (c"il2cpp_runtime_class_init", static_event_field),
-    (c"il2cpp_class_get_static_field_data", static_event_field),
     (c"il2cpp_class_get_methods", static_event_field),
     (c"il2cpp_string_new_utf16", || Str::new("text").map(drop)),
 ];
@@ -84,6 +86,54 @@ fn each_capability_names_the_export_that_it_lacks() -> Outcome {
     for (_, capability) in OPTIONAL {
         capability()?;
     }
+    Ok(())
+}
+
+fn a_subscription_that_could_not_be_removed_is_refused() -> Outcome {
+    extern "C-unwind" fn strip_remove(class: Word, name: Word, count: Word) -> Word {
+        if game::c_text(name).starts_with("remove_") {
+            return 0;
+        }
+        let real = api::find("class_get_method_from_name").unwrap();
+        game::apply(real, &[class, name, count])
+    }
+    let resolve = |name: &CStr| match name.to_bytes() {
+        b"il2cpp_class_get_methods" => ptr::null_mut(),
+        b"il2cpp_class_get_method_from_name" => strip_remove as *mut _,
+        _ => harness::symbol(name),
+    };
+    // SAFETY: it returns null, the runtime's own export, or a function with the same signature.
+    unsafe { use_resolver(resolve) };
+
+    let domain = publisher();
+    let subscribed = Unhandled::new(|_, _| ())?.subscribe(&domain, "UnhandledException");
+    assert_fails(subscribed, MissingExport, &["class_get_methods"]);
+    assert_eq!(subscribers(&domain, "UnhandledException"), 0);
+    Ok(())
+}
+
+fn a_constant_is_not_taken_for_a_static_field() -> Outcome {
+    const STATIC: Word = 0x10;
+    const LITERAL: Word = 0x40;
+    extern "C-unwind" fn make_constant(field: Word) -> Word {
+        let flags = game::apply(api::find("field_get_flags").unwrap(), &[field]);
+        flags | if flags & STATIC == 0 { 0 } else { LITERAL }
+    }
+    let resolve = |name: &CStr| match name.to_bytes() {
+        b"il2cpp_field_get_flags" => make_constant as *mut _,
+        _ => harness::symbol(name),
+    };
+    // SAFETY: it returns the runtime's own export, or a function with the same signature.
+    unsafe { use_resolver(resolve) };
+
+    let message = ["is not an ordinary static field"];
+    assert_fails(static_event_field(), ErrorKind::Unsupported, &message);
+    Ok(())
+}
+
+fn a_unity_before_2019_3_is_refused() -> Outcome {
+    hide(|name| name == c"il2cpp_class_get_static_field_data");
+    assert_fails(init(), MissingExport, &["class_get_static_field_data"]);
     Ok(())
 }
 

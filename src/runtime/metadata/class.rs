@@ -117,7 +117,10 @@ impl ClassRef {
 
     /// Returns the class of an array of this class, with `rank` dimensions.
     pub(crate) fn array(self, vm: &Vm, rank: usize) -> Result<Self> {
-        // SAFETY: the export takes any class and rank.
+        if !matches!(rank, 1..=32) {
+            bail!(Unsupported, "an array has 1 to 32 dimensions");
+        }
+        // SAFETY: the export takes any class, and the rank has been checked.
         unsafe { (vm.exports.array_class_get).call(vm, self, rank as u32) }
     }
 

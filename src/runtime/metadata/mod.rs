@@ -14,7 +14,8 @@ mod method;
 mod objects;
 mod types;
 
-use std::ffi::CString;
+use std::ffi::CStr;
+use std::ops::Deref;
 
 pub(crate) use member::{Accessor, Member};
 
@@ -30,8 +31,21 @@ fn exports() -> &'static Exports {
     &Runtime::found().exports
 }
 
+/// Text that ends in its only NUL. It stands for `CString`, which would add the code that shrinks a
+/// buffer to every mod.
+pub(crate) struct CText(Vec<u8>);
+
+impl Deref for CText {
+    type Target = CStr;
+
+    fn deref(&self) -> &CStr {
+        // SAFETY: `c_string` ends the bytes with a NUL, and writes no other.
+        unsafe { CStr::from_bytes_with_nul_unchecked(&self.0) }
+    }
+}
+
 /// Converts `text` for the runtime. A NUL in it becomes U+FFFD, so that nothing after it is lost.
-pub(crate) fn c_string(text: &str) -> CString {
+pub(crate) fn c_string(text: &str) -> CText {
     let mut bytes = Vec::with_capacity(text.len() + 1);
     for byte in text.bytes() {
         match byte {
@@ -39,6 +53,6 @@ pub(crate) fn c_string(text: &str) -> CString {
             _ => bytes.push(byte),
         }
     }
-    // SAFETY: no byte is NUL.
-    unsafe { CString::from_vec_unchecked(bytes) }
+    bytes.push(0);
+    CText(bytes)
 }

@@ -15,8 +15,13 @@ const MAX_STRING_LENGTH: usize = (1 << 30) - 64;
 impl ClassRef {
     /// Allocates an object of this class, without running a constructor. Returns `None` if the
     /// class's static constructor throws.
+    ///
+    /// # Safety
+    ///
+    /// The class has instances of a fixed size: it is not abstract, an array, `string` or an open
+    /// generic class.
     #[inline]
-    pub(crate) fn allocate(self, vm: &Vm) -> Option<RawObject> {
+    pub(crate) unsafe fn allocate(self, vm: &Vm) -> Option<RawObject> {
         (vm.exports.object_new)(self)
     }
 
@@ -89,11 +94,16 @@ impl Vm {
         expected: *mut c_void,
         new: *mut c_void,
     ) -> Result<bool> {
-        static METHOD: Once<MethodRef> = Once::new();
-        let method = METHOD.get_or_try(|| self.find_compare_exchange())?;
+        let method = self.compare_exchange_method()?;
         // SAFETY: the caller's contract, and these are the method's parameters.
         let found = unsafe { method.call(self, None, &mut [place.cast(), new, expected]) }?;
         Ok(found == expected)
+    }
+
+    /// Returns the method that [`Self::compare_exchange`] calls.
+    pub(crate) fn compare_exchange_method(&self) -> Result<MethodRef> {
+        static METHOD: Once<MethodRef> = Once::new();
+        METHOD.get_or_try(|| self.find_compare_exchange()).copied()
     }
 
     fn find_compare_exchange(&self) -> Result<MethodRef> {

@@ -8,7 +8,7 @@ use crate::output;
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The dump.cs that Il2CppDumper wrote
+    /// The dump.cs that Il2CppDumper or the il2cpp_dumper crate wrote
     dump: PathBuf,
     /// The delegates, structs, enums or classes to declare, named as in delegates.toml. Give a
     /// generic type with its arguments

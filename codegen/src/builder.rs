@@ -148,6 +148,7 @@ impl Builder {
             .map_err(&mut report)
             .ok()?;
         let dump = Dump::index(&dump_file).map_err(report).ok()?;
+        problems.extend(dump.warning().map(|warning| warning.at(*span)));
         inputs.push(path);
         let mut catalog = Catalog::new(Some(&dump), Expansion::new(&file.text, &dump_file.text));
         check::check(&manifest, &mut catalog, problems)

@@ -3,6 +3,7 @@
 //! The built-in list and a `dump.cs` both implement [`TypeSource`]. Support for another tool's
 //! output is one more implementation, and needs no change in the catalog or the checker.
 
+use crate::diagnostics::Problem;
 use crate::syntax::{Parsed, Shape};
 
 /// A collection of type definitions.
@@ -15,6 +16,23 @@ pub(crate) trait TypeSource {
 
     /// Lists every type of the source.
     fn entries(&self) -> Vec<Entry>;
+
+    /// Fails if the type's [`Entry::path`] is not the name that the game has for it, so that the
+    /// type could not be found at run time. An error has no span.
+    fn check_name(&self, _key: EntryKey) -> Parsed<()> {
+        Ok(())
+    }
+
+    /// Returns whether the source had to guess the type's [`Entry::path`].
+    fn is_guess(&self, _key: EntryKey) -> bool {
+        false
+    }
+
+    /// Returns a warning if the type's [`Entry::path`] is a guess that may well be wrong. The warning
+    /// has no span.
+    fn doubt(&self, _key: EntryKey) -> Option<Problem> {
+        None
+    }
 
     /// Reads the fields, constants or signature of one type. The names in the result are
     /// unresolved, and an error has no span.

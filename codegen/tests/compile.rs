@@ -33,6 +33,7 @@ impl Consumer {
             "aliases.toml",
             "targets.toml",
             "neighbours.toml",
+            "unicode.toml",
             "src/lib.rs",
             "src/tests.rs",
         ] {

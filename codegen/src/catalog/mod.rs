@@ -5,13 +5,16 @@
 //! file, if any, lies behind a source.
 
 mod builtin;
+mod candidates;
 mod listing;
 mod resolve;
+mod scope;
 mod suggest;
 
 use std::cell::Cell;
 use std::collections::{BTreeSet, HashMap};
 
+use crate::diagnostics::{Problem, Span};
 use crate::expansion::Expansion;
 use crate::limits;
 use crate::syntax::{Name, Parsed, Shape, last_segment};
@@ -187,7 +190,7 @@ impl<'a> Catalog<'a> {
     }
 
     /// Returns the definitions whose path has the same last segment as `path`.
-    fn namesakes(
+    fn with_last_segment(
         &self,
         path: &str,
     ) -> impl Iterator<Item = (usize, &Definition)> + Clone + use<'_> {
@@ -201,7 +204,7 @@ impl<'a> Catalog<'a> {
 
     /// Finds the definition that has this full name and this number of type parameters.
     fn find_exactly(&self, path: &str, arity: usize) -> Option<usize> {
-        self.namesakes(path)
+        self.with_last_segment(path)
             .find(|(_, found)| found.path == path && found.type_parameters.len() == arity)
             .map(|(id, _)| id)
     }
@@ -218,6 +221,25 @@ impl<'a> Catalog<'a> {
             Origin::Game(key) => Some((self.game?, key)),
             Origin::Author => None,
         }
+    }
+
+    /// Returns `id`, or an error at `span` if the game could not be asked for that type by name.
+    fn usable(&self, id: usize, span: Span) -> Parsed<usize> {
+        if let (Origin::Game(key), Some(game)) = (self.definitions[id].origin, self.game) {
+            game.check_name(key).map_err(|problem| problem.at(span))?;
+        }
+        Ok(id)
+    }
+
+    /// Returns whether the source of the game's types had to guess the path of this definition.
+    fn is_guess(&self, definition: &Definition) -> bool {
+        matches!((definition.origin, self.game), (Origin::Game(key), Some(game)) if game.is_guess(key))
+    }
+
+    /// Returns a warning if the source of a resolved name is not sure of that name.
+    pub fn doubt(&self, name: &Name) -> Option<Problem> {
+        let (source, key) = self.source_of(name)?;
+        Some(source.doubt(key)?.at(name.span))
     }
 
     /// Reads the shape of a resolved name from its source, or returns `None` if no source defines

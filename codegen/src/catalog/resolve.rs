@@ -1,8 +1,7 @@
 //! Name resolution: finds the definition that a written name refers to, and gives the name its
 //! full form.
 
-use std::collections::BTreeSet;
-
+use super::candidates::{Candidates, ambiguous, prefer, rooted_spelling, spellings};
 use super::suggest::meant_keyword;
 use super::{Catalog, Definition};
 use crate::diagnostics::{Problem, Span};
@@ -19,50 +18,21 @@ pub(crate) enum Context<'a> {
     Inside(&'a Name),
 }
 
-/// Definitions, each with its index in the catalog.
-type Candidates<'a> = Vec<(usize, &'a Definition)>;
-
-/// Keeps only the `preferred` candidates. If no candidate is preferred, keeps them all.
-fn prefer(candidates: &mut Candidates<'_>, preferred: impl Fn(&Definition) -> bool) {
-    if candidates.iter().any(|(_, found)| preferred(found)) {
-        candidates.retain(|(_, found)| preferred(found));
-    }
-}
-
-/// Keeps the candidates that a name without a namespace can mean inside the definition of `scope`,
-/// by C#'s rules of access and scope.
-fn narrow_to_scope(candidates: &mut Candidates<'_>, scope: &Definition) {
-    let same_assembly = |found: &Definition| found.assembly == scope.assembly;
-    // These two types are written as the keywords `object` and `string`.
-    prefer(candidates, |found| {
-        !matches!(&*found.path, primitive::OBJECT | primitive::STRING)
-    });
-    prefer(candidates, |found| found.is_public || same_assembly(found));
-    // The core library refers to no other assembly.
-    if scope.assembly.as_deref() == Some("mscorlib") {
-        prefer(candidates, same_assembly);
-    }
-    let closeness = |found: &Definition| {
-        let namespace = found.namespace();
-        let encloses = scope.namespace().starts_with(namespace);
-        // The global namespace encloses every type, but a library cannot see the game's global
-        // types.
-        let visible = !namespace.is_empty() || same_assembly(found);
-        (encloses && visible).then_some((namespace.len(), same_assembly(found)))
-    };
-    let closest = candidates
-        .iter()
-        .map(|(_, found)| closeness(found))
-        .max()
-        .flatten();
-    prefer(candidates, |found| closeness(found) == closest);
-    prefer(candidates, |found| found.is_listed);
-}
-
 impl Catalog<'_> {
     /// Returns a copy of `ty` in which every name has its full form and its definition.
     pub fn resolve(&self, ty: &Type, context: Context<'_>) -> Parsed<Type> {
-        let resolved = self.resolve_part(ty, context)?;
+        self.resolve_among(ty, context, &[])
+    }
+
+    /// Does the same as [`Self::resolve`], but a name with several
+    /// [namesakes](Self::namesakes_inside) can mean only those whose indices are `allowed`.
+    pub fn resolve_among(
+        &self,
+        ty: &Type,
+        context: Context<'_>,
+        allowed: &[usize],
+    ) -> Parsed<Type> {
+        let resolved = self.resolve_part(ty, context, allowed)?;
         let mut parts = 0;
         resolved.walk(&mut |_| parts += 1);
         if parts > limits::TYPE_PARTS {
@@ -80,8 +50,8 @@ impl Catalog<'_> {
         Ok(resolved)
     }
 
-    fn resolve_part(&self, ty: &Type, context: Context<'_>) -> Parsed<Type> {
-        let part = |inner| self.resolve_part(inner, context);
+    fn resolve_part(&self, ty: &Type, context: Context<'_>, allowed: &[usize]) -> Parsed<Type> {
+        let part = |inner| self.resolve_part(inner, context, allowed);
         Ok(match ty {
             Type::Array(element, rank) => Type::Array(Box::new(part(element)?), *rank),
             Type::Pointer(pointee) => Type::Pointer(Box::new(part(pointee)?)),
@@ -92,12 +62,18 @@ impl Catalog<'_> {
                     self.expansion.add_type(argument);
                     return Ok(argument.clone());
                 }
-                let (definition, span) = match context {
-                    Context::File => (self.find_used(name)?, name.span),
-                    Context::Inside(owner) => (Some(self.find_inside(name, owner)?), owner.span),
+                let (definition, chosen_by_listing, span) = match context {
+                    Context::File => (self.find_used(name)?, false, name.span),
+                    Context::Inside(owner) => {
+                        let found = self.find_inside(name, owner, allowed)?;
+                        (Some(found.id), found.by_listing, owner.span)
+                    }
                 };
                 let arguments = name.arguments.iter().map(part).collect::<Parsed<_>>()?;
-                Type::Named(self.full_name(name, definition, arguments, span))
+                Type::Named(Name {
+                    chosen_by_listing,
+                    ..self.full_name(name, definition, arguments, span)
+                })
             }
         })
     }
@@ -138,6 +114,7 @@ impl Catalog<'_> {
             assembly,
             assembly_hint: None,
             definition,
+            chosen_by_listing: false,
             span,
         };
         self.expansion.add_name(&full);
@@ -207,7 +184,7 @@ impl Catalog<'_> {
             named && !elsewhere && found.type_parameters.len() == name.arguments.len()
         };
         let mut found: Candidates<'_> = self
-            .namesakes(&name.path)
+            .with_last_segment(&name.path)
             .filter(|(_, found)| matches(found))
             .collect();
         if found.len() > 1 {
@@ -233,10 +210,7 @@ impl Catalog<'_> {
         prefer(&mut candidates, |found| {
             found.is_listed && found.path == name.path
         });
-        let mut spellings: BTreeSet<_> = candidates
-            .iter()
-            .map(|(_, found)| spelling(found))
-            .collect();
+        let mut spellings = spellings(&candidates);
         // If the file writes `Painting.Color` anywhere, a bare `Color` may mean that type, even
         // though it has no definition. So the bare name must not silently mean Unity's `Color`.
         let is_short = |found: &Definition| !found.is_from_game() && found.path != name.path;
@@ -257,7 +231,8 @@ impl Catalog<'_> {
         if spellings.len() > 1 {
             return Err(ambiguous(&name.path, name.span, &spellings).help("write the name in full"));
         }
-        Ok(candidates.first().map(|found| found.0))
+        let found = candidates.first();
+        found.map(|&(id, _)| self.usable(id, name.span)).transpose()
     }
 
     /// Finds the definition of a name that the author uses as the type of a value.
@@ -295,62 +270,6 @@ impl Catalog<'_> {
         let longer =
             |found: &Definition| found.path != path && ends_with_segments(&found.path, path);
         !path.contains('.') && meant_keyword(path).is_some()
-            || self.namesakes(path).any(|(_, found)| longer(found))
+            || self.with_last_segment(path).any(|(_, found)| longer(found))
     }
-
-    /// Finds the definition of a name that a source uses in its definition of `owner`.
-    fn find_inside(&self, name: &Name, owner: &Name) -> Parsed<usize> {
-        let is_full = self
-            .source_of(owner)
-            .is_none_or(|(source, _)| source.writes_full_names());
-        let Some(scope) = self.definition(owner).filter(|_| !is_full) else {
-            let found = self.find_exactly(&name.path, name.arguments.len());
-            return found.ok_or_else(|| self.not_in_game(name).at(owner.span));
-        };
-        let mut candidates = self.candidates(name);
-        if candidates.len() > 1 {
-            narrow_to_scope(&mut candidates, scope);
-        }
-        let spellings: BTreeSet<_> = candidates
-            .iter()
-            .map(|(_, found)| spelling(found))
-            .collect();
-        let problem = match candidates.first() {
-            Some(found) if spellings.len() == 1 => return Ok(found.0),
-            Some(_) => ambiguous(&name.path, owner.span, &spellings),
-            None => self.not_in_game(name).at(owner.span),
-        };
-        Err(problem
-            .note(format!(
-                "{} uses that name in `{}`",
-                self.cite(owner),
-                owner.path
-            ))
-            .help("list the type that is meant under `[types]`, by its full name"))
-    }
-}
-
-fn rooted_spelling(path: &str, global: bool) -> String {
-    if global {
-        format!("global::{path}")
-    } else {
-        path.to_owned()
-    }
-}
-
-/// Returns a spelling that can only mean this definition.
-fn spelling(found: &Definition) -> String {
-    let global = found.namespace_len == 0 && (found.is_from_game() || !found.path.contains('.'));
-    let path = rooted_spelling(&found.path, global);
-    match found.assembly.as_ref().filter(|_| found.is_qualified) {
-        Some(assembly) => format!("{path}@{assembly}"),
-        None => path,
-    }
-}
-
-fn ambiguous(path: &str, span: Span, spellings: &BTreeSet<String>) -> Problem {
-    let problem = Problem::new(span, format!("`{path}` is ambiguous"));
-    spellings.iter().fold(problem, |problem, spelling| {
-        problem.note(format!("it could be `{spelling}`"))
-    })
 }

@@ -51,7 +51,7 @@ impl Catalog<'_> {
         let arity_gap =
             |found: &Definition| found.type_parameters.len().abs_diff(name.arguments.len());
         let namesake = self
-            .namesakes(&name.path)
+            .with_last_segment(&name.path)
             .map(|(_, found)| found)
             .filter(|found| eligible(found))
             .min_by_key(|found| {

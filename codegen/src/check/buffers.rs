@@ -50,6 +50,7 @@ impl Checker<'_> {
             name: declared.name,
             written,
             layout: self.drafts.layout(&ty),
+            size_in_doubt: false,
             ty,
             given_offset: declared.given_offset,
             span: declared.span,

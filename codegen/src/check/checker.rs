@@ -19,6 +19,8 @@ pub(super) struct Checker<'a> {
     pub next_to_define: ItemId,
     /// How many more structs the type that is being checked may cause to be defined.
     pub structs_left: usize,
+    /// Whether a struct has been found to contain itself. A trial of a namesake resets and reads it.
+    pub met_a_circle: bool,
     /// The delegates that have passed their checks.
     pub delegates: Vec<Delegate>,
 }
@@ -32,6 +34,7 @@ impl<'a> Checker<'a> {
             drafts: Drafts::default(),
             next_to_define: 0,
             structs_left: 0,
+            met_a_circle: false,
             delegates: Vec::new(),
         }
     }
@@ -57,8 +60,9 @@ impl<'a> Checker<'a> {
         self.keep(Err(problem))
     }
 
-    /// Warns if the game's types are known and `name` is not among them.
+    /// Warns if the game's types are known and `name` is not among them, or may not be.
     pub fn warn_if_not_in_game(&mut self, name: &Name) {
+        self.problems.extend(self.catalog.doubt(name));
         let in_game = self
             .catalog
             .definition(name)

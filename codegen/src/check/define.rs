@@ -6,11 +6,12 @@ use super::checker::Checker;
 use super::drafts::{Progress, Verdict};
 use super::layout::{Member, Plan};
 use super::lower::not_void;
+use super::offsets;
 use crate::catalog::{Context, built_in_struct};
 use crate::diagnostics::{Problem, Span};
 use crate::limits;
 use crate::manifest::Listed;
-use crate::model::{ItemId, ItemTable, Kind, Struct};
+use crate::model::{ItemId, ItemTable, Kind, Struct, Ty};
 use crate::syntax::{self, Name, Parsed, Shape};
 
 pub(super) fn too_many_types(span: Span) -> Problem {
@@ -212,9 +213,14 @@ impl Checker<'_> {
         // The author gets an error for every bad field that they wrote. A struct from a source of
         // types becomes opaque at its first bad field, so its other fields are not checked.
         let by_hand = matches!(context, Context::File);
+        let allowed = if by_hand {
+            vec![Vec::new(); fields.len()]
+        } else {
+            self.allowed_namesakes(name, fields, depth)
+        };
         let mut members = Vec::new();
-        for field in fields {
-            match self.member(name, field, context, depth) {
+        for (field, allowed) in fields.iter().zip(&allowed) {
+            match self.member(name, field, context, allowed, depth) {
                 Ok(member) => members.push(member),
                 Err(problem) if by_hand => self.problems.push(problem),
                 Err(problem) => return Err(problem),
@@ -235,23 +241,29 @@ impl Checker<'_> {
             pack,
             by_hand,
         };
+        if !by_hand {
+            offsets::check_against_types(&plan)?;
+        }
         Ok(Verdict::Known(Kind::Struct(plan.arrange()?)))
     }
 
-    /// Checks the type of one field of `owner`.
-    fn member(
+    /// Checks the type of one field of `owner`. If the type has ambiguous names, `allowed` holds the
+    /// definitions that they can mean.
+    pub(super) fn member(
         &mut self,
         owner: &Name,
         field: &syntax::Field,
         context: Context<'_>,
+        allowed: &[usize],
         depth: usize,
     ) -> Parsed<Member> {
-        let written = self.catalog.resolve(&field.ty, context)?;
+        let written = self.catalog.resolve_among(&field.ty, context, allowed)?;
         self.catalog.expansion.add(field.name.len());
         let ty = not_void(self.lower(&written)?, written.span(), "a field")?;
         if let Some(id) = ty.inline_item() {
             self.define(id, depth + 1);
             if matches!(self.drafts[id].progress, Progress::Started) {
+                self.met_a_circle = true;
                 let message = format!("`{}` contains itself", self.drafts[id].name.csharp());
                 let route = format!("through the field `{}` of `{}`", field.name, owner.csharp());
                 return Err(Problem::new(written.span(), message)
@@ -263,6 +275,7 @@ impl Checker<'_> {
             name: field.name.clone(),
             written,
             layout: self.drafts.layout(&ty),
+            size_in_doubt: !allowed.is_empty() || self.may_hide_a_size(&ty),
             ty,
             given_offset: field.offset,
             span: match context {
@@ -274,6 +287,16 @@ impl Checker<'_> {
             Some(length) => self.fixed_buffer(owner, member, length, field.span),
             None => Ok(member),
         }
+    }
+
+    /// Returns whether a value of `ty` holds a struct whose size neither the author nor the source
+    /// has stated.
+    fn may_hide_a_size(&self, ty: &Ty) -> bool {
+        ty.inline_item().is_some_and(|id| {
+            let entry = self.listed.get(&self.drafts[id].canonical);
+            let is_declared = entry.is_some_and(|entry| entry.shape.is_some());
+            !is_declared && matches!(self.drafts.kind(id), Some(Kind::Struct(_)))
+        })
     }
 }
 

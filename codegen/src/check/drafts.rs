@@ -45,6 +45,8 @@ pub(super) enum Verdict {
 pub(super) struct Drafts {
     drafts: Vec<Draft>,
     by_canonical_name: HashMap<String, ItemId>,
+    /// The items that are [`Progress::Started`]. Each holds the next one by value.
+    started: Vec<ItemId>,
 }
 
 impl Drafts {
@@ -72,7 +74,16 @@ impl Drafts {
     }
 
     pub fn advance(&mut self, id: ItemId, progress: Progress) {
+        match progress {
+            Progress::Started => self.started.push(id),
+            Progress::Waiting | Progress::Done { .. } => self.started.retain(|&it| it != id),
+        }
         self.drafts[id].progress = progress;
+    }
+
+    /// Returns the names of the items whose fields are being checked.
+    pub fn started(&self) -> impl Iterator<Item = &Name> {
+        self.started.iter().map(|&id| &self.drafts[id].name)
     }
 
     /// Returns the verdict on the item that a value of `ty` holds in place, if it has one yet.

@@ -15,6 +15,9 @@ pub(super) struct Member {
     pub written: Type,
     pub ty: Ty,
     pub layout: Layout,
+    /// Whether the field's real size could differ from that in `layout`, because its type has
+    /// namesakes or is a struct whose `Size` the source would not show.
+    pub size_in_doubt: bool,
     /// The offset that the author or the source of types gives.
     pub given_offset: Option<usize>,
     /// The place in the author's file that an error about this field points at.

@@ -15,6 +15,8 @@ mod enums;
 mod layout;
 mod listed;
 mod lower;
+mod namesakes;
+mod offsets;
 mod uses;
 
 use std::collections::HashSet;

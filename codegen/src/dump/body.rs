@@ -1,131 +1,102 @@
 //! Reads the body of one type in a dump: its fields, its constants or its `Invoke` method.
 
+use std::collections::HashSet;
+
+use super::dialect::Dialect;
 use super::header::{Header, Kind};
-use crate::diagnostics::{Problem, Span};
-use crate::syntax::{self, Constant, Field, Shape, Text};
-
-/// The line that declares a field.
-struct FieldLine<'a> {
-    /// The text before the semicolon.
-    code: &'a str,
-    /// The offset in the comment after the semicolon.
-    offset: Option<usize>,
-}
-
-impl FieldLine<'_> {
-    fn has_modifier(&self, modifier: &str) -> bool {
-        self.code.rsplit(' ').skip(2).any(|word| word == modifier)
-    }
-
-    fn is_instance(&self) -> bool {
-        !self.has_modifier("const") && !self.has_modifier("static")
-    }
-
-    /// Reads the line as an enum constant, such as `public const Side Left = -1`.
-    fn constant(&self) -> Option<Constant> {
-        let (declaration, value) = self
-            .code
-            .split_once(" = ")
-            .filter(|_| self.has_modifier("const"))?;
-        let name = declaration
-            .rsplit(' ')
-            .next()?
-            .replace(|c| !syntax::is_name_char(c), "_");
-        Some(Constant {
-            name,
-            value: value.trim().parse().ok()?,
-            span: Span::default(),
-        })
-    }
-}
+use super::members::FieldLine;
+use super::place::Place;
+use super::spelling;
+use crate::diagnostics::Problem;
+use crate::primitive::Primitive;
+use crate::rust::Scope;
+use crate::syntax::{self, Field, Parsed, Shape, Text, last_segment};
 
 impl Header<'_> {
-    /// Parses the body of this type. `is_32_bit` says whether the dump's offsets come from a 32-bit
-    /// build. `size` is the size of this type if it is the struct behind a `fixed` buffer.
-    pub(super) fn shape(&self, is_32_bit: bool, size: Option<usize>) -> Result<Shape, Problem> {
+    /// Parses the body of this type. If it is the struct behind a `fixed` buffer, `length` is the
+    /// number of elements.
+    pub(super) fn shape(
+        &self,
+        place: &Place<'_>,
+        dialect: Dialect,
+        length: Option<usize>,
+    ) -> Parsed<Shape> {
+        let refuse = |reason: &str| Err(Problem::unplaced(reason));
         match self.kind {
             Kind::Class => Ok(Shape::Class),
-            _ if self.body.is_none() => Err(Problem::unplaced("it ends before its closing brace")),
+            _ if self.body.is_none() => refuse("it ends before its closing brace"),
+            _ if self.ends_in_failure() => {
+                refuse("the tool that made the dump failed in this type")
+            }
+            _ if self.repeats_a_type_parameter(place) => {
+                refuse("two of its type parameters have the same name")
+            }
             Kind::Delegate => self.delegate(),
-            Kind::Struct => self.structure(is_32_bit, size),
+            _ if !dialect.lists_fields => Err(Problem::unplaced("the dump lists no fields")
+                .help("make the dump with the setting `DumpField` on")),
+            Kind::Struct => self.structure(dialect, length),
             Kind::Enum => self.enumeration(),
         }
     }
 
-    /// Returns the offset of the first instance field.
-    pub(super) fn first_offset(&self) -> Option<usize> {
-        self.field_lines().find(FieldLine::is_instance)?.offset
+    /// Returns whether an obfuscator has given two type parameters one name. C# itself lets a nested
+    /// type's parameter hide an outer type's, and the name then means the later one.
+    fn repeats_a_type_parameter(&self, place: &Place<'_>) -> bool {
+        let is_from_csharp = |name| place.is_nested() && spelling::is_declarable(name);
+        let mut names = HashSet::new();
+        self.type_parameter_names()
+            .any(|name| !names.insert(name) && !is_from_csharp(name))
     }
 
-    /// Returns the lines of the body that are neither attributes nor comments.
-    fn member_lines(&self) -> impl Iterator<Item = &str> {
-        let lines = self.body.unwrap_or_default().lines().map(str::trim);
-        lines.filter(|line| !line.starts_with(['[', '/', '|', '*', '{']))
-    }
-
-    fn field_lines(&self) -> impl Iterator<Item = FieldLine<'_>> {
-        // A property's line ends in a brace. So does the stray `set; }` that some versions of the
-        // tool print on a line by itself.
-        self.member_lines()
-            .filter(|line| !line.ends_with('}'))
-            .filter_map(|line| {
-                let (code, comment) = line
-                    .split_once(';')
-                    .filter(|(code, _)| !code.contains(['(', '{']))?;
-                let digits = comment.trim().strip_prefix("// 0x");
-                let offset = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
-                Some(FieldLine {
-                    code,
-                    offset: offset.map(|offset| offset as usize),
-                })
-            })
-    }
-
-    fn instance_fields(&self) -> Result<Vec<Field>, Problem> {
+    fn instance_fields(&self) -> Parsed<Vec<Field>> {
+        // An obfuscator can give several fields one name, so the later ones are numbered.
+        let mut names = Scope::default();
         let field = |FieldLine { code, offset }| {
-            let field = syntax::field(Text::unplaced(code));
-            field
-                .map(|field| Field { offset, ..field })
-                .map_err(|e| e.note(format!("in `{code}`")))
+            let field = syntax::field(Text::unplaced(&spelling::line(code)))
+                .map_err(|problem| problem.note(format!("in `{code}`")))?;
+            Ok(Field {
+                offset,
+                name: names.claim(&field.name),
+                ..field
+            })
         };
-        self.field_lines()
-            .filter(FieldLine::is_instance)
-            .map(field)
-            .collect()
+        let lines = self.field_lines().filter(FieldLine::is_instance);
+        lines.map(field).collect()
     }
 
-    fn delegate(&self) -> Result<Shape, Problem> {
+    fn delegate(&self) -> Parsed<Shape> {
         let invoke = self.member_lines().find(|line| line.contains(" Invoke("));
         let invoke = invoke.ok_or_else(|| Problem::unplaced("it has no `Invoke` method"))?;
-        syntax::signature(Text::unplaced(invoke)).map(Shape::Delegate)
+        syntax::signature(Text::unplaced(&spelling::line(invoke))).map(Shape::Delegate)
     }
 
-    fn enumeration(&self) -> Result<Shape, Problem> {
+    fn enumeration(&self) -> Parsed<Shape> {
         let value = self.instance_fields()?.into_iter().next();
         let value = value.ok_or_else(|| Problem::unplaced("it has no `value__` field"))?;
-        let constants = self
-            .field_lines()
-            .filter_map(|line| line.constant())
-            .collect();
+        let constants = self.field_lines().filter_map(|line| line.constant());
         Ok(Shape::Enum {
             underlying: value.ty,
-            constants,
+            constants: constants.collect(),
         })
     }
 
-    fn structure(&self, is_32_bit: bool, size: Option<usize>) -> Result<Shape, Problem> {
+    fn structure(&self, dialect: Dialect, length: Option<usize>) -> Parsed<Shape> {
         let mut fields = self.instance_fields()?;
+        for field in &mut fields {
+            field.offset = (field.offset).and_then(|it| it.checked_sub(dialect.struct_start));
+        }
         // Offsets are dropped unless they describe the 64-bit layout. The dump gives every field of
         // a generic struct the offset 0. The offsets of a 32-bit build are kept only if they are
         // out of order or equal, because that shows an explicit layout, which is the same in every
         // build.
         let in_order = fields.is_sorted_by(|a, b| a.offset < b.offset);
-        if !self.type_parameters.is_empty()
-            || is_32_bit && in_order
+        if self.arity() > 0
+            || dialect.is_32_bit && in_order
             || fields.iter().any(|field| field.offset.is_none())
         {
             fields.iter_mut().for_each(|field| field.offset = None);
         }
+        let size = length.and_then(|length| element_size(&fields)?.checked_mul(length));
         if size.is_none() && self.name.contains("__FixedBuffer") {
             return Err(Problem::unplaced(
                 "the dump does not give the length of this `fixed` buffer",
@@ -134,8 +105,20 @@ impl Header<'_> {
         }
         Ok(Shape::Struct {
             fields,
-            size,
+            size: size.or_else(|| self.size_in_name()),
             pack: None,
         })
     }
+
+    /// Returns the size of a struct that the C# compiler made to hold an array's initial contents.
+    fn size_in_name(&self) -> Option<usize> {
+        let digits = last_segment(self.name).strip_prefix("__StaticArrayInitTypeSize=")?;
+        digits.parse().ok()
+    }
+}
+
+/// Returns the size of the one field of the struct behind a `fixed` buffer.
+fn element_size(fields: &[Field]) -> Option<usize> {
+    let [element] = fields else { return None };
+    Some(Primitive::named(&element.ty.core().path)?.size)
 }

@@ -1,110 +1,90 @@
-//! A [`TypeSource`] that reads the `dump.cs` of Il2CppDumper.
+//! A [`TypeSource`] that reads the `dump.cs` of Il2CppDumper, or of the `il2cpp_dumper` crate.
 //!
 //! One pass over the text finds each type's header. The body of a type is parsed only when a
 //! declaration needs it, because a dump can be hundreds of megabytes long.
 
+mod attribute;
 mod body;
-mod entries;
+mod dialect;
 mod header;
+mod images;
+mod members;
+mod mentions;
+mod nesting;
+mod place;
+mod restore;
+mod scan;
+mod spelling;
 
-use std::collections::HashMap;
+use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
 
 use crate::diagnostics::Problem;
-use crate::primitive::{self, Primitive};
-use crate::source::{self, SourceFile};
-use crate::syntax::{Parsed, Shape};
+use crate::source::SourceFile;
+use crate::syntax::{self, Parsed, Shape, Text};
 use crate::type_source::{Entry, EntryKey, TypeSource};
 
-use entries::Image;
+use dialect::Dialect;
 use header::Header;
+use place::{Certainty, Place};
+use scan::Scan;
 
+/// An indexed dump. An [`EntryKey`] is an index into `places`.
 pub(crate) struct Dump<'a> {
     /// The file's name in messages.
     origin: &'a str,
-    images: Vec<Image>,
     headers: Vec<Header<'a>>,
-    /// Whether the offsets come from a 32-bit build of the game.
-    is_32_bit: bool,
-    /// The size in bytes of each struct behind a `fixed` buffer, by the struct's name. Only newer
-    /// dumps have the attribute that gives the size.
-    buffer_sizes: HashMap<&'a str, usize>,
+    places: Vec<Place<'a>>,
+    dialect: Dialect,
+    /// Whether the dump has nested types and names their outer types nowhere, as the earliest
+    /// versions of Il2CppDumper do.
+    hides_nesting: bool,
+    /// The names of the doubtful places that some member uses. They are found when first needed.
+    used_alone: OnceCell<HashSet<&'a str>>,
+    /// See [`Scan::buffer_lengths`].
+    buffer_lengths: HashMap<&'a str, Option<usize>>,
 }
 
 impl<'a> Dump<'a> {
-    /// Finds the types in `file`. Fails if there are none.
+    /// Finds the types in `file`. Fails if there are none, or if another tool wrote the file.
     pub fn index(file: &'a SourceFile) -> Result<Self, Problem> {
-        let mut dump = Self {
+        let Scan {
+            headers,
+            marks,
+            buffer_lengths,
+            ..
+        } = Scan::of(&file.text);
+        let dialect = dialect::recognise(file, &headers, &marks)?;
+        let may_omit_outer_types = headers.iter().all(|it| it.outermost_name().is_none());
+        let has_nested_types = || headers.iter().any(Header::is_surely_nested);
+        let restored = (may_omit_outer_types && (marks.names_dlls || has_nested_types()))
+            .then(|| restore::places(&file.text, &headers))
+            .flatten();
+        Ok(Self {
             origin: &file.origin,
-            images: Vec::new(),
-            headers: Vec::new(),
-            is_32_bit: false,
-            buffer_sizes: HashMap::new(),
-        };
-        dump.scan(&file.text);
-        if dump.headers.is_empty() {
-            let message = format!("`{}` is not a `dump.cs` of Il2CppDumper", dump.origin);
-            return Err(Problem::unplaced(message)
-                .note(
-                    "it has no type after a `// Namespace:` line; other tools' dumps are not read",
-                )
-                .note(source::ENCODINGS));
-        }
-        // The first field of a class follows the object header, which is two pointers long.
-        dump.is_32_bit = dump.headers.iter().any(|header| {
-            header.namespace == "System"
-                && matches!(header.name, "String" | "Delegate")
-                && header.first_offset() == Some(8)
-        });
-        Ok(dump)
+            hides_nesting: may_omit_outer_types && restored.is_none() && has_nested_types(),
+            places: restored.unwrap_or_else(|| nesting::places(&headers)),
+            headers,
+            dialect,
+            used_alone: OnceCell::new(),
+            buffer_lengths,
+        })
     }
 
-    /// Collects the images, the headers and the buffer sizes. Each line is classified by its first
-    /// byte, which keeps the pass fast in an unoptimised build script.
-    fn scan(&mut self, text: &'a str) {
-        let mut namespace = None;
-        let mut body_start = None;
-        let mut buffer_size = None;
-        let mut end = 0;
-        for (number, line) in text.split_inclusive('\n').enumerate() {
-            let start = end;
-            end += line.len();
-            match line.as_bytes()[0] {
-                b'\t' | b' ' if buffer_size.is_some() || line.as_bytes().get(1) != Some(&b'/') => {
-                    self.note_buffer(line, &mut buffer_size);
-                }
-                b'/' => {
-                    if let Some(name) = line.strip_prefix("// Namespace:") {
-                        namespace = Some(name.trim());
-                        body_start = None;
-                    }
-                    self.images.extend(Image::parse(line));
-                }
-                b'{' if !line.starts_with("{}") => {}
-                b'{' | b'}' => {
-                    if let Some((header, from)) = self.headers.last_mut().zip(body_start.take()) {
-                        header.body = Some(&text[from..start]);
-                    }
-                }
-                b'a'..=b'z' => {
-                    let header = namespace.and_then(|name| Header::parse(name, line, number + 1));
-                    body_start = header.as_ref().map(|_| end);
-                    self.headers.extend(header);
-                }
-                _ => {}
-            }
-        }
+    /// Returns a warning if the dump can be read but leaves out something that names depend on.
+    pub fn warning(&self) -> Option<Problem> {
+        self.hides_nesting.then(|| {
+            let message = format!("`{}` does not show which types are nested", self.origin);
+            Problem::unplaced(message)
+                .warning()
+                .note("so a nested type is taken for a top-level one, which the game will not have")
+                .help("make the dump with a newer version of Il2CppDumper")
+        })
     }
 
-    /// Pairs an attribute such as `[FixedBuffer(typeof(byte), 16)]` with the field that follows it.
-    /// `pending` carries the size from the attribute's line to the field's line.
-    fn note_buffer(&mut self, line: &'a str, pending: &mut Option<usize>) {
-        let line = line.trim_ascii_start();
-        if let Some(attribute) = line.strip_prefix('[') {
-            *pending = buffer_size(attribute).or(*pending);
-        } else if let Some(size) = pending.take() {
-            let name = line.split(' ').find(|word| word.contains("__FixedBuffer"));
-            self.buffer_sizes.extend(name.map(|name| (name, size)));
-        }
+    fn cannot_use(&self, key: EntryKey) -> Problem {
+        let name = &self.places[key.0].name;
+        Problem::unplaced(format!("cannot use `{name}` from {}", self.cite(key)))
     }
 }
 
@@ -114,36 +94,72 @@ impl TypeSource for Dump<'_> {
     }
 
     fn entries(&self) -> Vec<Entry> {
-        entries::list(&self.headers, &self.images)
+        let assembly_of = |place: &Place<'_>| self.headers[place.header].assembly;
+        let mut entries = Vec::with_capacity(self.places.len());
+        for places in self
+            .places
+            .chunk_by(|a, b| assembly_of(a) == assembly_of(b))
+        {
+            let name = assembly_of(&places[0]).map(Text::unplaced);
+            let assembly = name.and_then(|name| syntax::assembly_name(name).ok());
+            for place in places {
+                let key = EntryKey(entries.len());
+                entries.push(place.entry(key, &self.headers[place.header], assembly.clone()));
+            }
+        }
+        entries
     }
 
-    fn shape(&self, key: EntryKey) -> Parsed<Shape> {
-        let header = &self.headers[key.0];
-        let size = self.buffer_sizes.get(header.name).copied();
-        header.shape(self.is_32_bit, size).map_err(|cause| {
-            let message = format!("cannot use `{}` from {}", header.name, self.cite(key));
-            Problem::unplaced(message).because(&cause)
+    fn check_name(&self, key: EntryKey) -> Parsed<()> {
+        let place = &self.places[key.0];
+        let mut names = [place.namespace, &place.name].into_iter();
+        match names.find(|name| !spelling::is_declarable(name)) {
+            Some(name) => Err(self.cannot_use(key).note(format!(
+                "the game is asked for a type by its name, and a declaration cannot hold `{name}`"
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    fn is_guess(&self, key: EntryKey) -> bool {
+        self.places[key.0].certainty != Certainty::Sure
+    }
+
+    fn doubt(&self, key: EntryKey) -> Option<Problem> {
+        let place = &self.places[key.0];
+        let is_doubtful = |place: &&Place<'_>| place.certainty == Certainty::Doubtful;
+        // A member that uses the name alone shows that the type is at the top level.
+        let is_used_alone = || {
+            let doubtful = self.places.iter().filter(is_doubtful);
+            let names = doubtful.map(|place| self.headers[place.header].name);
+            let find = || mentions::used_alone(names.collect(), &self.headers);
+            self.used_alone.get_or_init(find).contains(&*place.name)
+        };
+        (is_doubtful(&place) && !is_used_alone()).then(|| {
+            let message = format!("`{}` may be nested in another type", place.name);
+            Problem::unplaced(message)
+                .warning()
+                .note(format!(
+                    "{} does not say, and no member mentions it",
+                    self.cite(key)
+                ))
+                .help("if it is nested, write its name with its outer types")
         })
     }
 
+    fn shape(&self, key: EntryKey) -> Parsed<Shape> {
+        let place = &self.places[key.0];
+        let length = self.buffer_lengths.get(&*place.name).copied().flatten();
+        let shape = self.headers[place.header].shape(place, self.dialect, length);
+        shape.map_err(|cause| self.cannot_use(key).because(&cause))
+    }
+
     fn cite(&self, key: EntryKey) -> String {
-        let line = self.headers[key.0].line;
+        let line = self.headers[self.places[key.0].header].line;
         format!("{} ({}:{line})", self.title(), self.origin)
     }
 
     fn writes_full_names(&self) -> bool {
         false
     }
-}
-
-/// Returns the size in bytes that a `FixedBuffer` attribute gives. `attribute` starts after the
-/// `[`.
-fn buffer_size(attribute: &str) -> Option<usize> {
-    let (_, arguments) = attribute
-        .strip_prefix("FixedBuffer")?
-        .split_once("(typeof(")?;
-    let (element, rest) = arguments.split_once("), ")?;
-    let (length, _) = rest.split_once(')')?;
-    let element = Primitive::named(primitive::path_of(element)?)?;
-    element.size.checked_mul(length.parse().ok()?)
 }

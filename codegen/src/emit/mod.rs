@@ -13,6 +13,7 @@ mod sequential;
 mod struct_code;
 mod structs;
 mod tokens;
+mod unicode;
 
 use crate::model::Model;
 use crate::names::Names;
@@ -49,5 +50,8 @@ pub(crate) fn emit(model: &Model, names: &Names) -> String {
         print(emitter.namespaces()),
         print(emitter.declarations()),
     ];
-    format!("{PROLOGUE}{}}}\n", sections.concat())
+    format!(
+        "{PROLOGUE}{}}}\n",
+        unicode::quieten(sections.concat(), model)
+    )
 }

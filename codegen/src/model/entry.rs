@@ -36,7 +36,9 @@ pub(crate) fn struct_entry(structure: &Struct, spelling: Spelling<'_>) -> Inline
         }
     });
     let mut entry = InlineTable::from_iter([("struct", Array::from_iter(fields))]);
-    if structure.sized && !structure.fields.is_empty() {
+    // A struct without fields takes one byte unless it has a `size`.
+    let is_implied = structure.fields.is_empty() && structure.layout.size == 1;
+    if structure.sized && !is_implied {
         entry.insert("size", integer(structure.layout.size as i128));
     }
     if let Some(pack) = structure.pack {

@@ -98,17 +98,21 @@ impl<'a> Cursor<'a> {
     /// Returns the length of the compiler-generated prefix at the cursor, if there is one. In
     /// `<Id>k__BackingField`, the prefix is `<Id>`.
     pub fn generated_prefix(&self) -> Option<usize> {
+        let length = self.generated_part()?;
+        self.rest[length..]
+            .starts_with(is_name_char)
+            .then_some(length)
+    }
+
+    /// Returns the length of the `<..>` at the cursor, if the compiler could have put it in a name.
+    fn generated_part(&self) -> Option<usize> {
         let mut depth = 0_usize;
         for (index, c) in self.rest.char_indices() {
             match c {
                 '<' => depth += 1,
-                '>' if depth == 1 => {
-                    return self.rest[index + 1..]
-                        .starts_with(is_name_char)
-                        .then_some(index + 1);
-                }
+                '>' if depth == 1 => return Some(index + 1),
                 '>' if depth > 1 => depth -= 1,
-                c if depth > 0 && (is_name_char(c) || c == '.' || c == '-') => {}
+                c if depth > 0 && (is_name_char(c) || matches!(c, '.' | '-' | '|')) => {}
                 _ => break,
             }
         }
@@ -119,7 +123,11 @@ impl<'a> Cursor<'a> {
     pub fn identifier(&mut self) -> Option<&'a str> {
         self.eat("@");
         let start = self.start();
-        self.rest = &self.rest[self.generated_prefix().unwrap_or(0)..];
+        // An outer type's name can be nothing more, as `<PrivateImplementationDetails>` is.
+        let outer = self
+            .generated_part()
+            .filter(|&end| self.rest[end..].starts_with('.'));
+        self.rest = &self.rest[outer.or(self.generated_prefix()).unwrap_or(0)..];
         self.take_while(is_name_char);
         Some(&self.text.value[start..self.position()]).filter(|name| !name.is_empty())
     }

@@ -57,6 +57,9 @@ pub(crate) struct Name {
     pub assembly_hint: Option<String>,
     /// The index of the type's definition in the catalog. Name resolution sets it.
     pub definition: Option<usize>,
+    /// Whether a source's name could mean several types, and this one was chosen only because the
+    /// author lists it.
+    pub chosen_by_listing: bool,
     pub span: Span,
 }
 

@@ -8,4 +8,5 @@ fn main() {
     il2cpp_delegates_build::generate("aliases.toml");
     il2cpp_delegates_build::generate("targets.toml");
     il2cpp_delegates_build::generate("neighbours.toml");
+    il2cpp_delegates_build::generate("unicode.toml");
 }

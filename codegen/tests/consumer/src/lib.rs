@@ -146,3 +146,13 @@ mod handlers {
 
 #[cfg(test)]
 mod tests;
+
+/// Generated code with names that are not ASCII.
+pub mod unicode {
+    include!(concat!(env!("OUT_DIR"), "/unicode.rs"));
+
+    // A name is kept unless rustc objects to the name itself.
+    const _: [Mix; 2] = [Mix::Mixα, Mix::Modeո];
+    const _: fn(Odd) -> f32 = |odd| odd._u00B5s;
+    const _: fn(Twins<'_>) -> i32 = |twins| twins.pace + twins._u0440_u0430_u0441_u0435;
+}

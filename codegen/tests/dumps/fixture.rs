@@ -1,12 +1,10 @@
-//! Tests types that come from a `dump.cs`.
-
-mod support;
+//! Reading types from the dump among the fixtures.
 
 use std::fs;
 
+use crate::support::{code, delegate, descriptions, fixture};
 use expect_test::{expect, expect_file};
 use il2cpp_delegates_build::{__import, Builder, Diagnostics};
-use support::{code, delegate, descriptions, fixture};
 
 const DUMP: &str = "dump = 'dump.cs'\n";
 
@@ -58,7 +56,7 @@ fn imported_toml_generates_the_same_code_with_or_without_the_dump() {
             .to_string()
             .contains("`Network.Address` is generated without its fields")
     );
-    expect_file!["snapshots/imported.toml"].assert_eq(&imported);
+    expect_file!["../snapshots/imported.toml"].assert_eq(&imported);
     assert_eq!(code(&imported), code(&declarations));
     assert_eq!(code(&format!("{DUMP}{imported}")), code(&declarations));
 }

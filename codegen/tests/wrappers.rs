@@ -59,24 +59,21 @@ fn fields(code: &str) -> Vec<&str> {
 }
 
 #[test]
-fn a_dump_leaves_the_fields_of_built_in_structs_as_they_are() {
-    let signature = "void (Scene scene, RaycastHit hit, RaycastHit2D flat, decimal amount)";
-    let without = code(&format!(
-        "delegates.Sold = {{ type = 'Shop.Sold', signature = '{signature}' }}"
-    ));
-    let expected = fields(&without);
-    for field in ["pub handle: i32,", "pub collider: i32,", "pub mid: i32,"] {
-        assert!(expected.contains(&field), "{expected:?}");
-    }
+fn a_dump_replaces_the_built_in_structs() {
     let game = Game::unity_6000_3();
-    assert_eq!(fields(&game.code(SOLD).unwrap()), expected);
-    assert_eq!(fields(&code(&game.import("Shop.Sold"))), expected);
+    let generated = game.code(SOLD).unwrap();
+    for field in ["pub handle: SceneHandle,", "pub collider: EntityId,"] {
+        assert!(fields(&generated).contains(&field), "{generated}");
+    }
+    assert!(generated.contains("pub fn ulomid_le("), "{generated}");
+    assert_eq!(fields(&code(&game.import("Shop.Sold"))), fields(&generated));
 }
 
 #[test]
-fn a_decimal_has_the_alignment_that_the_dump_gives_it() {
+fn a_listed_decimal_has_the_alignment_that_the_dump_gives_it() {
     let game = Game::unity_6000_3();
-    let price = "types.'Shop.Price' = {}";
+    let price = "types.'Shop.Price' = {}\n\
+        types.Decimal = { struct = ['int flags', 'int hi', 'int lo', 'int mid'] }";
     let generated = game.code(price).unwrap();
     assert!(generated.contains("#[repr(C, align(8))]"), "{generated}");
     assert!(fields(&generated).contains(&"pub amount: Decimal,"));
@@ -84,15 +81,6 @@ fn a_decimal_has_the_alignment_that_the_dump_gives_it() {
     let dumped = game.descriptions(&format!("dump = 'dump.cs'\n{price}"));
     let part = "struct|Shop.Price|24|System.Int32|currency|0|System.Decimal|amount|8;";
     assert!(dumped[0].contains(part), "{dumped:?}");
-    assert_eq!(game.descriptions(&game.import("Shop.Price")), dumped);
-}
-
-#[test]
-fn a_built_in_struct_that_really_differs_comes_from_the_dump() {
-    let generated = Game::unity_6000_5().code(SOLD).unwrap();
-    for field in ["pub handle: SceneHandle,", "pub collider: EntityId,"] {
-        assert!(fields(&generated).contains(&field), "{generated}");
-    }
 }
 
 #[test]

@@ -11,7 +11,7 @@ cases! {
     a_decimal_beside_a_float,
     a_decimal_whose_alignment_matters_is_declared_by_pasting,
     a_wide_handle_is_refused_and_declared_by_pasting,
-    a_dump_aligns_a_decimal_and_keeps_its_fields,
+    a_dump_aligns_a_listed_decimal,
 }
 
 /// Checks one built-in type. `main` makes a case of this for every type that the generator has, so
@@ -129,7 +129,7 @@ fn a_wide_handle_is_refused_and_declared_by_pasting() -> Outcome {
     Ok(())
 }
 
-fn a_dump_aligns_a_decimal_and_keeps_its_fields() -> Outcome {
+fn a_dump_aligns_a_listed_decimal() -> Outcome {
     need_host()?;
     // These types fit every era, although the dump is of one.
     need_with_library::<dumped::Sold>()?;

@@ -121,13 +121,6 @@ impl TypeSource for BuiltIn {
     }
 }
 
-/// Returns the shape of the built-in struct with this full name, unless that struct is generic.
-pub(crate) fn built_in_struct(path: &str) -> Option<Shape> {
-    let is_named = |name: &str| name.len() == path.len() && name.replace(':', ".") == path;
-    let (_, fields) = STRUCTS.iter().find(|(name, _)| is_named(name))?;
-    Some(structure(fields))
-}
-
 /// Returns a label, such as ``System.Action`2``, and a C# type for each built-in definition. The
 /// flag says whether the type is a delegate.
 pub(crate) fn built_in_samples() -> Vec<(String, String, bool)> {

@@ -21,7 +21,7 @@ use crate::syntax::{Name, Parsed, Shape, last_segment};
 use crate::type_source::{Category, Entry, EntryKey, TypeSource};
 
 use builtin::BuiltIn;
-pub(crate) use builtin::{built_in_samples, built_in_struct};
+pub(crate) use builtin::built_in_samples;
 pub(crate) use resolve::Context;
 
 /// A type as it is defined, before any type arguments are applied.

@@ -7,11 +7,11 @@ use super::drafts::{Progress, Verdict};
 use super::layout::{Member, Plan};
 use super::lower::not_void;
 use super::offsets;
-use crate::catalog::{Context, built_in_struct};
+use crate::catalog::Context;
 use crate::diagnostics::{Problem, Span};
 use crate::limits;
 use crate::manifest::Listed;
-use crate::model::{ItemId, ItemTable, Kind, Struct, Ty};
+use crate::model::{ItemId, ItemTable, Kind, Ty};
 use crate::syntax::{self, Name, Parsed, Shape};
 
 pub(super) fn too_many_types(span: Span) -> Problem {
@@ -115,18 +115,6 @@ impl Checker<'_> {
         }
     }
 
-    /// Returns the built-in struct of this name, if the game's struct differs from it only in ways
-    /// that do not matter. A built-in struct then has the same Rust fields with every dump.
-    fn as_built_in(&mut self, name: &Name, game: &Struct, depth: usize) -> Option<Struct> {
-        let shape = built_in_struct(&name.path).filter(|_| name.arguments.is_empty())?;
-        let Kind::Struct(built_in) = self.known_kind(name, &shape, depth)? else {
-            return None;
-        };
-        let types = |it: &Struct| Vec::from_iter(it.fields.iter().map(|field| field.ty.clone()));
-        let fitted = self.drafts.fit_struct(&built_in, game)?;
-        (types(&built_in) != types(game)).then_some(fitted)
-    }
-
     /// Checks a type whose shape the author did not write. The shape comes from the catalog, and a
     /// type that the catalog does not know is a class.
     fn looked_up(&mut self, name: &Name, entry: Option<&Listed>, depth: usize) -> Parsed<Verdict> {
@@ -151,15 +139,10 @@ impl Checker<'_> {
             return Ok(Verdict::Opaque(Problem::unplaced(message).help(help)));
         };
         let context = Context::Inside(name);
-        let is_from_game = definition.is_some_and(|found| found.is_from_game());
         match shape.and_then(|shape| self.check_shape(name, &shape, context, depth)) {
             // A struct that cannot be laid out can still be passed by reference, so it becomes
             // opaque. Exceeding the limit on structs stays an error.
             Err(reason) if self.structs_left > 0 => Ok(Verdict::Opaque(reason)),
-            Ok(Verdict::Known(Kind::Struct(game))) if is_from_game => {
-                let structure = self.as_built_in(name, &game, depth).unwrap_or(game);
-                Ok(Verdict::Known(Kind::Struct(structure)))
-            }
             verdict => verdict,
         }
     }

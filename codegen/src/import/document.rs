@@ -2,7 +2,7 @@
 
 use toml_edit::{DocumentMut, InlineTable, Item, Key, Table, Value, value};
 
-use crate::model::{ItemId, ItemTable, Kind, Model, Struct, Ty, struct_entry, type_entry};
+use crate::model::{Kind, Model, type_entry};
 use crate::syntax::Spelling;
 
 /// A type's entry is an inline table only if its line is shorter than this many bytes.
@@ -42,13 +42,7 @@ fn types(model: &Model, spelling: Spelling<'_>) -> Table {
             continue;
         }
         let key = Key::new(item.name.spell(spelling));
-        let entry = match &item.kind {
-            Kind::Struct(Struct {
-                in_game: Some(in_game),
-                ..
-            }) if alignment_matters(model, *id) => struct_entry(in_game, spelling),
-            kind => type_entry(kind, spelling),
-        };
+        let entry = type_entry(&item.kind, spelling);
         let line_length = key.to_string().len() + " = ".len() + entry.to_string().len();
         let entry = if line_length < LINE {
             value(entry)
@@ -58,20 +52,6 @@ fn types(model: &Model, spelling: Spelling<'_>) -> Table {
         section.insert_formatted(&key, entry);
     }
     section
-}
-
-/// Returns whether a struct or a `Nullable` holds the item, so that its alignment decides an offset.
-fn alignment_matters(model: &Model, id: ItemId) -> bool {
-    let generated: Vec<_> = model.generated.iter().map(|&id| Ty::Item(id)).collect();
-    let passed = model.delegates.iter().flat_map(|delegate| delegate.types());
-    let holds_it = |ty: &Ty| match ty {
-        Ty::Item(outer) => matches!(model.kind(*outer), Some(Kind::Struct(outer))
-            if outer.fields.iter().any(|field| field.ty == Ty::Item(id))),
-        nullable => nullable.inline_item() == Some(id),
-    };
-    model
-        .value_types(passed.chain(&generated), true)
-        .any(holds_it)
 }
 
 /// Turns an inline entry into a table with one line for each field or constant.

@@ -26,7 +26,7 @@ pub(crate) fn type_entry(kind: &Kind, spelling: Spelling<'_>) -> InlineTable {
 }
 
 /// Returns the value of the entry that declares this struct.
-pub(crate) fn struct_entry(structure: &Struct, spelling: Spelling<'_>) -> InlineTable {
+fn struct_entry(structure: &Struct, spelling: Spelling<'_>) -> InlineTable {
     let fields = structure.fields.iter().map(|field| {
         let declaration = format!("{} {}", field.written.spell(spelling), field.name);
         if structure.explicit {

@@ -13,7 +13,7 @@ use crate::rust::RustPath;
 use crate::syntax::{Name, Signature};
 
 pub(crate) use describe::Describe;
-pub(crate) use entry::{struct_entry, type_entry};
+pub(crate) use entry::type_entry;
 pub(crate) use layout::{Holds, Layout};
 pub(crate) use table::ItemTable;
 pub(crate) use types::{FIXED_ELEMENT, Field, Item, ItemId, Kind, Struct, Ty};

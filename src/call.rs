@@ -24,6 +24,11 @@ impl<S> TypedMethod<S> {
     }
 }
 
+/// An argument at the strictest alignment that a C# value has. The check at first use compares sizes
+/// and offsets, so the game's type may be aligned more strictly than the declared one.
+#[repr(align(8))]
+struct Aligned<T>(T);
+
 /// The part of a call that is the same for every signature.
 ///
 /// # Safety
@@ -58,13 +63,13 @@ macro_rules! typed_method {
                 $($a: $A::Input<'_>),*
             ) -> Result<R::Owned> {
                 #[allow(unused_mut, unused_variables, reason = "with no parameters")]
-                let mut staged = ($($A::stage(&$a),)*);
+                let mut staged = ($(Aligned($A::stage(&$a)),)*);
                 // SAFETY: the contracts of `new` and of this function. `staged` stays on this
                 // attached thread's stack.
                 unsafe {
-                    let entries = &mut [$($A::entry(&mut staged.$index)),*];
+                    let entries = &mut [$($A::entry(&mut staged.$index.0)),*];
                     let result = call_with_entries(vm, self.0, this, entries);
-                    $($A::finish(staged.$index, $a);)*
+                    $($A::finish(staged.$index.0, $a);)*
                     Ok(R::from_result(result?))
                 }
             }

@@ -2,14 +2,25 @@
 
 use il2cpp_delegates_abi::overlap::Overlap;
 
-/// Judges one extra field beside the shared ones. Each field is an offset and an integer's size.
+/// Judges one extra field beside the shared ones, in a struct that ends with the last of those. Each
+/// field is an offset and an integer's size.
 fn is_harmless(shared: &[(usize, usize)], (offset, size): (usize, usize)) -> bool {
     let mut overlap = Overlap::default();
     overlap.add(false, offset, size);
     for &(offset, size) in shared {
         overlap.add(true, offset, size);
     }
-    overlap.is_harmless()
+    let (offset, size) = shared[shared.len() - 1];
+    overlap.is_harmless(offset + size)
+}
+
+#[test]
+fn an_extra_integer_is_never_the_only_misaligned_field_in_registers() {
+    assert!(!is_harmless(&[(0, 8), (8, 8)], (4, 8)));
+    assert!(!is_harmless(&[(0, 4), (4, 4), (8, 4)], (0, 8)));
+    assert!(is_harmless(&[(0, 4), (4, 4), (12, 4)], (0, 8)));
+    assert!(is_harmless(&[(0, 2), (2, 2), (4, 4)], (0, 4)));
+    assert!(!is_harmless(&[(0, 2), (2, 2), (5, 4)], (0, 4)));
 }
 
 #[test]

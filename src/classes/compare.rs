@@ -96,7 +96,7 @@ impl Sides<'_> {
             overlap.add(false, field.offset, self.integer_size(class)?);
             next = declared.next();
         }
-        Ok(overlap.is_harmless())
+        Ok(overlap.is_harmless(layout.size))
     }
 
     /// Whether the game's struct has a field called `name` other than `here`. Names differ between

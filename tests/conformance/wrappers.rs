@@ -12,6 +12,8 @@ cases! {
     a_wrapper_hides_no_difference,
     an_explicit_wrapper_of_a_float_is_refused_where_registers_depend_on_it,
     an_integer_over_other_integers_is_no_mismatch,
+    an_overlapping_integer_that_can_be_misaligned_is_a_mismatch,
+    invoke_aligns_each_by_reference_argument,
     any_other_overlapping_field_is_a_mismatch,
     a_wrapped_parameter_is_no_mismatch_if_it_is_passed_alike,
     a_wrapper_arrives_in_the_register_of_its_field,
@@ -173,10 +175,41 @@ fn an_explicit_wrapper_of_a_float_is_refused_where_registers_depend_on_it() -> O
 fn an_integer_over_other_integers_is_no_mismatch() -> Outcome {
     need_host()?;
     let pairs = [
-        ("int a; int b", "int a @ 0; int b @ 4; ulong both @ 0"),
+        (
+            "int a; int b; int c; int d",
+            "int a @ 0; int b @ 4; int c @ 8; int d @ 12; ulong both @ 8",
+        ),
         ("long a", "long a @ 0; int low @ 0; int high @ 4"),
     ];
     assert_fields(BY_VALUE, true, &pairs);
+    Ok(())
+}
+
+/// On x86-64, a struct with a misaligned field is passed in memory instead of in registers.
+fn an_overlapping_integer_that_can_be_misaligned_is_a_mismatch() -> Outcome {
+    need_host()?;
+    let pairs = [
+        (
+            "int a; int b; int c; int d",
+            "int a @ 0; int b @ 4; int c @ 8; int d @ 12; long middle @ 4",
+        ),
+        // A packed struct of 12 bytes could hold this one at offset 4.
+        ("int a; int b", "int a @ 0; int b @ 4; ulong both @ 0"),
+    ];
+    assert_fields(BY_VALUE, false, &pairs);
+    Ok(())
+}
+
+/// The game's type may be aligned more strictly than the declared one, as its `Decimal` is, and the
+/// game may use an atomic instruction on it.
+fn invoke_aligns_each_by_reference_argument() -> Outcome {
+    need_host()?;
+    need::<engine::Narrow>()?;
+    let narrow = engine::Narrow::new(|a, b| {
+        note(format!("{} {}", a.as_ptr().addr() % 8, b.as_ptr().addr() % 8));
+    })?;
+    narrow.invoke(&mut 1, 2)?;
+    assert_eq!(journal(), ["0 0"]);
     Ok(())
 }
 

@@ -33,7 +33,8 @@ impl Drafts {
         // A dump does not show a `Size`, so a declared one may be larger than the dump implies.
         let has_same_size = ours.layout.size == game.layout.size
             || ours.sized && !game.sized && ours.layout.size > game.layout.size;
-        if both_have_extra || !overlap.is_harmless() || may_move_floats || !has_same_size {
+        let is_harmless = overlap.is_harmless(game.layout.size);
+        if both_have_extra || !is_harmless || may_move_floats || !has_same_size {
             return None;
         }
 

@@ -107,8 +107,16 @@ impl Checker<'_> {
         Err(self.differs(name, &difference, game.as_ref()))
     }
 
-    /// Lays out a shape that the author did not write, and reports nothing if that fails.
+    /// Lays out the game's shape for a type that the author has declared too, and reports nothing if
+    /// that fails.
     fn known_kind(&mut self, name: &Name, shape: &Shape, depth: usize) -> Option<Kind> {
+        // A `fixed` buffer defines a struct that is named after its field, and would replace the
+        // struct of the author's buffer.
+        if let Shape::Struct { fields, .. } = shape
+            && fields.iter().any(|field| field.fixed.is_some())
+        {
+            return None;
+        }
         match self.check_shape(name, shape, Context::Inside(name), depth) {
             Ok(Verdict::Known(kind)) => Some(kind),
             _ => None,

@@ -6,6 +6,7 @@
 //! dependency.
 
 use std::cell::Cell;
+use std::mem::ManuallyDrop;
 
 use crate::runtime::roots::{self, Root};
 use crate::{closure, record, runtime};
@@ -24,16 +25,30 @@ pub(crate) struct PerThread {
     pub(crate) sweeper: closure::Sweeper,
 }
 
+/// The state with a destructor that cannot unwind. A panic in a thread-local's destructor aborts in
+/// any case, but on Android the standard library would add 1 KB of code that catches and resumes it.
+struct NeverUnwinds(ManuallyDrop<PerThread>);
+
+impl Drop for NeverUnwinds {
+    fn drop(&mut self) {
+        extern "C" fn destroy(this: &mut NeverUnwinds) {
+            // SAFETY: only the destructor calls this, so the state is not used again.
+            unsafe { ManuallyDrop::drop(&mut this.0) }
+        }
+        destroy(self);
+    }
+}
+
 thread_local! {
-    static STATE: PerThread = const {
-        PerThread {
+    static STATE: NeverUnwinds = const {
+        NeverUnwinds(ManuallyDrop::new(PerThread {
             attachment: runtime::thread::State::new(),
             exception: Cell::new(Root::EMPTY),
             is_reporting: Cell::new(false),
             probe_call: Cell::new(std::ptr::null()),
             stock: roots::Stock::new(),
             sweeper: closure::Sweeper::new(),
-        }
+        }))
     };
 }
 
@@ -42,5 +57,5 @@ thread_local! {
 /// ours gets a fresh state instead.
 #[inline]
 pub(crate) fn with<T>(use_state: impl FnOnce(&PerThread) -> T) -> Option<T> {
-    STATE.try_with(use_state).ok()
+    STATE.try_with(|state| use_state(&state.0)).ok()
 }

@@ -3,6 +3,7 @@
 
 use std::cell::UnsafeCell;
 use std::mem::MaybeUninit;
+use std::ops::{Deref, DerefMut};
 use std::sync::atomic::AtomicBool;
 pub(crate) use std::sync::atomic::{AtomicPtr, AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -11,6 +12,60 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 /// so no panic can leave their data half changed.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A mutex for the library's statics. The code that locks and unlocks a `Mutex<T>` is compiled for
+/// each `T`, whereas all of these share the code of one `Mutex<()>`.
+pub(crate) struct Lock<T> {
+    mutex: Mutex<()>,
+    value: UnsafeCell<T>,
+}
+
+// SAFETY: the value is reached only while the mutex is held, as in a `Mutex<T>`.
+unsafe impl<T: Send> Sync for Lock<T> {}
+
+impl<T> Lock<T> {
+    pub(crate) const fn new(value: T) -> Self {
+        Self {
+            mutex: Mutex::new(()),
+            value: UnsafeCell::new(value),
+        }
+    }
+
+    /// Waits for the lock. Like [`lock`], this ignores poisoning.
+    #[inline]
+    pub(crate) fn lock(&self) -> Guard<'_, T> {
+        #[inline(never)]
+        fn hold(mutex: &Mutex<()>) -> MutexGuard<'_, ()> {
+            lock(mutex)
+        }
+        Guard {
+            _held: hold(&self.mutex),
+            value: &self.value,
+        }
+    }
+}
+
+/// The access to a [`Lock`]'s value. Dropping it releases the lock.
+pub(crate) struct Guard<'a, T> {
+    _held: MutexGuard<'a, ()>,
+    value: &'a UnsafeCell<T>,
+}
+
+impl<T> Deref for Guard<'_, T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        // SAFETY: the guard holds the value's mutex.
+        unsafe { &*self.value.get() }
+    }
+}
+
+impl<T> DerefMut for Guard<'_, T> {
+    fn deref_mut(&mut self) -> &mut T {
+        // SAFETY: the guard holds the value's mutex, and is borrowed exclusively.
+        unsafe { &mut *self.value.get() }
+    }
 }
 
 /// A value that is set once. Unlike `OnceLock` it starts as all zeros, so a static one lies in
@@ -26,7 +81,7 @@ pub(crate) struct Once<T: Copy> {
 // SAFETY: the value is written once, under `WRITER`, before `is_set` publishes it.
 unsafe impl<T: Copy + Send + Sync> Sync for Once<T> {}
 
-static WRITER: Mutex<()> = Mutex::new(());
+static WRITER: Lock<()> = Lock::new(());
 
 impl<T: Copy> Once<T> {
     pub(crate) const fn new() -> Self {
@@ -46,7 +101,7 @@ impl<T: Copy> Once<T> {
     /// Sets the value unless it is set already, and returns it. `make` runs at most once, under a
     /// lock.
     pub(crate) fn set_with(&self, make: impl FnOnce() -> T) -> &T {
-        let _writer = lock(&WRITER);
+        let _writer = WRITER.lock();
         if !self.is_set.load(Ordering::Relaxed) {
             // SAFETY: nothing reads the value before `is_set`, and the lock excludes other writers.
             unsafe { (*self.value.get()).write(make()) };

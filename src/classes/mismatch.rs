@@ -4,8 +4,6 @@
 //! Every mod contains this code, so the message is written piece by piece into one string. That
 //! takes about half the bytes of formatting each piece.
 
-use std::fmt::Write;
-
 use il2cpp_delegates_abi::description::{Signature, ValueType};
 
 use super::lookup;
@@ -32,6 +30,7 @@ impl Sides<'_> {
         let mut message = Message {
             sides: self,
             text: String::new(),
+            is_muted: false,
             classes: Vec::new(),
         };
         match message.write(difference) {
@@ -44,6 +43,8 @@ impl Sides<'_> {
 struct Message<'a> {
     sides: &'a Sides<'a>,
     text: String,
+    /// Whether anything that is added is left out of the text.
+    is_muted: bool,
     /// The types that may need an entry, in the order in which they were found.
     classes: Vec<ClassRef>,
 }
@@ -163,15 +164,15 @@ impl Message<'_> {
 
     /// Writes the entry for `class`, if it needs one.
     fn entry(&mut self, class: ClassRef, is_first: bool) -> Result<()> {
-        let start = self.text.len();
-        self.add("\n\"").ty(class.ty());
+        let name = class.full_name(self.sides.vm);
         // A type that is declared already keeps its entry, and has a check of its own. But that check
         // allows an explicit layout to have extra fields, which can raise its alignment and so move
         // it within the first type.
-        let name = self.text.get(start + 2..).unwrap_or_default();
         let is_needed =
-            is_first || self.sides.declared(name).is_none() || class.has_explicit_layout();
-        self.add("\" = { ");
+            is_first || self.sides.declared(&name).is_none() || class.has_explicit_layout();
+        // An entry that is not needed is still visited, to find the types of its fields.
+        self.is_muted = !is_needed;
+        self.add("\n\"").add(&name).add("\" = { ");
         if let Some(underlying) = class.underlying_type() {
             self.add("enum = \"").ty(underlying).add("\"");
         } else if class.is_value_type() {
@@ -180,10 +181,6 @@ impl Message<'_> {
             self.add("class = true");
         }
         self.add(" }");
-        // An entry that is not needed was still written, to find the types of its fields.
-        if !is_needed && self.text.is_char_boundary(start) {
-            self.text.truncate(start);
-        }
         Ok(())
     }
 
@@ -239,14 +236,15 @@ impl Message<'_> {
 
     #[inline(never)]
     fn add(&mut self, text: &str) -> &mut Self {
-        self.text.push_str(text);
+        if !self.is_muted {
+            self.text.push_str(text);
+        }
         self
     }
 
     #[inline(never)]
     fn number(&mut self, number: usize) -> &mut Self {
-        let _ = write!(self.text, "{number}");
-        self
+        self.add(&format!("{number}"))
     }
 
     #[inline(never)]

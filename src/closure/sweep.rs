@@ -6,7 +6,6 @@
 
 use std::cell::Cell;
 use std::mem::MaybeUninit;
-use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 
 use super::call_counter::{CallCounter, Generation};
@@ -15,7 +14,7 @@ use super::wrapper::Wrapper;
 use crate::failure::drop_closure;
 use crate::per_thread;
 use crate::runtime::{GcHandle, RawObject, Vm, thread};
-use crate::sync::{Ordering, lock};
+use crate::sync::{Lock, Ordering};
 
 /// The most closures that one step destroys, which bounds its pause. It is a little more than the
 /// number made between two steps, so most of the memory that a step frees is reused while it is
@@ -30,7 +29,7 @@ const LARGE: usize = 256;
 /// How many live closures a step may examine when it expects to find dead ones among them.
 const HURRY: usize = 256;
 
-static TABLE: Mutex<Table> = Mutex::new(Table::new());
+static TABLE: Lock<Table> = Lock::new(Table::new());
 static HAS_CLOSURES: AtomicBool = AtomicBool::new(false);
 static IS_MANUAL: AtomicBool = AtomicBool::new(false);
 
@@ -95,7 +94,7 @@ pub(super) fn watch(
         thread::at_exit(drop_closures_of);
     }
     let cell = GcHandle::weak(vm, cell);
-    let mut table = lock(&TABLE);
+    let mut table = TABLE.lock();
     let (counter, generation) = table.add(cell, wrapper, owner);
     HAS_CLOSURES.store(true, Ordering::Relaxed);
     let interval = if table.len() < LARGE {
@@ -130,7 +129,7 @@ pub(crate) fn sweep_all() -> usize {
         };
         total += destroyed;
     }
-    lock(&TABLE).shrink();
+    TABLE.lock().shrink();
     total
 }
 
@@ -144,7 +143,7 @@ fn step(patience: impl FnOnce(&mut Table) -> usize) -> (usize, usize) {
     let mut dead = [const { MaybeUninit::<Watched>::uninit() }; STEP];
     let mut survived = 0;
     let mut destroyed = 0;
-    let mut table = lock(&TABLE);
+    let mut table = TABLE.lock();
     let patience = patience(&mut table);
     let length = table.len();
     while survived < patience && destroyed < STEP && survived + destroyed < length {
@@ -174,7 +173,7 @@ fn step(patience: impl FnOnce(&mut Table) -> usize) -> (usize, usize) {
 /// and make the pass miss entries.
 fn drop_closures_of(ending_thread: u64) {
     let mut owned = Vec::new();
-    let mut table = lock(&TABLE);
+    let mut table = TABLE.lock();
     for _ in 0..table.len() {
         owned.extend(table.examine_next(|watched| watched.owner == ending_thread));
     }
@@ -183,7 +182,7 @@ fn drop_closures_of(ending_thread: u64) {
 }
 
 pub(crate) fn count() -> usize {
-    lock(&TABLE).len()
+    TABLE.lock().len()
 }
 
 /// Chooses whether making a delegate may also destroy closures whose delegates have been collected.

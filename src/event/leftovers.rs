@@ -5,13 +5,11 @@
 //! have the event to itself. That is a thread that raises the event or adds a listener to it, or the
 //! subscribing thread when it calls `reclaim`.
 
-use std::sync::Mutex;
-
 use super::gate::{Gate, WeakGate};
 use crate::failure;
 use crate::object::Local;
 use crate::runtime::{Vm, thread};
-use crate::sync::lock;
+use crate::sync::Lock;
 
 /// A gate that is shut, and may still be in its event.
 struct Leftover {
@@ -23,7 +21,7 @@ struct Leftover {
     thread: u64,
 }
 
-static LEFTOVERS: Mutex<Vec<Leftover>> = Mutex::new(Vec::new());
+static LEFTOVERS: Lock<Vec<Leftover>> = Lock::new(Vec::new());
 
 /// Remembers a shut gate that this thread may not remove. `weak` refers to the same gate, and
 /// `thread` is the thread that subscribed.
@@ -31,7 +29,7 @@ pub(super) fn add(gate: Gate<'_>, weak: WeakGate, thread: u64) {
     let Some(event) = gate.publisher() else {
         return;
     };
-    let mut leftovers = lock(&LEFTOVERS);
+    let mut leftovers = LEFTOVERS.lock();
     // Before the list grows, forget the gates that have been collected.
     if leftovers.len() == leftovers.capacity() {
         leftovers.retain(|leftover| !leftover.gate.is_collected());
@@ -57,7 +55,8 @@ pub(crate) fn remove_own_leftovers() {
 }
 
 fn remove(is_due: impl Fn(&Leftover) -> bool) {
-    let due: Vec<_> = lock(&LEFTOVERS)
+    let due: Vec<_> = LEFTOVERS
+        .lock()
         .extract_if(.., |leftover| is_due(leftover))
         .collect();
     if due.is_empty() {

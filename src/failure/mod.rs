@@ -5,12 +5,12 @@ pub(crate) mod exception;
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
 
 use crate::per_thread;
 use crate::runtime::{Error, ErrorKind};
-use crate::sync::lock;
+use crate::sync::Lock;
 
 /// What the managed caller of a failed callback gets. See [`set_error_handler`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,7 +27,7 @@ pub enum Recovery {
 
 type ErrorHandler = Arc<dyn Fn(&Error) -> Recovery + Send + Sync>;
 
-static HANDLER: Mutex<Option<ErrorHandler>> = Mutex::new(None);
+static HANDLER: Lock<Option<ErrorHandler>> = Lock::new(None);
 
 /// Sets the function that is called whenever one of this mod's callbacks fails: it returns an `Err`
 /// or panics, or the library refuses a call of it. This replaces any earlier error handler, and
@@ -61,7 +61,7 @@ static HANDLER: Mutex<Option<ErrorHandler>> = Mutex::new(None);
 /// error handler panics, or another callback fails while it runs, the failed callback's caller gets
 /// C#'s `default`.
 pub fn set_error_handler(handler: impl Fn(&Error) -> Recovery + Send + Sync + 'static) {
-    let _previous = lock(&HANDLER).replace(Arc::new(handler));
+    let _previous = HANDLER.lock().replace(Arc::new(handler));
 }
 
 /// Passes a failure to the error handler, and returns its answer. This function never unwinds.
@@ -70,7 +70,7 @@ pub(crate) fn report(error: &Error) -> Recovery {
     if set_reporting(true) {
         return Recovery::ReturnDefault;
     }
-    let handler = lock(&HANDLER).clone();
+    let handler = HANDLER.lock().clone();
     let answer = catch_unwind(AssertUnwindSafe(|| {
         handler.map_or(Recovery::Raise, |handler| handler(error))
     }));

@@ -6,13 +6,12 @@
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::ptr;
-use std::sync::Mutex;
 
 use super::delegate_class::DelegateClass;
 use super::{Callee, Record};
 use crate::classes::Described;
 use crate::runtime::{MethodRef, Result, Vm, bail};
-use crate::sync::{AtomicPtr, Once, Ordering, lock};
+use crate::sync::{AtomicPtr, Lock, Once, Ordering};
 
 /// The target and record that the trial function was called with.
 static RECEIVED: [AtomicPtr<c_void>; 2] = [const { AtomicPtr::new(ptr::null_mut()) }; _];
@@ -41,7 +40,7 @@ pub(super) fn check(vm: &Vm) -> Result<()> {
 
 fn trial(vm: &Vm) -> Result<()> {
     static RECORD: Record = Record::new();
-    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    static ONE_AT_A_TIME: Lock<()> = Lock::new(());
     // The core library's own code uses `Action`, so no game strips it.
     let action = DelegateClass::find(vm, Described::new(c"System.Action;invoke|System.Void"))?;
     let callee = Callee {
@@ -51,7 +50,7 @@ fn trial(vm: &Vm) -> Result<()> {
         target: Some(vm.words_class),
     };
     let target = vm.new_words(0);
-    let _turn = lock(&ONE_AT_A_TIME);
+    let _turn = ONE_AT_A_TIME.lock();
     // SAFETY: the callee is an instance method `void ()`, and dereferences none of its arguments.
     unsafe {
         let record = RECORD.fill(vm, &action, &callee);

@@ -190,6 +190,7 @@ impl Exports {
     /// # Safety
     ///
     /// `resolve` returns null, or the IL2CPP function of the given name.
+    #[inline(never)] // Inlined, the table would be moved field by field, at a cost of 1 KB of code.
     pub(super) unsafe fn load(resolve: impl Fn(&CStr) -> *mut c_void) -> Result<Self, Name> {
         const COUNT: usize = size_of::<Exports>() / size_of::<usize>();
         let mut functions = [std::ptr::null_mut::<c_void>(); COUNT];

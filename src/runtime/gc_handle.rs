@@ -34,7 +34,7 @@ impl GcHandle {
 }
 
 impl Drop for GcHandle {
-    #[inline]
+    #[inline(never)]
     fn drop(&mut self) {
         // A handle in the main thread's thread-locals is dropped after the runtime has shut down.
         if let Some(runtime) = Runtime::running() {

@@ -2,10 +2,9 @@
 
 use std::ffi::{CStr, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Mutex;
 
 use super::os;
-use crate::sync::lock;
+use crate::sync::Lock;
 
 /// Where the exports are looked up.
 #[derive(Clone, Copy)]
@@ -22,7 +21,7 @@ unsafe impl Send for Library {}
 unsafe impl Sync for Library {}
 
 /// The library that the author has named, if any.
-static CHOSEN: Mutex<Option<Library>> = Mutex::new(None);
+static CHOSEN: Lock<Option<Library>> = Lock::new(None);
 
 /// Takes the `il2cpp_*` functions from a library that `dlopen` returned.
 ///
@@ -33,7 +32,7 @@ static CHOSEN: Mutex<Option<Library>> = Mutex::new(None);
 ///
 /// `handle` is the game's IL2CPP library, and is never closed.
 pub unsafe fn use_library(handle: *mut c_void) {
-    *lock(&CHOSEN) = Some(Library::Loaded(handle));
+    *CHOSEN.lock() = Some(Library::Loaded(handle));
 }
 
 /// Takes the `il2cpp_*` functions from `resolve`, for a game that hides or renames its exports.
@@ -55,13 +54,13 @@ pub unsafe fn use_resolver(resolve: impl Fn(&CStr) -> *mut c_void + Send + Sync 
             std::ptr::null_mut()
         })
     };
-    *lock(&CHOSEN) = Some(Library::Resolver(Box::leak(Box::new(resolve))));
+    *CHOSEN.lock() = Some(Library::Resolver(Box::leak(Box::new(resolve))));
 }
 
 impl Library {
     /// Returns the library that the author has named, or else the one that the process has loaded.
     pub(super) fn find() -> Option<Self> {
-        let chosen = *lock(&CHOSEN);
+        let chosen = *CHOSEN.lock();
         chosen.or_else(|| os::find_runtime().map(Self::Loaded))
     }
 

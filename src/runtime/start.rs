@@ -53,7 +53,8 @@ fn find() -> Result<&'static Runtime> {
         );
     };
     // SAFETY: what a `Library` returns for an `il2cpp_*` name is that IL2CPP function, or null.
-    let exports = unsafe { Exports::load(|name| library.symbol(name)) }.map_err(missing_export)?;
+    let loaded = unsafe { Exports::load(|name| library.symbol(name)) };
+    let exports = loaded.as_ref().map_err(|&name| missing_export(name))?;
     // The core library appears partway through `il2cpp_init`, so it does not prove that the runtime
     // is ready. Being on an attached thread does: until `il2cpp_init` returns, the only attached
     // thread is the one that runs it.
@@ -86,7 +87,7 @@ fn find() -> Result<&'static Runtime> {
 /// # Safety
 ///
 /// `il2cpp_init` has returned, and this thread is attached.
-unsafe fn learn(library: Library, exports: Exports, corlib: ImageRef) -> Result<Runtime> {
+unsafe fn learn(library: Library, exports: &Exports, corlib: ImageRef) -> Result<Runtime> {
     let unknown = || {
         Error::of(
             ErrorKind::Unsupported,
@@ -105,7 +106,7 @@ unsafe fn learn(library: Library, exports: Exports, corlib: ImageRef) -> Result<
                 .ok_or_else(unknown)
         };
         let equals = method(c"Equals", 1)?;
-        let layout = method_layout(&exports, equals)?;
+        let layout = method_layout(exports, equals)?;
         let catcher = MethodSpec::with_invoker(frame::invoker, method(c".ctor", 0)?);
         let thread_class = class(c"System.Threading", c"Thread")?;
         let start_argument = exports.class_get_field_from_name.unguarded()(
@@ -116,14 +117,14 @@ unsafe fn learn(library: Library, exports: Exports, corlib: ImageRef) -> Result<
         Ok(Runtime {
             library,
             layout,
-            invokers_box: layout.invokers_box(&exports, equals, object_class),
+            invokers_box: layout.invokers_box(exports, equals, object_class),
             catcher: layout.encode(&catcher, object_class),
             start_argument_offset: (exports.field_get_offset)(start_argument.ok_or_else(unknown)?),
             corlib,
             object_class,
             objects_class: array_class(object_class),
             words_class: array_class(class(c"System", c"UInt64")?),
-            exports,
+            exports: *exports,
         })
     }
 }

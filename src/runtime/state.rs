@@ -45,7 +45,13 @@ impl Runtime {
     /// run only after the runtime has been found.
     #[inline]
     pub(crate) fn found() -> &'static Self {
-        RUNTIME.get().expect("a managed object implies a runtime")
+        // This cannot unwind, so the callers need no landing pad for it.
+        #[cold]
+        #[inline(never)]
+        extern "C" fn missing() -> ! {
+            unreachable!("a managed object implies a runtime")
+        }
+        RUNTIME.get().unwrap_or_else(|| missing())
     }
 
     /// Returns the runtime, if it has been found and has not shut down.

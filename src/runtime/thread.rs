@@ -10,7 +10,6 @@
 
 use std::cell::Cell;
 use std::ops::Deref;
-use std::sync::Mutex;
 
 use super::exports::RawObject;
 use super::gc_handle::GcHandle;
@@ -18,7 +17,7 @@ use super::os;
 use super::share::{Counter, Share};
 use super::state::Runtime;
 use crate::per_thread;
-use crate::sync::{AtomicU64, Ordering, lock};
+use crate::sync::{AtomicU64, Lock, Ordering};
 
 /// What this mod knows about one thread.
 pub(crate) struct State {
@@ -99,9 +98,9 @@ extern "C" fn end_thread(_: *mut std::ffi::c_void) {
 /// Keeps an ending thread's managed `Thread` alive until many other threads have ended. The
 /// runtime's thread destructor goes on using that object after it has released its own root.
 fn keep_thread_object(root: GcHandle) {
-    static ENDED: Mutex<[Option<GcHandle>; 64]> = Mutex::new([const { None }; _]);
+    static ENDED: Lock<[Option<GcHandle>; 64]> = Lock::new([const { None }; _]);
     let mut root = Some(root);
-    for older in lock(&ENDED).iter_mut() {
+    for older in ENDED.lock().iter_mut() {
         std::mem::swap(older, &mut root);
     }
 }
@@ -120,8 +119,12 @@ pub(crate) fn let_go() {
 /// been dropped, each call returns a new number.
 #[inline]
 pub(crate) fn id() -> u64 {
-    static LAST: AtomicU64 = AtomicU64::new(0);
-    let fresh = || LAST.fetch_add(1, Ordering::Relaxed) + 1;
+    #[cold]
+    #[inline(never)]
+    fn fresh() -> u64 {
+        static LAST: AtomicU64 = AtomicU64::new(0);
+        LAST.fetch_add(1, Ordering::Relaxed) + 1
+    }
     let own = |state: &State| {
         if state.id.get() == 0 {
             state.id.set(fresh());

@@ -206,7 +206,11 @@ fn invoke_aligns_each_by_reference_argument() -> Outcome {
     need_host()?;
     need::<engine::Narrow>()?;
     let narrow = engine::Narrow::new(|a, b| {
-        note(format!("{} {}", a.as_ptr().addr() % 8, b.as_ptr().addr() % 8));
+        note(format!(
+            "{} {}",
+            a.as_ptr().addr() % 8,
+            b.as_ptr().addr() % 8
+        ));
     })?;
     narrow.invoke(&mut 1, 2)?;
     assert_eq!(journal(), ["0 0"]);

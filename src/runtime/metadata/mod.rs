@@ -46,7 +46,7 @@ impl Deref for CText {
 
 /// Converts `text` for the runtime. A NUL in it becomes U+FFFD, so that nothing after it is lost.
 pub(crate) fn c_string(text: &str) -> CText {
-    let mut bytes = Vec::with_capacity(text.len() + 1);
+    let mut bytes = Vec::new();
     for byte in text.bytes() {
         match byte {
             0 => bytes.extend_from_slice("\u{FFFD}".as_bytes()),

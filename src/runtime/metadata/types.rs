@@ -76,14 +76,17 @@ impl TypeRef {
 
     /// Returns the full name as descriptions spell it, or `?` if the runtime cannot load the type.
     pub(crate) fn full_name(self, vm: &Vm) -> String {
+        let mut name = String::new();
         // SAFETY: the runtime returns a string that ends in NUL, which is ours to free.
         unsafe {
-            let Ok(text) = (vm.exports.type_get_name).call(vm, self) else {
-                return "?".into();
-            };
-            let name = String::from_utf8_lossy(CStr::from_ptr(text).to_bytes()).into_owned();
-            (vm.exports.free)(text);
-            name
+            match (vm.exports.type_get_name).call(vm, self) {
+                Ok(text) => {
+                    name += &CStr::from_ptr(text).to_string_lossy();
+                    (vm.exports.free)(text);
+                }
+                Err(_) => name += "?",
+            }
         }
+        name
     }
 }

@@ -3,18 +3,17 @@
 
 use std::cell::Cell;
 use std::ptr::NonNull;
-use std::sync::Mutex;
 
 use super::pool::{PAGE_SLOTS, Pool, Slot};
 use crate::per_thread;
 use crate::runtime::gc_handle::GcHandle;
 use crate::runtime::thread::Vm;
-use crate::sync::lock;
+use crate::sync::Lock;
 
 /// How many slots move between a stock and the pool at a time.
 const BATCH: usize = 16;
 
-static POOL: Mutex<Pool<GcHandle>> = Mutex::new(Pool::new());
+static POOL: Lock<Pool<GcHandle>> = Lock::new(Pool::new());
 
 /// The free slots that one thread has at hand.
 pub(crate) struct Stock {
@@ -68,7 +67,7 @@ impl Drop for Stock {
     /// Returns the slots to the pool. It frees no page, because the game's main thread gets here
     /// after the runtime has shut down.
     fn drop(&mut self) {
-        self.drain_to(&mut lock(&POOL), 0, false);
+        self.drain_to(&mut POOL.lock(), 0, false);
     }
 }
 
@@ -83,7 +82,7 @@ pub(super) fn take(vm: &Vm) -> NonNull<Slot> {
 #[cold]
 fn take_from_pool(vm: &Vm) -> NonNull<Slot> {
     loop {
-        let mut pool = lock(&POOL);
+        let mut pool = POOL.lock();
         if let Some(slot) = pool.take() {
             with_stock(|stock| {
                 while stock.count.get() < BATCH
@@ -100,7 +99,10 @@ fn take_from_pool(vm: &Vm) -> NonNull<Slot> {
         let array = vm.new_objects(PAGE_SLOTS);
         let handle = GcHandle::strong(vm, array);
         // SAFETY: the array is new, objects never move, and the handle keeps it alive.
-        unsafe { lock(&POOL).add_page(NonNull::new_unchecked(array.elements()), handle) };
+        unsafe {
+            POOL.lock()
+                .add_page(NonNull::new_unchecked(array.elements()), handle)
+        };
     }
 }
 
@@ -120,7 +122,7 @@ pub(super) unsafe fn put(slot: NonNull<Slot>) {
 /// As for [`put`].
 #[cold]
 unsafe fn put_in_pool(slot: NonNull<Slot>) {
-    let mut pool = lock(&POOL);
+    let mut pool = POOL.lock();
     let is_ending = with_stock(|stock| stock.drain_to(&mut pool, BATCH, true)).is_none();
     // SAFETY: the contract of `put`.
     unsafe { pool.put(slot, !is_ending) };
@@ -128,13 +130,13 @@ unsafe fn put_in_pool(slot: NonNull<Slot>) {
 
 /// Returns this thread's stock to the pool, and frees the pages that are no longer needed.
 pub(crate) fn shrink() {
-    let mut pool = lock(&POOL);
+    let mut pool = POOL.lock();
     with_stock(|stock| stock.drain_to(&mut pool, 0, false));
     pool.shrink();
 }
 
 /// Returns the number of roots and the number of pages.
 pub(crate) fn count() -> (usize, usize) {
-    let pool = lock(&POOL);
+    let pool = POOL.lock();
     (pool.owned_slots(), pool.page_count())
 }

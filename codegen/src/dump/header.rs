@@ -90,9 +90,12 @@ impl<'a> Header<'a> {
     }
 
     /// Returns whether `inner` could be nested in this type. A nested type repeats the type
-    /// parameters of its outer type.
+    /// parameters of its outer type, and a type that the compiler made holds no delegate or enum.
     pub fn can_hold(&self, inner: &Self) -> bool {
-        matches!(self.kind, Kind::Class | Kind::Struct) && self.arity() <= inner.arity()
+        let is_container = |it: &Self| matches!(it.kind, Kind::Class | Kind::Struct);
+        is_container(self)
+            && self.arity() <= inner.arity()
+            && (is_container(inner) || !self.name.starts_with('<'))
     }
 
     /// Returns how many outer types this type has.

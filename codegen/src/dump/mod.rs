@@ -13,6 +13,7 @@ mod mentions;
 mod nesting;
 mod place;
 mod restore;
+mod rivals;
 mod scan;
 mod spelling;
 
@@ -60,10 +61,13 @@ impl<'a> Dump<'a> {
         let restored = (may_omit_outer_types && (marks.names_dlls || has_nested_types()))
             .then(|| restore::places(&file.text, &headers))
             .flatten();
+        let hides_nesting = may_omit_outer_types && restored.is_none() && has_nested_types();
+        let mut places = restored.unwrap_or_else(|| nesting::places(&headers));
+        rivals::settle(&mut places, &headers);
         Ok(Self {
             origin: &file.origin,
-            hides_nesting: may_omit_outer_types && restored.is_none() && has_nested_types(),
-            places: restored.unwrap_or_else(|| nesting::places(&headers)),
+            hides_nesting,
+            places,
             headers,
             dialect,
             used_alone: OnceCell::new(),
@@ -149,6 +153,13 @@ impl TypeSource for Dump<'_> {
 
     fn shape(&self, key: EntryKey) -> Parsed<Shape> {
         let place = &self.places[key.0];
+        if let Some(rival) = place.rival {
+            let line = self.headers[rival].line;
+            return Err(self.cannot_use(key).note(format!(
+                "the type on line {line} could have that name too, because the dump does not show \
+                 the outer types of the two"
+            )));
+        }
         let length = self.buffer_lengths.get(&*place.name).copied().flatten();
         let shape = self.headers[place.header].shape(place, self.dialect, length);
         shape.map_err(|cause| self.cannot_use(key).because(&cause))

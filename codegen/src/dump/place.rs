@@ -6,14 +6,13 @@ use super::header::{Header, Kind};
 use super::spelling;
 use crate::type_source::{Category, Entry, EntryKey};
 
-/// How far a dump proves that a type is at the top level.
+/// How far a dump proves that a type has a place.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Certainty {
-    /// The type is at the top level, or the place is not a top-level one.
     Sure,
-    /// The type could be nested, but seldom is.
+    /// The type could be elsewhere, but seldom is if the author names this place.
     Likely,
-    /// The type may well be nested, and the author is warned.
+    /// The place is at the top level, and the type may well be nested. The author is warned.
     Doubtful,
 }
 
@@ -28,6 +27,8 @@ pub(super) struct Place<'a> {
     /// The name with its outer types and without type parameters.
     pub name: Cow<'a, str>,
     pub certainty: Certainty,
+    /// The position of another header that could have this place just as well.
+    pub rival: Option<usize>,
 }
 
 impl<'a> Place<'a> {
@@ -38,16 +39,21 @@ impl<'a> Place<'a> {
             namespace,
             name: Cow::Borrowed(header.name),
             certainty: Certainty::Sure,
+            rival: None,
         }
     }
 
-    /// Places a type inside this one.
+    /// Places a type inside this one. The new place is sure only if this one is.
     pub fn nest(&self, position: usize, header: &Header<'a>) -> Self {
         Self {
             header: position,
             namespace: self.namespace,
             name: Cow::Owned(format!("{}.{}", self.name, header.name)),
-            certainty: Certainty::Sure,
+            certainty: match self.certainty {
+                Certainty::Sure => Certainty::Sure,
+                Certainty::Likely | Certainty::Doubtful => Certainty::Likely,
+            },
+            rival: None,
         }
     }
 

@@ -101,7 +101,10 @@ impl<'m, 'a> Walk<'m, 'a> {
     fn guess(&mut self, position: usize, header: &Header<'a>) {
         let outers = self.open.iter().filter(|(it, _)| it.can_hold(header));
         let nested: Vec<_> = outers
-            .map(|&(_, it)| self.places[it].nest(position, header))
+            .map(|&(_, it)| Place {
+                certainty: Certainty::Likely,
+                ..self.places[it].nest(position, header)
+            })
             .collect();
         if nested.is_empty() || !header.is_surely_nested() {
             let certainty = match header.kind {

@@ -148,6 +148,8 @@ fn as_the_crate_writes(dump: &Sample) -> String {
     dump.text().lines().map(line).collect()
 }
 
+const INVOKE: &str = "public virtual void Invoke() { }";
+
 fn kitchen() -> Sample {
     Sample::new()
         .enumeration("", "Heat", "long")
@@ -184,6 +186,48 @@ fn the_crates_dump_gives_what_il2cppdumpers_does() {
         "\"Bakery.Oven.Door.Heat\" = { enum = \"short\" }",
         "\"global::Heat\" = { enum = \"long\" }",
     ]);
+}
+
+#[test]
+fn a_delegate_is_never_nested_in_a_class_that_the_compiler_made() {
+    let dump = kitchen()
+        .ty(
+            "",
+            "private class Shelf.Unseen : MulticastDelegate",
+            &[INVOKE],
+        )
+        .ty(
+            "",
+            "private class Shelf.<>c",
+            &["static Shelf.<>c <>9; // 0x0"],
+        )
+        .class("Bakery", "Shelf");
+    import(&as_the_crate_writes(&dump), &["Unseen"]).has(&["type = \"Bakery.Shelf.Unseen\""]);
+}
+
+#[test]
+fn a_name_that_two_types_could_have_is_refused() {
+    // No member mentions either enum, so each could be the `Size` of `Shelf` or the global one.
+    let dump = kitchen()
+        .enumeration("", "Size", "long")
+        .enumeration("", "Shelf.Size", "byte")
+        .class("Bakery", "Shelf");
+    let text = as_the_crate_writes(&dump);
+    for name in ["Bakery.Shelf.Size", "global::Size"] {
+        import(&text, &[name]).warns(&["opaque = true"], &["could have that name too"]);
+    }
+}
+
+#[test]
+fn so_is_one_that_is_the_only_guess_for_two_types() {
+    // Nothing shows that `Shelf.Tray` is an outer type, so both enums seem to be in `Shelf`.
+    let dump = kitchen()
+        .ty("", "private enum Shelf.Tray.Size", &["int value__; // 0x0"])
+        .class("", "Shelf.Tray")
+        .ty("", "private enum Shelf.Size", &["byte value__; // 0x0"])
+        .class("Bakery", "Shelf");
+    import(&as_the_crate_writes(&dump), &["Bakery.Shelf.Size"])
+        .warns(&["opaque = true"], &["could have that name too"]);
 }
 
 #[test]

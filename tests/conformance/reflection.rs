@@ -1,8 +1,7 @@
 //! The game's own code can compare, inspect and call the library's delegates and their records.
 
 use std::collections::HashSet;
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Mutex, mpsc};
 
 use game::{call, try_call};
 
@@ -238,14 +237,19 @@ fn targets_and_roots_survive_the_liveness_walk() -> Outcome {
         .combine(&Action::bind(&capture, move |_| token.touch())?)?
         .combine(&step(Vector3::default())?)?;
     let list: SafePtr<Array<Object>> = game::root(call(word(&all), "GetInvocationList", &[]));
-    let is_done = AtomicBool::new(false);
     std::thread::scope(|scope| {
+        // The other thread allocates one batch during each walk. If it never paused, it could hold
+        // the collector's lock so much of the time that this thread starves.
+        let (start_batch, batches) = mpsc::sync_channel(0);
         scope.spawn(|| {
-            while !is_done.load(SeqCst) {
-                Action::bind(Str::new("noise").unwrap(), |_| ()).unwrap();
+            for () in batches {
+                for _ in 0..200 {
+                    Action::bind(Str::new("noise").unwrap(), |_| ()).unwrap();
+                }
             }
         });
         for _ in 0..50 {
+            start_batch.send(()).unwrap();
             let class_of_target = |delegate: SafePtr| match call(word(&delegate), "get_Target", &[])
             {
                 0 => "null".to_owned(),
@@ -259,7 +263,6 @@ fn targets_and_roots_survive_the_liveness_walk() -> Outcome {
             let strings = game::walk(word(&all), game::class("System.String"));
             assert!(strings.contains(&word(&capture)));
         }
-        is_done.store(true, SeqCst);
     });
     // The other thread's objects were in the root pages too, so this had to wait for it to end.
     walk_the_root_pages();

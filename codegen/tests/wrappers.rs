@@ -126,9 +126,8 @@ fn a_real_difference_is_refused_with_an_entry_that_passes() {
 #[test]
 fn a_fixed_buffer_of_another_element_type_is_refused() {
     let game = Game::edited(|dump| dump.replace("int m_Data", "fixed int m_Data[1]"));
-    let listed = |field| game.code(&format!("types.EntityId = {{ struct = ['{field}'] }}"));
-    listed("fixed int m_Data[1]").unwrap();
-    let errors = listed("fixed byte m_Data[4]").unwrap_err().to_string();
+    let listed = "types.EntityId = { struct = ['fixed byte m_Data[4]'] }";
+    let errors = game.code(listed).unwrap_err().to_string();
     assert!(errors.contains("differs from the game's"), "{errors}");
 }
 

@@ -149,7 +149,7 @@ impl<D: Declaration> AnyDelegate for Delegate<D> {
         let vm = Vm::resume();
         let invoke = Self::ty().resolve(&vm)?.invoke;
         // SAFETY: `resolve` has checked the signature, and no argument holds a raw pointer.
-        unsafe { D::Signature::call(&vm, invoke, self.local().raw(), inputs) }
+        unsafe { D::Signature::call(&vm, invoke, Some(self.local().raw()), inputs) }
     }
 
     fn from_object(object: impl AsLocal) -> Result<Self> {

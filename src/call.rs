@@ -24,10 +24,10 @@ impl<S> TypedMethod<S> {
     }
 }
 
-/// An argument at the strictest alignment that a C# value has. The check at first use compares sizes
+/// A value at the strictest alignment that a C# value has. The check at first use compares sizes
 /// and offsets, so the game's type may be aligned more strictly than the declared one.
 #[repr(align(8))]
-struct Aligned<T>(T);
+pub(crate) struct Aligned<T>(pub(crate) T);
 
 /// The part of a call that is the same for every signature.
 ///

@@ -23,6 +23,7 @@
 //! | to | use |
 //! |---|---|
 //! | make, call, combine and subscribe delegates | [`Delegate`], [`Subscription`] |
+//! | use the fields, properties, methods and events of the game's classes | [`members`] |
 //! | write code that works for any delegate type | [`AnyDelegate`] |
 //! | use an object during a call | [`Local`], [`Str`], [`Array`] |
 //! | keep an object | [`SafePtr`], [`StaticPtr`], [`WeakPtr`] |
@@ -52,6 +53,7 @@ mod closure;
 mod delegate;
 mod event;
 mod failure;
+pub mod members;
 mod object;
 mod per_thread;
 mod reclaim;

@@ -6,18 +6,38 @@ pub use std::mem::offset_of;
 
 pub use crate::classes::ClassCache;
 pub use crate::delegate::{Boxed, Target};
-pub use crate::object::{Marker, Named};
+pub use crate::members::{
+    Argument, Cache, Constructor, Event, Field, List, Method, Owner, Static, SystemType, lend,
+};
+pub use crate::object::{Derefs, Marker, Named, Reaches, Receiver, as_base};
 pub use crate::record::{Record, Records};
 pub use crate::runtime::ClassRef;
 pub use crate::signature::Declaration;
-pub use crate::value::{Abi, At, Type, Way, read_field, write_field};
+pub use crate::value::{Abi, At, Param, Type, Way, read_entry, read_field, write_field};
 pub use crate::{
-    __class as class, __named as named, Array, AsLocal, Class, Delegate, Error, In, Local,
-    Nullable, Object, OpaqueRef, Plain, Ref, Result, Returns, SafePtr, Str,
+    __class as class, __derefs as derefs, __extends as extends, __member as member,
+    __named as named, __receiver as receiver, __unsafe_block as unsafe_block,
+    __unsafe_item as unsafe_item, Array, AsLocal, Class, Delegate, Error, In, Local, Nullable,
+    Object, OpaqueRef, Plain, Ref, Result, Returns, SafePtr, Str,
 };
 
 /// Returns the `Il2CppClass*` of a generated type or a delegate type, after checking its
 /// declaration.
 pub fn class_of<T: Named>() -> Result<*mut c_void> {
     T::class().map(ClassRef::as_ptr)
+}
+
+/// Stands for `unsafe { .. }` in generated code. The lint `unsafe_code` ignores a keyword that comes
+/// from another crate's macro, so a mod can forbid unsafe code of its own.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __unsafe_block {
+    ($($body:tt)*) => { unsafe { $($body)* } };
+}
+
+/// Like [`unsafe_block`], for `unsafe impl` and `unsafe fn`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __unsafe_item {
+    ($($item:tt)*) => { unsafe $($item)* };
 }

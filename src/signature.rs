@@ -18,7 +18,7 @@ use crate::record::{DelegateType, Record, Records};
 use crate::runtime::{Invoker, MethodRef, RawObject, Result, Vm, keep_alive};
 use crate::value::{Abi, Param, Type};
 
-/// The parameters and the return type of a delegate.
+/// The parameters and the return type of a delegate or a method.
 ///
 /// # Safety
 ///
@@ -43,16 +43,16 @@ pub unsafe trait Signature: Sized + 'static {
     /// Returns the trampoline that the closures of `D` share.
     fn closure_trampoline<D: Declaration<Signature = Self>>(is_bound: bool) -> *const ();
 
-    /// Calls `delegate` with the author's values.
+    /// Calls `method` with the author's values.
     ///
     /// # Safety
     ///
-    /// `invoke` is the delegate's `Invoke`, and has this signature. Any raw pointers in `inputs` are
-    /// valid for whatever the callee does with them.
+    /// `method` has this signature, and takes `this`. Any raw pointers in `inputs` are valid for
+    /// whatever the method does with them.
     unsafe fn call(
         vm: &Vm,
-        invoke: MethodRef,
-        delegate: RawObject,
+        method: MethodRef,
+        this: Option<RawObject>,
         inputs: Self::Inputs<'_>,
     ) -> Result<<Self::Return as Type>::Owned>;
 
@@ -219,10 +219,10 @@ macro_rules! signature {
                 }
             }
 
-            unsafe fn call(vm: &Vm, invoke: MethodRef, delegate: RawObject, inputs: Self::Inputs<'_>) -> Result<R::Owned> {
+            unsafe fn call(vm: &Vm, method: MethodRef, this: Option<RawObject>, inputs: Self::Inputs<'_>) -> Result<R::Owned> {
                 let ($($a,)*) = inputs;
                 // SAFETY: the caller's contract.
-                unsafe { TypedMethod::<fn($($A),*) -> R>::new(invoke).call(vm, Some(delegate), $($a),*) }
+                unsafe { TypedMethod::<fn($($A),*) -> R>::new(method).call(vm, this, $($a),*) }
             }
 
             unsafe fn forward(vm: &Vm, invoke: MethodRef, delegate: RawObject, arguments: Self::Arguments) -> Result<Abi<R>> {

@@ -1,8 +1,11 @@
 //! Tests the parser and the writer against the shared vectors and against each other.
 
-use il2cpp_delegates_abi::description::vectors::{MALFORMED, VALID};
+use il2cpp_delegates_abi::description::vectors::{
+    MALFORMED, MALFORMED_MEMBERS, VALID, VALID_MEMBERS,
+};
 use il2cpp_delegates_abi::description::{
-    Description, Field, Layout, Part, Passed, Shape, TypeName, ValueType, split_arity, write,
+    Description, Field, Layout, Member, Part, Passed, Shape, TypeName, ValueType, split_arity,
+    write,
 };
 
 /// Takes the name apart completely, and puts it together again with the writer.
@@ -152,4 +155,23 @@ fn a_metadata_name_loses_its_arity_mark() {
     assert_eq!(split_arity("Dictionary`12"), ("Dictionary", 12));
     assert_eq!(split_arity("Note"), ("Note", 0));
     assert_eq!(split_arity("<I`1.Run>d__1`2"), ("<I`1.Run>d__1", 2));
+}
+
+#[test]
+fn a_member_is_written_as_it_was_read() {
+    for vector in VALID_MEMBERS {
+        let member = Member::parse(vector.text).unwrap();
+        assert_eq!(member.head.name, vector.name);
+        let parts: String = member.owner.parts().map(rewrite_part).collect();
+        let owner = rewrite_name(member.owner.name());
+        let head = write::head(member.head);
+        assert_eq!(format!("{head}{owner}{parts}"), vector.text);
+    }
+}
+
+#[test]
+fn a_malformed_member_is_refused_with_the_part() {
+    for vector in MALFORMED_MEMBERS {
+        assert_eq!(Member::parse(vector.text).unwrap_err().part, vector.part);
+    }
 }

@@ -11,18 +11,27 @@ pub struct Args {
     /// The dump.cs that Il2CppDumper or the il2cpp_dumper crate wrote
     dump: PathBuf,
     /// The delegates, structs, enums or classes to declare, named as in delegates.toml. Give a
-    /// generic type with its arguments
+    /// generic type with its arguments, and one member of a class as CLASS::MEMBER
     #[arg(required = true, value_name = "TYPE")]
     types: Vec<String>,
+    /// Also declare the events, fields, properties, methods and constructors of each class
+    #[arg(long)]
+    members: bool,
 }
 
 const EXAMPLES: &str = "\
 Examples:
   il2cpp-delegates import dump.cs BeatmapObjectManager.NoteWasCutDelegate > delegates.toml
-  il2cpp-delegates import dump.cs \"Action<Scene, LoadSceneMode>\" NoteCutInfo";
+  il2cpp-delegates import dump.cs \"Action<Scene, LoadSceneMode>\" NoteCutInfo
+  il2cpp-delegates import dump.cs ScoreController::scoreChanged ScoreController::Load
+  il2cpp-delegates import dump.cs --members NoteData";
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let (toml, warnings) = il2cpp_delegates_build::__import(&args.dump, &args.types)?;
+    let import = match args.members {
+        true => il2cpp_delegates_build::__import_members,
+        false => il2cpp_delegates_build::__import,
+    };
+    let (toml, warnings) = import(&args.dump, &args.types)?;
     output::report(&warnings);
     output::print(&toml)
 }

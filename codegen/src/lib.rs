@@ -43,6 +43,8 @@ use std::{env, process};
 
 pub use builder::{Builder, Generated};
 pub use diagnostics::Diagnostics;
+#[doc(hidden)]
+pub use model::Derivation as __Derivation;
 
 use diagnostics::Problem;
 use model::Describe;
@@ -83,10 +85,19 @@ fn generate_for_cargo(path: &Path) -> Result<(), Diagnostics> {
     Ok(())
 }
 
-/// Returns the description of every delegate and type that the file generates. The host defines its
-/// classes from these.
+/// What a file declares, in the form from which the host defines its classes.
 #[doc(hidden)]
-pub fn __descriptions(path: &Path) -> Result<Vec<String>, Diagnostics> {
+pub struct __Declarations {
+    /// The description of every delegate, and then of every other type.
+    pub types: Vec<String>,
+    pub derivations: Vec<__Derivation>,
+    /// The description of every member.
+    pub members: Vec<String>,
+}
+
+/// Checks a file, and returns what it declares.
+#[doc(hidden)]
+pub fn __declarations(path: &Path) -> Result<__Declarations, Diagnostics> {
     let model = Builder::new(path).checked()?.model;
     let delegates = model
         .delegates
@@ -96,7 +107,24 @@ pub fn __descriptions(path: &Path) -> Result<Vec<String>, Diagnostics> {
         .generated
         .iter()
         .map(|&id| model.describe_type(&model::Ty::Item(id)));
-    Ok(delegates.chain(types).collect())
+    let mut members = Vec::new();
+    for class in &model.classes {
+        for member in &class.members {
+            let describe = |accessor| model.describe_member(class.item, member, accessor);
+            members.extend(member.accessors.iter().map(describe));
+        }
+    }
+    Ok(__Declarations {
+        types: delegates.chain(types).collect(),
+        derivations: model.derivations,
+        members,
+    })
+}
+
+/// Returns the description of every delegate and type that the file generates.
+#[doc(hidden)]
+pub fn __descriptions(path: &Path) -> Result<Vec<String>, Diagnostics> {
+    Ok(__declarations(path)?.types)
 }
 
 /// Returns a label and a description for every built-in type, which the conformance suite checks
@@ -127,5 +155,14 @@ pub fn __built_in_descriptions() -> Result<Vec<(String, String)>, Diagnostics> {
 /// the command line's `import`.
 #[doc(hidden)]
 pub fn __import(dump: &Path, types: &[String]) -> Result<(String, Diagnostics), Diagnostics> {
-    import::import(dump, types)
+    import::import(dump, types, false)
+}
+
+/// Like [`__import`], with all the members of each class among `types`.
+#[doc(hidden)]
+pub fn __import_members(
+    dump: &Path,
+    types: &[String],
+) -> Result<(String, Diagnostics), Diagnostics> {
+    import::import(dump, types, true)
 }

@@ -13,7 +13,7 @@ pub const NESTING: usize = 32;
 pub const TYPE_PARTS: usize = 256;
 /// The number of an array's dimensions. IL2CPP has the same limit.
 pub const RANK: usize = 32;
-/// The number of a delegate's parameters.
+/// The number of the parameters of a delegate or a method.
 pub const PARAMETERS: usize = 16;
 /// How deep structs may nest within structs.
 pub const STRUCT_NESTING: usize = 64;
@@ -23,6 +23,8 @@ pub const FIELDS: usize = 4096;
 pub const STRUCT_SIZE: usize = 1 << 20;
 /// The number of structs and enums that one type reaches through its fields.
 pub const REACHED_TYPES: usize = 512;
+/// The number of base classes and interfaces whose own bases are followed for one class.
+pub const SUPERTYPES: usize = 256;
 /// Returns how many bytes a whole file may expand to, as the `expansion` module counts them. The
 /// limit grows with the input, so that it leaves room for tens of thousands of ordinary
 /// declarations.

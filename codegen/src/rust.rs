@@ -95,6 +95,15 @@ pub(crate) fn check_key(Text { value, span }: Text<'_>) -> Parsed<()> {
     Ok(())
 }
 
+/// Reads the name that the author gives a member's function.
+pub(crate) fn function_name(Text { value, span }: Text<'_>) -> Parsed<String> {
+    if is_identifier(value) {
+        return Ok(value.to_owned());
+    }
+    let problem = Problem::new(span, format!("`{value}` is not a Rust identifier"));
+    Err(problem.help(format!("try `{}`", sanitize(value))))
+}
+
 /// The names that are taken in one Rust scope. Each maps to the last number that [`Scope::claim`]
 /// appended to it, so that many equal names do not take quadratic time.
 #[derive(Default)]

@@ -4,7 +4,7 @@
 //! output is one more implementation, and needs no change in the catalog or the checker.
 
 use crate::diagnostics::Problem;
-use crate::syntax::{Parsed, Shape};
+use crate::syntax::{Member, Parsed, Shape, Type};
 
 /// A collection of type definitions.
 ///
@@ -38,6 +38,21 @@ pub(crate) trait TypeSource {
     /// unresolved, and an error has no span.
     fn shape(&self, key: EntryKey) -> Parsed<Shape>;
 
+    /// Reads the direct base class and the interfaces of a class. The names in the result are
+    /// unresolved, and an error has no span.
+    fn bases(&self, key: EntryKey) -> Parsed<Vec<Type>>;
+
+    /// Returns whether the type is known to be an interface.
+    fn is_interface(&self, _key: EntryKey) -> bool {
+        false
+    }
+
+    /// Reads the members that a class declares itself, or returns `None` if this source has no
+    /// members. The names in the result are unresolved, and an error has no span.
+    fn members(&self, _key: EntryKey) -> Option<Parsed<Vec<KnownMember>>> {
+        None
+    }
+
     /// Returns the phrase that messages use for the place where a type is defined, such as
     /// "the dump (dump.cs:159)".
     fn cite(&self, key: EntryKey) -> String;
@@ -45,6 +60,17 @@ pub(crate) trait TypeSource {
     /// Returns whether the names in a [`Shape`] include their namespaces. If they do not, the
     /// catalog resolves them by C#'s rules of access and scope.
     fn writes_full_names(&self) -> bool;
+}
+
+/// A member of a class, as a source has it.
+pub(crate) struct KnownMember {
+    pub name: String,
+    /// The member's declaration, for messages.
+    pub text: String,
+    /// Whether this is an accessor of a property or an event, or the field behind one.
+    pub is_part: bool,
+    /// The member, or the reason why it cannot be declared.
+    pub member: Parsed<Member>,
 }
 
 /// Identifies a type to the source that listed it. Only that source knows what the number means.

@@ -65,3 +65,24 @@ pub fn define_library() {
     crate::game::start_host();
     crate::managed::on_request::define();
 }
+
+/// Defines a member of each kind that no declaration can give the host, such as a constant. Call it
+/// before any declaration names one of their classes.
+///
+/// # Panics
+///
+/// Panics if the runtime is a real one.
+pub fn define_sample_members() {
+    crate::game::start_host();
+    crate::managed::samples::define();
+}
+
+/// Makes the static constructor of the class with this full name throw.
+///
+/// # Panics
+///
+/// Panics if the runtime is a real one.
+pub fn fail_static_constructor(class: &str) {
+    crate::game::start_host();
+    crate::vm::registry::named(class).edit(|shape| shape.static_constructor_throws = true);
+}

@@ -44,7 +44,8 @@ mod settings;
 mod vm;
 
 pub use game::{
-    DelegateType, GameClass, class, collect_until, declare, destroy, event, new_array,
-    new_multidimensional_array, new_object, static_event, subscribers, unity_event,
+    Callable, DelegateType, GameClass, GameMethod, Stored, class, collect_until, declare, destroy,
+    event, get, method, new_array, new_list, new_multidimensional_array, new_object, raise, set,
+    static_event, subscribers, unity_event,
 };
 pub use session::{collect, start};

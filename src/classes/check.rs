@@ -39,7 +39,11 @@ impl Sides<'_> {
         Ok(next.is_none())
     }
 
-    fn check_value_type(&self, name: TypeName<'_>, declared: ValueType<'_>) -> Result<()> {
+    pub(super) fn check_value_type(
+        &self,
+        name: TypeName<'_>,
+        declared: ValueType<'_>,
+    ) -> Result<()> {
         let class = match lookup::class(self.vm, name) {
             // The game need not have a declared wrapper. Each use of it is then compared as a use of
             // its field.

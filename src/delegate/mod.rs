@@ -3,6 +3,7 @@
 mod handler;
 mod multicast;
 mod parameters;
+mod value;
 
 use std::ffi::c_void;
 use std::fmt;
@@ -34,6 +35,7 @@ use crate::signature::Declaration;
 /// | [`bind`](#method.bind) | managed objects, and `Fn + Send + Sync` | Objects that may in turn hold the delegate |
 /// | [`once`](#method.once) | `FnOnce + Send` | A completion callback. A second call is refused |
 /// | [`new_local`](#method.new_local) | `Fn` | `Rc` and `RefCell`. A call on another thread is refused |
+/// | [`new_local_mut`](#method.new_local_mut) | `FnMut` | State that only this closure uses. A call from within itself is refused too |
 ///
 /// The first use of a type checks its declaration against the game. A callback
 /// [returns](crate::Returns) its value or a `Result` of it. An `Err`, a panic or a refused call

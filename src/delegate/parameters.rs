@@ -4,6 +4,7 @@
 //! macro repeats these functions for every number of parameters. Each is a thin adapter to code
 //! that takes a tuple.
 
+use std::cell::{RefCell, RefMut};
 use std::sync::Mutex;
 
 use super::Delegate;
@@ -23,6 +24,14 @@ fn take_once<F>(closure: &Mutex<Option<F>>) -> Result<F> {
     lock(closure)
         .take()
         .ok_or_else(|| Error::of(ErrorKind::Refused, message))
+}
+
+/// Borrows the closure of `new_local_mut` for one call.
+fn borrow_for_call<F>(closure: &RefCell<F>) -> Result<RefMut<'_, F>> {
+    let message = format_args!("a closure made by `new_local_mut` was called while it was running");
+    closure
+        .try_borrow_mut()
+        .map_err(|_| Error::of(ErrorKind::Refused, message))
 }
 
 // Rustdoc shows the block for two parameters, and hides the others. `cfg_attr(doc, ...)` hides them
@@ -122,6 +131,17 @@ macro_rules! functions {
                     })
                 }
                 .map(Self::from_root)
+            }
+
+            /// Like [`new_local`](Self::new_local), for a closure that changes what it captures. If
+            /// the closure causes another call of itself, that call is refused.
+            pub fn new_local_mut<F, X>(closure: F) -> Result<Self>
+            where
+                F: for<'call> FnMut($($A::Arg<'call>),*) -> X + 'static,
+                X: Returns<R>,
+            {
+                let closure = RefCell::new(closure);
+                Self::new_local(move |$($a),*| borrow_for_call(&closure).map(|mut closure| closure($($a),*)))
             }
 
             /// Calls the delegate, as C# would. A managed exception comes back as an `Err`.

@@ -11,9 +11,9 @@ use crate::runtime::{Accessor, ClassRef, FieldRef, Member, MethodRef, Result, Vm
 /// The members that a class has under an event's name. Stripping may have removed any of them.
 pub(super) struct Candidate<'a> {
     member: Member<'a>,
-    add: Option<MethodRef>,
-    remove: Option<MethodRef>,
-    field: Option<FieldRef>,
+    pub(super) add: Option<MethodRef>,
+    pub(super) remove: Option<MethodRef>,
+    pub(super) field: Option<FieldRef>,
 }
 
 impl<'a> Candidate<'a> {
@@ -26,10 +26,10 @@ impl<'a> Candidate<'a> {
         })
     }
 
-    /// Whether the member is certainly a C# event. Without accessors it may still be one, or it may
-    /// be a field or property that holds a `UnityEvent`.
-    pub(super) fn has_accessors(&self) -> bool {
-        self.add.is_some() || self.remove.is_some()
+    /// Returns either accessor. Without one the member may still be a C# event, or it may be a field
+    /// or property that holds a `UnityEvent`.
+    pub(super) fn accessor(&self) -> Option<MethodRef> {
+        self.add.or(self.remove)
     }
 
     /// Checks that the member is an event of the delegate type `wanted`, and that a delegate can be
@@ -47,22 +47,11 @@ impl<'a> Candidate<'a> {
         let (route, ty) = match (accessor, self.field) {
             (Some(accessor), _) => (Route::Accessor(accessor), accessor.parameters().next()),
             (None, Some(field)) => (Route::Field(field), Some(field.ty())),
-            (None, None) if self.has_accessors() => bail!(
+            (None, None) => bail!(
                 NotFound,
                 "the game has stripped an accessor of `{}.{name}`, which has no field to use instead",
                 owner()
             ),
-            (None, None) => {
-                let kind = match self.member.is_static {
-                    true => "static",
-                    false => "instance",
-                };
-                bail!(
-                    NotFound,
-                    "`{}` has no {kind} event `{name}`: it is misspelt or was stripped",
-                    owner()
-                )
-            }
         };
         let real = ty.map_or(Ok(None), |ty| ty.class_by_value(vm))?;
         if real != Some(wanted) {
@@ -81,7 +70,7 @@ impl<'a> Candidate<'a> {
 
 /// A C# event whose delegate type has been checked.
 #[derive(Clone, Copy)]
-pub(super) struct Event {
+pub(crate) struct Event {
     add: Route,
     remove: Route,
 }

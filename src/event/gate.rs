@@ -70,14 +70,14 @@ struct State {
 
 /// Makes the gates of one delegate type.
 #[derive(Clone, Copy)]
-pub(super) struct Gates {
+pub(crate) struct Gates {
     factory: Factory,
     invoke: MethodRef,
     is_once: bool,
 }
 
 impl Gates {
-    pub(super) fn of<D: Declaration>(vm: &Vm, is_once: bool) -> Result<Self> {
+    pub(crate) fn of<D: Declaration>(vm: &Vm, is_once: bool) -> Result<Self> {
         Ok(Self {
             factory: Factory::bound::<D, Forward<D>>()?,
             invoke: Delegate::<D>::ty().resolve(vm)?.invoke,

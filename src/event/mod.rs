@@ -2,17 +2,20 @@
 
 mod csharp;
 mod delegate_fields;
+mod found;
 mod gate;
 mod leftovers;
 mod route;
 mod subscription;
+mod suggest;
 mod unity;
 
+pub(crate) use found::FoundEvent;
+pub(crate) use gate::Gates;
 pub(crate) use leftovers::remove_own_leftovers;
 pub use subscription::Subscription;
 
-use self::csharp::Candidate;
-use self::gate::Gates;
+use self::unity::Listeners;
 use crate::delegate::Delegate;
 use crate::object::{AsLocal, Class, Local, required};
 use crate::runtime::{ClassRef, Member, Result, Vm};
@@ -27,7 +30,9 @@ impl<D: Declaration> Delegate<D> {
     /// updates the event's field atomically instead. `event` may also name a field or property that
     /// holds a `UnityEvent`, such as a button's `onClick`.
     ///
-    /// Fails if the publisher is null, has no such event, or the event has another delegate type.
+    /// Fails if the publisher is null, has no such event, or the event has another delegate type. To
+    /// have the compiler check the name and the type, declare the event as a
+    /// [member](crate::members).
     pub fn subscribe(&self, publisher: impl AsLocal, event: &str) -> Result<Subscription> {
         self.subscribe_at(Source::instance(&publisher, event)?, false)
     }
@@ -128,20 +133,16 @@ impl<'a> Source<'a> {
         delegate: Local<'_>,
     ) -> Result<Subscription> {
         // SAFETY: the caller's contract. A member is paired with a publisher of its own class, or
-        // with none if it is static, and `check` compares a C# event's type with `class`.
+        // with none if it is static, and each kind of event has its type compared with `class`.
         unsafe {
-            let (member, publisher) = match self {
-                Self::UnityEvent(event) => return unity::listen(vm, event, class, gates, delegate),
-                Self::Member(member, publisher) => (member, publisher),
-            };
-            let candidate = Candidate::find(vm, member)?;
-            if !candidate.has_accessors()
-                && let Some(event) = unity::held_by(vm, member, publisher)?
-            {
-                return Source::unity_event(&event)?.subscribe(vm, class, gates, delegate);
+            match self {
+                Self::UnityEvent(event) => {
+                    Listeners::find(vm, event.raw().class(), class)?.add(vm, event, gates, delegate)
+                }
+                Self::Member(member, publisher) => {
+                    FoundEvent::named(vm, member, class)?.subscribe(vm, publisher, gates, delegate)
+                }
             }
-            let event = candidate.check(vm, class)?;
-            event.subscribe(vm, publisher, gates, delegate)
         }
     }
 }

@@ -9,6 +9,7 @@ use super::class::{Class, Object};
 use super::local::{AsLocal, Local, Sealed};
 use crate::runtime::roots::Root;
 use crate::runtime::{RawObject, Result, Vm};
+use crate::sync::AtomicPtr;
 
 /// Keeps a managed object alive, from anywhere in Rust and on any thread.
 ///
@@ -92,6 +93,12 @@ impl<T> SafePtr<T> {
     pub fn get(&self) -> Option<Local<'_, T>> {
         // SAFETY: the root holds a `T`, and cannot change or go while `self` is borrowed.
         self.root.get().map(|raw| unsafe { Local::new(raw) })
+    }
+
+    /// Returns the word that holds the object's address, if there is an object.
+    #[inline]
+    pub(super) fn word(&self) -> Option<&AtomicPtr<c_void>> {
+        self.root.word()
     }
 
     /// Like [`get`](Self::get), but it also returns `None` for a Unity object that has been

@@ -41,7 +41,7 @@ pub enum ErrorKind {
     MissingExport,
     /// The library cannot work on this platform or runtime, or cannot use this type there.
     Unsupported,
-    /// The game has no such type, event or method. The name is misspelt, or the build of the game
+    /// The game has no such type or member. The name is misspelt, or the build of the game
     /// stripped the item or never compiled it.
     NotFound,
     /// Several of the game's types have the declared name.
@@ -59,10 +59,12 @@ pub enum ErrorKind {
     /// A callback, or a closure's destructor, panicked. Only the error handler sees this kind.
     Panic,
     /// The library did not let a call reach its callback. A closure made by `once` was called
-    /// again, one made by `new_local` was called on another thread, a callback was called on a
-    /// target that is not its own, or the closure had been dropped. Only the error handler sees
-    /// this kind.
+    /// again, one made by `new_local` was called on another thread, one made by `new_local_mut` was
+    /// called while it was running, a callback was called on a target that is not its own, or the
+    /// closure had been dropped. Only the error handler sees this kind.
     Refused,
+    /// An index or a range lies outside an array.
+    OutOfRange,
 }
 
 /// Returns early with an [`Error`] of the given kind and formatted message.

@@ -160,7 +160,7 @@ exports! {
     // If a static constructor throws, this catches the exception and returns null.
     object_new: extern "C-unwind" fn(ClassRef) -> Option<RawObject>,
     object_get_class: extern "C" fn(RawObject) -> ClassRef,
-    object_get_virtual_method: Throwing<unsafe extern "C-unwind" fn(RawObject, MethodRef) -> MethodRef>,
+    object_get_virtual_method: Throwing<unsafe extern "C-unwind" fn(RawObject, MethodRef) -> Option<MethodRef>>,
     value_box: Throwing<unsafe extern "C-unwind" fn(ClassRef, *const c_void) -> Option<RawObject>>,
     array_class_get: Throwing<unsafe extern "C-unwind" fn(ClassRef, u32) -> ClassRef>,
     // This throws only for a huge length or a class that fails to load. Our arrays are short, and

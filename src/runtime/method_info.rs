@@ -159,6 +159,27 @@ impl Layout {
         bytes
     }
 
+    /// Writes a `MethodInfo` that has only the class, the flags and the vtable index of `method`.
+    pub(super) fn vtable_key(self, method: MethodRef) -> MethodBytes {
+        let real = self.tail(method);
+        let mut bytes: MethodBytes = [0; _];
+        // SAFETY: three words and a `Tail` fit in `bytes`.
+        let tail = unsafe { &mut *bytes.as_mut_ptr().add(self as usize).cast::<Tail>() };
+        tail.name = real.name;
+        tail.class = real.class;
+        tail.flags = real.flags;
+        tail.slot = real.slot;
+        bytes
+    }
+
+    /// Whether `il2cpp_runtime_invoke` can be given `method`. It reads the method's class and calls
+    /// its invoker without a test, and the placeholder in an unfilled vtable entry has no class.
+    pub(super) fn is_invocable(self, method: MethodRef) -> bool {
+        // SAFETY: the invoker is the last of the code pointers.
+        let invoker: *const () = unsafe { method.0.cast().add(self as usize - 1).read() };
+        !invoker.is_null() && !self.tail(method).class.is_null()
+    }
+
     /// Whether invokers return their result in a box. The layout does not tell, because Unity 2021.1
     /// has the older layout and the newer invokers.
     ///

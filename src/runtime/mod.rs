@@ -42,7 +42,7 @@ pub(crate) use exports::{FieldRef, ImageRef, TypeRef};
 pub(crate) use gc_handle::GcHandle;
 pub(crate) use heap::{OBJECT_HEADER, keep_alive};
 pub use library::{use_library, use_resolver};
-pub(crate) use metadata::{Accessor, Member, c_string};
+pub(crate) use metadata::{Accessor, Dispatched, Member, c_string};
 pub use method_info::Invoker;
 pub(crate) use method_info::{MethodBytes, MethodSpec};
 pub use start::init;

@@ -34,12 +34,23 @@ optional! {
     class_from_system_type: Throwing<unsafe extern "C-unwind" fn(RawObject) -> ClassRef>,
     type_get_object: Throwing<unsafe extern "C-unwind" fn(TypeRef) -> RawObject>,
 
-    // Choosing among overloads, which an event needs when its accessors were stripped.
+    // Choosing among overloads, for a member or for an event whose accessors were stripped.
     class_get_methods: Throwing<unsafe extern "C-unwind" fn(ClassRef, *mut Cursor) -> Option<MethodRef>>,
+
+    // Members.
+    class_get_interfaces: Throwing<unsafe extern "C-unwind" fn(ClassRef, *mut Cursor) -> Option<ClassRef>>,
+    method_is_generic: extern "C" fn(MethodRef) -> bool,
 
     // Static fields.
     field_get_parent: extern "C" fn(FieldRef) -> ClassRef,
     runtime_class_init: Throwing<unsafe extern "C-unwind" fn(ClassRef)>,
+
+    // Constants and thread-static fields.
+    field_static_get_value: Throwing<unsafe extern "C-unwind" fn(FieldRef, *mut c_void)>,
+    field_static_set_value: Throwing<unsafe extern "C-unwind" fn(FieldRef, *mut c_void)>,
+
+    // Making arrays.
+    array_new_full: Throwing<unsafe extern "C-unwind" fn(ClassRef, *const usize, *const usize) -> Option<RawObject>>,
 
     // Making strings.
     string_new_utf16: Throwing<unsafe extern "C-unwind" fn(*const u16, i32) -> RawObject>,

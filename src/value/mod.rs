@@ -1,6 +1,7 @@
 //! How C# values are represented in Rust, and how they are converted on the way in and out.
 
 mod array;
+mod bulk;
 mod by_reference;
 mod nullable;
 mod param;
@@ -15,10 +16,10 @@ use std::mem::MaybeUninit;
 pub use array::Array;
 pub use by_reference::{In, OpaqueRef, Ref};
 pub use nullable::Nullable;
-pub use param::{Abi, Param};
+pub use param::{Abi, Param, read_entry};
 pub use place::{At, read_field, write_field};
 pub(crate) use place::{load, store};
-pub use primitive::Plain;
+pub use primitive::{Char, Plain};
 pub use returns::{Returns, Trusted};
 
 use crate::runtime::OBJECT_HEADER;

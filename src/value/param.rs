@@ -210,3 +210,13 @@ unsafe impl<T> Param for OpaqueRef<'static, T> {
         *staged
     }
 }
+
+/// Reads an argument from an invoker's array of arguments. The host does this for a test's methods.
+///
+/// # Safety
+///
+/// `entry` is the entry for a parameter `P`, and what it refers to stays alive for `'call`.
+pub unsafe fn read_entry<'call, P: Param>(entry: *mut *mut c_void) -> P::Arg<'call> {
+    // SAFETY: the caller's contract.
+    unsafe { Abi::<P>::from_entry(entry).import() }
+}

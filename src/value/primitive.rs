@@ -91,6 +91,12 @@ unsafe impl Plain for () {
     const __SHAPE: Option<(u64, u16)> = Some((0, 0));
 }
 
+/// C#'s `char`, for a box or an array that must have that very type. Everywhere else a `char` is a
+/// `u16`, and an `Array<Char>` can be passed for an `Array<u16>`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(transparent)]
+pub struct Char(pub u16);
+
 /// Implements the traits for a number. The last two arguments are its fingerprint and its scalars.
 macro_rules! numbers {
     ($($type:ty = $name:literal, $fingerprint:literal, $scalars:expr;)*) => {$(
@@ -108,6 +114,7 @@ numbers! {
     u8 = c"System.Byte", 1, Scalars::integer(1, false);
     i16 = c"System.Int16", 2, Scalars::integer(2, true);
     u16 = c"System.UInt16", 2, Scalars::integer(2, false);
+    Char = c"System.Char", 2, Scalars::integer(2, false);
     i32 = c"System.Int32", 4, Scalars::integer(4, true);
     u32 = c"System.UInt32", 4, Scalars::integer(4, false);
     i64 = c"System.Int64", 8, Scalars::integer(8, true);

@@ -7,6 +7,19 @@ use crate::object::{Object, Str};
 #[macro_export]
 macro_rules! __class {
     ($type:ty, $description:expr $(,)?) => {
+        $crate::__root_class!($type, $description);
+
+        impl $crate::members::Extends<$crate::Object> for $type {
+            $crate::__extends_object!();
+        }
+    };
+}
+
+/// The part of [`__class`] that also applies to `object`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __root_class {
+    ($type:ty, $description:expr) => {
         $crate::__named!($type, $description);
 
         // SAFETY: the description declares no layout for the type, so its check refuses a value
@@ -43,5 +56,5 @@ macro_rules! __reference_type {
     };
 }
 
-__class!(Object, c"System.Object");
+__root_class!(Object, c"System.Object");
 __class!(Str, c"System.String");

@@ -40,7 +40,7 @@ fn an_instance_handler_gets_its_instance() -> Outcome {
     game::call_compiled(word(&hello), &[word(string("game"))]);
     assert_eq!(journal(), ["hello Rust", "hello game"]);
     assert_eq!(
-        text(game::root(game::call(word(&hello), "get_Target", &[])).get()),
+        text(game::root::<Object>(game::call(word(&hello), "get_Target", &[])).get()),
         "hello"
     );
     Ok(())

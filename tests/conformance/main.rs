@@ -19,6 +19,7 @@ mod failures;
 mod generic_code;
 mod handlers;
 mod lifecycle;
+mod members;
 mod one_shot;
 mod optional_exports;
 mod pointers;
@@ -67,6 +68,11 @@ fn cases() -> impl Iterator<Item = &'static Case> {
         events::CASES,
         subscriptions::CASES,
         one_shot::CASES,
+        members::fields::CASES,
+        members::methods::CASES,
+        members::events::CASES,
+        members::values::CASES,
+        members::refusals::CASES,
         exceptions::CASES,
         failures::CASES,
         exports::CASES,

@@ -89,7 +89,7 @@ fn the_last_owner_may_be_on_either_thread() -> Outcome {
         for roots in [ours.clone(), ours] {
             scope.spawn(|| {
                 start.wait();
-                let mut held = SafePtr::empty();
+                let mut held: SafePtr = SafePtr::empty();
                 for (index, root) in roots.into_iter().enumerate() {
                     held.clone_from(&root);
                     drop(root);

@@ -22,7 +22,7 @@ fn method_of(delegate: impl AsLocal) -> Word {
 }
 
 fn name_of(delegate: impl AsLocal) -> String {
-    text(game::root(call(method_of(delegate), "get_Name", &[])).get())
+    text(game::root::<Object>(call(method_of(delegate), "get_Name", &[])).get())
 }
 
 fn the_game_removes_the_middle_handler() -> Outcome {

@@ -172,7 +172,7 @@ fn delegates_are_arguments_too() -> Outcome {
 }
 
 fn arrays_are_read_by_copy() -> Outcome {
-    let names = game::root(game::array(
+    let names = game::root::<Array<Str>>(game::array(
         game::class("System.String"),
         &[word(string("a")), 0],
     ));
@@ -215,7 +215,7 @@ fn arrays_of_two_dimensions() -> Outcome {
             grid.iter().collect::<Vec<_>>()
         ));
     })?;
-    read.invoke(game::root(grid).get())?;
+    read.invoke(game::root::<Array<i32, 2>>(grid).get())?;
     assert_eq!(journal(), ["[2, 3] [1, 2, 3, 4, 5, 6]"]);
     Ok(())
 }

@@ -49,6 +49,20 @@
 //! - A `<` that starts a segment belongs to a name that the C# compiler made, such as `<Module>` or
 //!   `<Id>k__BackingField`. Any other `<` opens the generic arguments.
 //!
+//! # Members
+//!
+//! ```text
+//! member      = ["static "] kind " " name [" " name] ";" type ";" invoke {";" value-type}
+//! kind        = "field" | "method" | "event" | "unity-event"
+//! name        = one or more characters other than ";" and space
+//! ```
+//!
+//! A member's description is a [head](Head) and then the description of the class that has the
+//! member, as in `field _energy;ScoreController;invoke|System.Single`. The `invoke` part is a
+//! method's signature. For any other kind it has only a result, which is the field's type or the
+//! delegate type of the event's subscribers. Only an `event` can have a second name, which is that of
+//! the field behind it.
+//!
 //! # Example
 //!
 //! ```
@@ -69,6 +83,7 @@
 // panic, and uses neither `core::fmt` nor the pattern machinery behind `str::split`.
 
 mod error;
+mod member;
 mod name;
 mod part;
 pub mod vectors;
@@ -76,12 +91,13 @@ mod words;
 pub mod write;
 
 pub use error::Error;
+pub use member::{CONSTRUCTOR, Head, Member, MemberKind};
 pub use name::{Named, Shape, TypeName, TypeNames, split_arity};
 pub use part::{Field, Fields, Layout, Part, Passed, PassedTypes, Signature, ValueType};
 pub use words::Words;
 
-/// The text that follows the name in a delegate type's description. A description has no symbol,
-/// so this is how a tool finds one in a compiled mod.
+/// The text that follows the type's name in the description of a delegate type or of a member. A
+/// description has no symbol, so this is how a tool finds one in a compiled mod.
 pub const DELEGATE_MARK: &str = ";invoke|";
 
 /// A description that follows the grammar.

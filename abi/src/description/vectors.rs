@@ -193,3 +193,52 @@ pub const MALFORMED: &[Malformed] = &[
     with_name!("A<B>@C"),
     with_name!("A.<b[]>c"),
 ];
+
+/// Valid descriptions of members. `text` is the first that the generator writes for `declarations`,
+/// and `name` is the member's.
+pub const VALID_MEMBERS: &[Valid] = &[
+    Valid {
+        declarations: "types.'Sample.Saber'.members = ['float _length']",
+        name: "_length",
+        text: "field _length;Sample.Saber;invoke|System.Single",
+    },
+    Valid {
+        declarations: "types.'Sample.Saber'.members = ['static string Name { get; }']",
+        name: "get_Name",
+        text: "static method get_Name;Sample.Saber;invoke|System.String",
+    },
+    Valid {
+        declarations: "types.'Sample.Side'.enum = 'byte'\n\
+                       types.'Sample.Saber'.members = ['.ctor(out Side side)']",
+        name: ".ctor",
+        text: "method .ctor;Sample.Saber;invoke|System.Void|Sample.Side&;enum|Sample.Side|System.Byte",
+    },
+    Valid {
+        declarations: "types.'Sample.Saber'.members = [{ member = 'event Action hit', field = '_hit' }]",
+        name: "hit",
+        text: "event hit _hit;Sample.Saber;invoke|System.Action",
+    },
+    Valid {
+        declarations: "types.'Sample.Saber'.members = ['UnityEvent swung']",
+        name: "swung",
+        text: "unity-event swung;Sample.Saber;invoke|UnityEngine.Events.UnityAction",
+    },
+];
+
+/// Descriptions of members that every reader refuses.
+pub const MALFORMED_MEMBERS: &[Malformed] = &[
+    malformed("property X;A;invoke|B", "property X"),
+    malformed("static static field x;A;invoke|B", "static static field x"),
+    malformed("field;A;invoke|B", "field"),
+    malformed("field x y;A;invoke|B", "field x y"),
+    malformed("event x y z;A;invoke|B", "event x y z"),
+    malformed("event x ;A;invoke|B", "event x "),
+    malformed("field x;A", "field x"),
+    malformed("field x;A;invoke|B|C", "field x"),
+    malformed("field x;A..B;invoke|C", "A..B"),
+    malformed("method F;A;invoke|B;flags|B", "flags|B"),
+];
+
+const fn malformed(text: &'static str, part: &'static str) -> Malformed {
+    Malformed { text, part }
+}

@@ -14,7 +14,7 @@
 
 use core::fmt::{Display, from_fn};
 
-use super::{DELEGATE_MARK, Field, Layout, Passed};
+use super::{DELEGATE_MARK, Field, Head, Layout, Passed};
 
 /// The name of a class, struct or enum. `arguments` is empty unless the type is generic.
 pub fn named(path: &str, assembly: Option<&str>, arguments: &[impl Display]) -> impl Display {
@@ -50,7 +50,19 @@ pub fn array(element: impl Display, rank: usize) -> impl Display {
     })
 }
 
-/// The part for a delegate type's signature.
+/// The start of a member's description. The name of the member's class comes next.
+pub fn head(head: Head<'_>) -> impl Display {
+    from_fn(move |out| {
+        let modifier = if head.is_static { "static " } else { "" };
+        write!(out, "{modifier}{} {}", head.kind.keyword(), head.name)?;
+        if let Some(field) = head.field {
+            write!(out, " {field}")?;
+        }
+        out.write_str(";")
+    })
+}
+
+/// The part for the signature of a delegate type or a member.
 pub fn invoke<T: Display>(result: Passed<T>, parameters: &[Passed<T>]) -> impl Display {
     from_fn(move |out| {
         write!(out, "{DELEGATE_MARK}{result}")?;

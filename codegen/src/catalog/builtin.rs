@@ -86,6 +86,21 @@ const CLASSES: &[&str] = &[
     "UnityEngine:MonoBehaviour", "UnityEngine:Object", "UnityEngine:Transform",
 ];
 
+/// The nearest built-in base of each of Unity's classes.
+const BASES: &[(&str, &str)] = &[
+    ("UnityEngine:Camera", "UnityEngine.Component"),
+    ("UnityEngine:Component", "UnityEngine.Object"),
+    ("UnityEngine:GameObject", "UnityEngine.Object"),
+    ("UnityEngine:MonoBehaviour", "UnityEngine.Component"),
+    ("UnityEngine:Transform", "UnityEngine.Component"),
+];
+
+/// Returns the field behind one of Unity's events, if it does not have the event's name. Once the
+/// accessors have been stripped, nothing in the game shows that the two belong together.
+pub(crate) fn event_field(class: &str, event: &str) -> Option<&'static str> {
+    ((class, event) == ("UnityEngine.AsyncOperation", "completed")).then_some("m_completeCallback")
+}
+
 /// The source of the built-in types. An [`EntryKey`] is an index into the list.
 pub(super) struct BuiltIn(Vec<(String, Shape)>);
 
@@ -110,6 +125,14 @@ impl TypeSource for BuiltIn {
     fn shape(&self, key: EntryKey) -> Parsed<Shape> {
         let (_, shape) = &self.0[key.0];
         Ok(shape.clone())
+    }
+
+    fn bases(&self, key: EntryKey) -> Parsed<Vec<Type>> {
+        let (name, _) = &self.0[key.0];
+        let bases = BASES.iter().filter(|(class, _)| class == name);
+        Ok(bases
+            .map(|(_, base)| Type::rooted(base, Vec::new(), Span::default()))
+            .collect())
     }
 
     fn cite(&self, _: EntryKey) -> String {

@@ -17,11 +17,11 @@ use std::collections::{BTreeSet, HashMap};
 use crate::diagnostics::{Problem, Span};
 use crate::expansion::Expansion;
 use crate::limits;
-use crate::syntax::{Name, Parsed, Shape, last_segment};
-use crate::type_source::{Category, Entry, EntryKey, TypeSource};
+use crate::syntax::{Name, Parsed, Shape, Type, last_segment};
+use crate::type_source::{Category, Entry, EntryKey, KnownMember, TypeSource};
 
 use builtin::BuiltIn;
-pub(crate) use builtin::built_in_samples;
+pub(crate) use builtin::{built_in_samples, event_field};
 pub(crate) use resolve::Context;
 
 /// A type as it is defined, before any type arguments are applied.
@@ -247,6 +247,44 @@ impl<'a> Catalog<'a> {
     pub fn shape(&self, name: &Name) -> Option<Parsed<Shape>> {
         let (source, key) = self.source_of(name)?;
         Some(source.shape(key).map_err(|problem| problem.at(name.span)))
+    }
+
+    /// Reads the direct bases of a resolved name from its source. Their names are unresolved.
+    pub fn bases(&self, name: &Name) -> Parsed<Vec<Type>> {
+        let bases = self.source_of(name).map(|(source, key)| source.bases(key));
+        bases
+            .unwrap_or(Ok(Vec::new()))
+            .map_err(|problem| problem.at(name.span))
+    }
+
+    /// Returns whether a resolved name is known to be an interface.
+    pub fn is_interface(&self, name: &Name) -> bool {
+        self.source_of(name)
+            .is_some_and(|(source, key)| source.is_interface(key))
+    }
+
+    /// Reads the members that a resolved name declares itself, or returns `None` if no source has
+    /// them. The names in them are unresolved.
+    pub fn members(&self, name: &Name) -> Option<Parsed<Vec<KnownMember>>> {
+        let (source, key) = self.source_of(name)?;
+        Some(
+            source
+                .members(key)?
+                .map_err(|problem| problem.at(name.span)),
+        )
+    }
+
+    /// Returns whether the names of a resolved name's type parameters are known. A type that only the
+    /// author lists is taken to call a single one `T`.
+    pub fn names_parameters(&self, name: &Name) -> bool {
+        self.source_of(name).is_some() || name.arguments.len() == 1
+    }
+
+    /// Returns whether a resolved name would need no declaration in a file without a dump.
+    pub fn is_built_in(&self, name: &Name) -> bool {
+        let is_same =
+            |it: &Entry| it.path == name.path && it.type_parameters.len() == name.arguments.len();
+        self.built_in.entries().iter().any(is_same)
     }
 
     /// Returns the phrase that messages use for the place where a resolved name is defined.

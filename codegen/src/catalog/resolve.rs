@@ -264,6 +264,12 @@ impl Catalog<'_> {
         Ok(found)
     }
 
+    /// Returns the resolved name of `object`, which every class derives from.
+    pub fn object(&self, span: Span) -> Option<Name> {
+        let object = Type::rooted(primitive::OBJECT, Vec::new(), span);
+        Some(self.resolve(&object, Context::File).ok()?.core().clone())
+    }
+
     /// Returns whether the full name `path` needs `global::` before it, because it could otherwise
     /// be read as a misspelt keyword or as the short form of another type's name.
     pub fn is_mistakable(&self, path: &str) -> bool {

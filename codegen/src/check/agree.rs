@@ -17,7 +17,7 @@ impl Checker<'_> {
     ///
     /// A definition may use a short name that fits several types. The author is trusted to know
     /// which of them is meant.
-    fn can_mean(&self, known: &Type, written: &Type, owner: &Name) -> bool {
+    pub(super) fn can_mean(&self, known: &Type, written: &Type, owner: &Name) -> bool {
         if let Type::Named(name) = known
             && let Some(argument) = self.catalog.type_argument(name, Context::Inside(owner))
         {

@@ -23,6 +23,8 @@ pub(super) struct Checker<'a> {
     pub met_a_circle: bool,
     /// The delegates that have passed their checks.
     pub delegates: Vec<Delegate>,
+    /// The resolved `base` of each listed class, by canonical name.
+    pub declared_bases: HashMap<String, Vec<Name>>,
 }
 
 impl<'a> Checker<'a> {
@@ -36,6 +38,7 @@ impl<'a> Checker<'a> {
             structs_left: 0,
             met_a_circle: false,
             delegates: Vec::new(),
+            declared_bases: HashMap::new(),
         }
     }
 
@@ -48,6 +51,23 @@ impl<'a> Checker<'a> {
         let within_limit = self.catalog.expansion.check(span);
         within_limit.inspect_err(|_| self.problems.truncate(earlier))?;
         Ok(checked)
+    }
+
+    /// Runs a check whose failure is not an error, and returns its problems in place of reporting
+    /// them. They stay reported if the check has left an item with errors behind.
+    pub fn attempt<T>(
+        &mut self,
+        check: impl FnOnce(&mut Self) -> Option<T>,
+    ) -> Result<T, Vec<Problem>> {
+        let earlier = self.problems.len();
+        let delegates = self.delegates.len();
+        check(self).ok_or_else(|| {
+            self.delegates.truncate(delegates);
+            match self.drafts.any_has_failed() {
+                true => Vec::new(),
+                false => self.problems.split_off(earlier),
+            }
+        })
     }
 
     /// Returns the value of `result`, or reports its error.

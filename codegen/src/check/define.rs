@@ -129,7 +129,9 @@ impl Checker<'_> {
         let definition = self.catalog.definition(name);
         if !definition.is_some_and(|found| found.is_value_type) {
             let is_known = definition.is_some_and(|found| !found.is_from_author());
-            if entry.is_some_and(|entry| !is_known && entry.name.assembly.is_none()) {
+            if entry.is_some_and(|entry| {
+                !is_known && entry.name.assembly.is_none() && entry.class.is_none()
+            }) {
                 return Err(Problem::new(
                     name.span,
                     format!("this does not say what `{}` is", name.csharp()),

@@ -67,6 +67,16 @@ impl Checker<'_> {
             (None, None) => return self.fail(self.no_signature(&name)),
         };
         self.warn_if_not_in_game(&name);
+        self.lower_delegate(Some(entry.key.name.clone()), name, signature)
+    }
+
+    /// Checks the types of a resolved signature.
+    pub(super) fn lower_delegate(
+        &mut self,
+        key: Option<String>,
+        name: Name,
+        signature: Signature,
+    ) -> Option<Delegate> {
         self.catalog.expansion.add_signature(&signature);
 
         let result = self.use_by_value(&signature.result, "returned by value");
@@ -77,7 +87,7 @@ impl Checker<'_> {
             .collect();
         let parameters = parameters.into_iter().collect::<Option<_>>()?;
         Some(Delegate {
-            key: entry.key.name.clone(),
+            key,
             name,
             signature,
             result: result?,
@@ -97,7 +107,7 @@ impl Checker<'_> {
         Ok(full)
     }
 
-    fn not_a_delegate(&self, name: &Name) -> Problem {
+    pub(super) fn not_a_delegate(&self, name: &Name) -> Problem {
         let problem = Problem::new(
             name.span,
             format!("`{}` is not a delegate type", name.csharp()),
@@ -123,7 +133,7 @@ impl Checker<'_> {
     }
 
     /// Resolves every type in `signature`, and reports each one that fails.
-    fn resolve_signature(
+    pub(super) fn resolve_signature(
         &mut self,
         signature: &Signature,
         context: Context<'_>,

@@ -108,6 +108,11 @@ impl Drafts {
         matches!(self.inline_verdict(ty), Some((_, Verdict::Failed)))
     }
 
+    /// Returns whether any item has errors.
+    pub fn any_has_failed(&self) -> bool {
+        (0..self.len()).any(|id| self.has_failed(&Ty::Item(id)))
+    }
+
     /// Returns how many levels of structs a value of `ty` has.
     pub fn levels(&self, ty: &Ty) -> usize {
         match ty.inline_item().map(|id| &self.drafts[id].progress) {

@@ -47,6 +47,12 @@ impl<'a> Checker<'a> {
                 (primitive::OBJECT | primitive::STRING, Some(Shape::Class)) => true,
                 _ => false,
             };
+            if entry.class.is_some() {
+                let message = format!("`{}` cannot have `members` or a `base`", name.csharp());
+                return Err(Problem::new(name.span, message)
+                    .note("the library has its own type for it")
+                    .help("a member of `object` can be declared on any other class"));
+            }
             if agrees && entry.rust.is_none() {
                 return Ok(None);
             }

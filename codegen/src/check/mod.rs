@@ -6,25 +6,31 @@
 
 mod agree;
 mod alike;
+mod ancestry;
 mod buffers;
 mod checker;
+mod classes;
 mod define;
 mod delegates;
 mod drafts;
 mod enums;
+mod hierarchy;
+mod known;
 mod layout;
 mod listed;
 mod lower;
+mod members;
 mod namesakes;
 mod offsets;
 mod uses;
+mod written;
 
 use std::collections::HashSet;
 
 use crate::catalog::Catalog;
 use crate::diagnostics::Problem;
 use crate::manifest::Manifest;
-use crate::model::{Delegate, Describe, Handler, ItemId, ItemTable, Model, Ty};
+use crate::model::{Class, Delegate, Derivation, Describe, Handler, ItemId, ItemTable, Model, Ty};
 use crate::syntax::Parsed;
 
 use checker::Checker;
@@ -58,6 +64,8 @@ pub(crate) fn check(
         items: items.expect("an item is left unfinished only after an error"),
         listed: checked.listed,
         generated: checked.generated,
+        classes: checked.classes,
+        derivations: checked.derivations,
     })
 }
 
@@ -66,6 +74,8 @@ struct CheckedEntries {
     listed: Vec<ItemId>,
     handlers: Vec<Handler>,
     generated: Vec<ItemId>,
+    classes: Vec<Class>,
+    derivations: Vec<Derivation>,
 }
 
 impl<'a> Checker<'a> {
@@ -78,21 +88,41 @@ impl<'a> Checker<'a> {
     ) -> Parsed<CheckedEntries> {
         let listed = self.listed_types(manifest, definitions)?;
         let handlers = self.delegates_and_handlers(manifest)?;
-        let generated = self.generated_items(&listed, &handlers)?;
+        let classes = self.listed_classes(&listed)?;
+        let generated = self.generated_items(&listed, &handlers, &classes)?;
+        let classes = self.relate(classes, &generated);
         Ok(CheckedEntries {
             listed,
             handlers,
             generated,
+            derivations: self.derivations(&classes),
+            classes,
         })
     }
 
     /// Returns the items that the declarations list or reach. An item that is only reached gets a
     /// description too, which is counted towards the expansion here.
-    fn generated_items(&self, listed: &[ItemId], handlers: &[Handler]) -> Parsed<Vec<ItemId>> {
+    fn generated_items(
+        &mut self,
+        listed: &[ItemId],
+        handlers: &[Handler],
+        classes: &[Class],
+    ) -> Parsed<Vec<ItemId>> {
+        let of_members = self.delegates.iter().filter(|it| it.key.is_none());
+        let of_members = of_members
+            .flat_map(Delegate::types)
+            .filter_map(Ty::named_item);
+        let mut of_members = of_members
+            .chain(classes.iter().flat_map(Class::items))
+            .collect();
+        self.add_list_elements(&mut of_members);
+
         let instances = handlers.iter().filter_map(|it| it.instance.as_ref());
         let signatures = self.delegates.iter().flat_map(Delegate::types);
         let used = signatures.chain(instances).filter_map(Ty::named_item);
-        let generated = self.drafts.reachable(used.chain(listed.iter().copied()));
+        let generated = self
+            .drafts
+            .reachable(used.chain(of_members).chain(listed.iter().copied()));
 
         let listed: HashSet<_> = listed.iter().collect();
         let expansion = &self.catalog.expansion;

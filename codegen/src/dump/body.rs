@@ -21,22 +21,33 @@ impl Header<'_> {
         dialect: Dialect,
         length: Option<usize>,
     ) -> Parsed<Shape> {
-        let refuse = |reason: &str| Err(Problem::unplaced(reason));
+        if self.kind != Kind::Class {
+            self.check_is_whole()?;
+        }
         match self.kind {
             Kind::Class => Ok(Shape::Class),
-            _ if self.body.is_none() => refuse("it ends before its closing brace"),
-            _ if self.ends_in_failure() => {
-                refuse("the tool that made the dump failed in this type")
-            }
-            _ if self.repeats_a_type_parameter(place) => {
-                refuse("two of its type parameters have the same name")
-            }
+            _ if self.repeats_a_type_parameter(place) => Err(Problem::unplaced(
+                "two of its type parameters have the same name",
+            )),
             Kind::Delegate => self.delegate(),
             _ if !dialect.lists_fields => Err(Problem::unplaced("the dump lists no fields")
                 .help("make the dump with the setting `DumpField` on")),
             Kind::Struct => self.structure(dialect, length),
             Kind::Enum => self.enumeration(),
         }
+    }
+
+    /// Fails if the dump does not have all of this type's body.
+    pub(super) fn check_is_whole(&self) -> Parsed<()> {
+        if self.body.is_none() {
+            return Err(Problem::unplaced("it ends before its closing brace"));
+        }
+        if self.ends_in_failure() {
+            return Err(Problem::unplaced(
+                "the tool that made the dump failed in this type",
+            ));
+        }
+        Ok(())
     }
 
     /// Returns whether an obfuscator has given two type parameters one name. C# itself lets a nested

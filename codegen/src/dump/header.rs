@@ -23,6 +23,9 @@ pub(super) struct Header<'a> {
     pub name: &'a str,
     /// The text between the angle brackets, if the type is generic.
     type_parameters: Option<&'a str>,
+    /// The text after the colon, which lists the base class and the interfaces.
+    pub bases: &'a str,
+    pub is_interface: bool,
     /// The first modifier, such as `public`.
     pub access: &'a str,
     /// The `TypeDefIndex`.
@@ -54,6 +57,8 @@ impl<'a> Header<'a> {
             namespace,
             name,
             type_parameters,
+            bases,
+            is_interface: code[..code.len() - declared.len()].ends_with("interface "),
             access,
             index,
             assembly: None,

@@ -5,6 +5,19 @@ use super::header::Header;
 use crate::diagnostics::Span;
 use crate::syntax::{self, Constant};
 
+/// The line that declares a member.
+pub(super) struct MemberLine<'a> {
+    pub text: &'a str,
+    pub is_compiler_generated: bool,
+}
+
+impl MemberLine<'_> {
+    /// Returns whether this is a property's line, or the stray end of one.
+    pub fn is_property(&self) -> bool {
+        self.text.ends_with("; }")
+    }
+}
+
 /// The line that declares a field.
 pub(super) struct FieldLine<'a> {
     /// The text before the semicolon.
@@ -58,16 +71,26 @@ impl<'a> FieldLine<'a> {
 impl Header<'_> {
     /// Returns the lines of the body that are neither attributes nor comments.
     pub(super) fn member_lines(&self) -> impl Iterator<Item = &str> {
+        self.attributed_lines().map(|line| line.text)
+    }
+
+    /// Like [`Self::member_lines`], with what the attributes before each line say.
+    pub(super) fn attributed_lines(&self) -> impl Iterator<Item = MemberLine<'_>> {
         let lines = self.body.unwrap_or_default().lines().map(str::trim_ascii);
         let mut attribute = Attribute::default();
-        lines.filter(move |line| match line.as_bytes() {
-            _ if attribute.continues_on(line) => false,
+        let mut is_compiler_generated = false;
+        lines.filter_map(move |line| match line.as_bytes() {
+            _ if attribute.continues_on(line) => None,
             [b'[', ..] => {
                 attribute.start(line);
-                false
+                is_compiler_generated |= line.starts_with("[CompilerGenerated");
+                None
             }
-            [] | [b'/' | b'|' | b'*' | b'{', ..] => false,
-            _ => true,
+            [] | [b'/' | b'|' | b'*' | b'{', ..] => None,
+            _ => Some(MemberLine {
+                text: line,
+                is_compiler_generated: std::mem::take(&mut is_compiler_generated),
+            }),
         })
     }
 

@@ -5,6 +5,7 @@
 
 mod attribute;
 mod body;
+mod class;
 mod dialect;
 mod header;
 mod images;
@@ -22,11 +23,11 @@ use std::collections::{HashMap, HashSet};
 
 use crate::diagnostics::Problem;
 use crate::source::SourceFile;
-use crate::syntax::{self, Parsed, Shape, Text};
-use crate::type_source::{Entry, EntryKey, TypeSource};
+use crate::syntax::{self, Parsed, Shape, Text, Type};
+use crate::type_source::{Entry, EntryKey, KnownMember, TypeSource};
 
 use dialect::Dialect;
-use header::Header;
+use header::{Header, Kind};
 use place::{Certainty, Place};
 use scan::Scan;
 
@@ -84,6 +85,21 @@ impl<'a> Dump<'a> {
                 .note("so a nested type is taken for a top-level one, which the game will not have")
                 .help("make the dump with a newer version of Il2CppDumper")
         })
+    }
+
+    fn header(&self, key: EntryKey) -> &Header<'a> {
+        &self.headers[self.places[key.0].header]
+    }
+
+    fn check_has_no_rival(&self, key: EntryKey) -> Parsed<()> {
+        let Some(rival) = self.places[key.0].rival else {
+            return Ok(());
+        };
+        let line = self.headers[rival].line;
+        Err(self.cannot_use(key).note(format!(
+            "the type on line {line} could have that name too, because the dump does not show the \
+             outer types of the two"
+        )))
     }
 
     fn cannot_use(&self, key: EntryKey) -> Problem {
@@ -153,20 +169,32 @@ impl TypeSource for Dump<'_> {
 
     fn shape(&self, key: EntryKey) -> Parsed<Shape> {
         let place = &self.places[key.0];
-        if let Some(rival) = place.rival {
-            let line = self.headers[rival].line;
-            return Err(self.cannot_use(key).note(format!(
-                "the type on line {line} could have that name too, because the dump does not show \
-                 the outer types of the two"
-            )));
+        if self.header(key).kind != Kind::Class {
+            self.check_has_no_rival(key)?;
         }
         let length = self.buffer_lengths.get(&*place.name).copied().flatten();
-        let shape = self.headers[place.header].shape(place, self.dialect, length);
+        let shape = self.header(key).shape(place, self.dialect, length);
         shape.map_err(|cause| self.cannot_use(key).because(&cause))
     }
 
+    fn bases(&self, key: EntryKey) -> Parsed<Vec<Type>> {
+        self.check_has_no_rival(key)?;
+        let bases = self.header(key).base_types();
+        bases.map_err(|cause| self.cannot_use(key).because(&cause))
+    }
+
+    fn is_interface(&self, key: EntryKey) -> bool {
+        self.header(key).is_interface
+    }
+
+    fn members(&self, key: EntryKey) -> Option<Parsed<Vec<KnownMember>>> {
+        let members = self.header(key).class_members();
+        let members = members.map_err(|cause| self.cannot_use(key).because(&cause));
+        Some(self.check_has_no_rival(key).and(members))
+    }
+
     fn cite(&self, key: EntryKey) -> String {
-        let line = self.headers[self.places[key.0].header].line;
+        let line = self.header(key).line;
         format!("{} ({}:{line})", self.title(), self.origin)
     }
 

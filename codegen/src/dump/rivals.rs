@@ -42,9 +42,13 @@ pub(super) fn settle(places: &mut Vec<Place<'_>>, headers: &[Header<'_>]) {
     }
     let mut contested = Vec::new();
     for rivals in claims.into_values() {
-        // A class has nothing but its name, so it does not matter which of several classes is meant.
+        // Which of several classes is meant matters only to their members, so all keep their places.
         let is_class = |index: usize| headers[places[index].header].kind == Kind::Class;
         let Some(&kept) = rivals.iter().find(|&&index| !is_class(index)) else {
+            for pair in rivals.windows(2) {
+                contested.push((pair[0], places[pair[1]].header));
+                contested.push((pair[1], places[pair[0]].header));
+            }
             continue;
         };
         for index in rivals.into_iter().filter(|&index| index != kept) {

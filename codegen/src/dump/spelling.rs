@@ -3,7 +3,7 @@
 //! An obfuscator can put any character in a name. Such a character is written as `_u` and its code,
 //! in the same way wherever the name appears. That does no harm to the name of a type parameter,
 //! a parameter or a field, which the game is never asked for. A type is looked up by its name, so a
-//! type whose name has an escape cannot be used.
+//! type whose name has an escape cannot be used. A class's member gets its own name back.
 
 use std::fmt::Write;
 
@@ -32,6 +32,14 @@ pub(super) fn line(text: &str) -> String {
         }
     }
     result
+}
+
+/// Returns a member's `name` as the game has it, given the line from which [`line`] made that name.
+pub(super) fn unescape(name: &str, original: &str) -> String {
+    let escaped = original.chars().filter(|&c| needs_escape(c));
+    escaped.fold(name.to_owned(), |name, c| {
+        name.replace(&line(&c.to_string()), &c.to_string())
+    })
 }
 
 /// Rewrites a namespace or a type's name. This also removes arity marks such as `` `1 ``, which

@@ -5,19 +5,14 @@ use quote::quote;
 
 use super::emitter::Emitter;
 use super::tokens::{c_string, doc};
-use crate::model::{Delegate, ItemTable, Ty};
-use crate::rust;
+use crate::model::{ItemTable, Ty};
 use crate::syntax::Spelling;
 
 impl Emitter<'_> {
     /// Generates a module with an empty type for each delegate, which is the type argument of its
     /// `Delegate`. The `size` command recognises a delegate's symbols by this module's name.
     pub(super) fn declarations(&self) -> TokenStream {
-        let names = self
-            .model
-            .delegates
-            .iter()
-            .map(|delegate| rust::ident(&delegate.key));
+        let names = (0..self.model.delegates.len()).map(|index| self.names.delegate(index));
         quote! {
             #[doc(hidden)]
             pub mod __declarations { #(pub enum #names {})* }
@@ -25,8 +20,9 @@ impl Emitter<'_> {
     }
 
     /// Generates the alias that the author uses, and the `Declaration` impl behind it.
-    pub(super) fn delegate(&self, delegate: &Delegate) -> TokenStream {
-        let name = rust::ident(&delegate.key);
+    pub(super) fn delegate(&self, index: usize) -> TokenStream {
+        let delegate = &self.model.delegates[index];
+        let name = self.names.delegate(index);
         let doc = doc(&format!(
             "`{}`: `{}`",
             delegate.name.csharp(),

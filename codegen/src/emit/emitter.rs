@@ -63,11 +63,11 @@ impl<'a> Emitter<'a> {
         let declared = delegate.signature.parameters.iter();
         declared
             .zip(&delegate.parameters)
-            .map(|(parameter, ty)| self.parameter_marker(parameter.mode, ty))
+            .map(|(parameter, ty)| self.parameter_marker(parameter.mode, ty, self.marker(ty)))
     }
 
-    fn parameter_marker(&self, mode: Mode, ty: &Ty) -> TokenStream {
-        let marker = self.marker(ty);
+    /// Returns the marker of a parameter, given the `marker` of its type `ty`.
+    pub fn parameter_marker(&self, mode: Mode, ty: &Ty, marker: TokenStream) -> TokenStream {
         match mode {
             Mode::Value => marker,
             _ if self.model.is_opaque(ty) => quote!(rt::OpaqueRef<'static, #marker>),

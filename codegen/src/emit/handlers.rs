@@ -2,11 +2,12 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
+use syn::ext::IdentExt;
 
 use super::emitter::Emitter;
 use super::tokens::{c_string, doc};
 use crate::model::{Delegate, Describe, Handler, ItemTable, Ty};
-use crate::names::{self, Names};
+use crate::names::Names;
 use crate::rust::{self, Scope};
 
 /// The names of the variables in one handler's code. They differ from each other and from every
@@ -36,19 +37,21 @@ struct Parts {
 impl Variables {
     fn new(names: &Names, delegate: &Delegate) -> Self {
         let mut scope = Scope::default();
-        let mut claim = |name: &str| rust::ident(&names.local(&scope.claim(&names.local(name))));
+        let this = names.variable(&mut scope, "this");
+        let trampoline = names.variable(&mut scope, "trampoline");
         let parameters = delegate.signature.parameters.iter().zip(1..);
-        let arguments = parameters.map(|(parameter, number)| match &parameter.name {
-            Some(name) => names::member(name),
-            None => format!("arg{number}"),
-        });
+        let arguments = parameters
+            .map(|(parameter, number)| {
+                names.parameter(&mut scope, parameter.name.as_deref(), number)
+            })
+            .collect();
         Self {
-            this: claim("this"),
-            trampoline: claim("trampoline"),
+            this,
+            trampoline,
             // This one is not a variable of the trampoline, so an argument may have the same name.
             instance: rust::ident(&names.local("instance")),
-            arguments: arguments.map(|name| claim(&name)).collect(),
-            record: claim("record"),
+            arguments,
+            record: names.variable(&mut scope, "record"),
         }
     }
 
@@ -77,13 +80,13 @@ impl Emitter<'_> {
             Some(_) => format!(" on `{}`", variables.instance),
             None => String::new(),
         };
+        let alias = self.names.delegate(handler.delegate);
         let doc = doc(&format!(
             "Returns a `{}` that calls `{}`{on_instance}.",
-            delegate.key,
+            alias.unraw(),
             function.segments.join("::")
         ));
         let name = rust::ident(&handler.key);
-        let alias = rust::ident(&delegate.key);
         let trampoline = &variables.trampoline;
         let arguments = &variables.arguments;
         let markers = self.parameter_markers(delegate);

@@ -20,10 +20,7 @@ impl Emitter<'_> {
         }
         let description = c_string(self.model.describe_type(&Ty::Item(id)));
         match &item.kind {
-            Kind::Class => {
-                let doc = doc(&format!("The class `{csharp}`."));
-                quote!(#doc pub struct #name(rt::Marker); rt::class!(#name, #description);)
-            }
+            Kind::Class => self.class(id),
             Kind::Opaque => {
                 let doc = doc(&format!(
                     "The struct `{csharp}`, whose layout is not known."

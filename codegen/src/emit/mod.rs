@@ -1,10 +1,13 @@
 //! Turns the model into Rust source. Each kind of declaration has a module that builds its tokens.
 
 mod aliases;
+mod classes;
 mod delegates;
 mod emitter;
 mod handlers;
 mod items;
+mod keyword;
+mod members;
 mod namespaces;
 mod overlay;
 mod plain_shape;
@@ -42,16 +45,15 @@ mod __generated {
 pub(crate) fn emit(model: &Model, names: &Names) -> String {
     let items = &model.generated;
     let emitter = Emitter::new(model, names);
+    let delegates = Vec::from_iter(0..model.delegates.len());
     let sections = [
-        print_each(&model.delegates, |delegate| emitter.delegate(delegate)),
+        print_each(&delegates, |&index| emitter.delegate(index)),
         print_each(&model.handlers, |handler| emitter.handler(handler)),
         print_each(items, |&id| emitter.item(id)),
         print(emitter.distinct_aliases(items)),
         print(emitter.namespaces()),
         print(emitter.declarations()),
     ];
-    format!(
-        "{PROLOGUE}{}}}\n",
-        unicode::quieten(sections.concat(), model)
-    )
+    let code = keyword::through_macros(&unicode::quieten(sections.concat(), model));
+    format!("{PROLOGUE}{code}}}\n")
 }

@@ -68,7 +68,10 @@ fn written_by_author(model: &Model) -> BTreeSet<&String> {
     let functions = model.handlers.iter().map(|handler| &handler.function);
     let types = model.items.iter().filter_map(|item| item.rust.as_ref());
     let segments = functions.chain(types).flat_map(|path| &path.segments);
-    let delegates = model.delegates.iter().map(|delegate| &delegate.key);
+    let delegates = model
+        .delegates
+        .iter()
+        .filter_map(|delegate| delegate.key.as_ref());
     let handlers = model.handlers.iter().map(|handler| &handler.key);
     segments.chain(delegates).chain(handlers).collect()
 }

@@ -1,6 +1,7 @@
 //! The `import` command: turns types of a dump into declarations that need no dump.
 
 mod document;
+mod members;
 
 use std::path::Path;
 
@@ -8,15 +9,20 @@ use crate::catalog::Catalog;
 use crate::diagnostics::{Diagnostics, Problem};
 use crate::dump::Dump;
 use crate::expansion::Expansion;
-use crate::manifest::{self, Key, Listed, Manifest};
+use crate::manifest::{self, Key, Manifest};
 use crate::model::{Kind, Model};
 use crate::rust::{self, Scope};
 use crate::source::SourceFile;
-use crate::syntax::{self, Name, Spelling, Text, Type};
+use crate::syntax::{self, Name, Spelling, Type};
 use crate::{check, limits, names, primitive};
 
-/// Returns the TOML that declares `types` and everything that they reach, and the warnings.
-pub(crate) fn import(dump: &Path, types: &[String]) -> Result<(String, Diagnostics), Diagnostics> {
+/// Returns the TOML that declares `types` and everything that they reach, and the warnings. A type
+/// may be followed by `::` and a member. With `all_members`, a class that is not has all its members.
+pub(crate) fn import(
+    dump: &Path,
+    types: &[String],
+    all_members: bool,
+) -> Result<(String, Diagnostics), Diagnostics> {
     let file = SourceFile::read(dump, limits::DUMP_MIB).map_err(Diagnostics::alone)?;
     let dump = Dump::index(&file).map_err(Diagnostics::alone)?;
     let mut catalog = Catalog::new(Some(&dump), Expansion::new(&types.concat(), &file.text));
@@ -27,10 +33,16 @@ pub(crate) fn import(dump: &Path, types: &[String]) -> Result<(String, Diagnosti
     let mut manifest = Manifest::default();
     let mut keys = rust::RELIED_ON.iter().copied().collect();
     for value in types {
-        let span = (text.len()..text.len() + value.len()).into();
+        let (ty, member) = members::split(value, text.len());
         text.extend([value, "\n"]);
-        let requested = syntax::type_name(Text { value, span })
-            .and_then(|ty| request(ty.core().clone(), &catalog, &mut manifest, &mut keys));
+        let requested = syntax::type_name(ty).and_then(|ty| {
+            let name = ty.core();
+            if member.is_some() || all_members && members::is_class(name, &catalog) {
+                members::request(name, member, &catalog, &mut manifest, &mut problems)
+            } else {
+                request(name.clone(), &catalog, &mut manifest, &mut keys)
+            }
+        });
         problems.extend(requested.err());
     }
     let model = check::check(&manifest, &mut catalog, &mut problems);
@@ -40,7 +52,10 @@ pub(crate) fn import(dump: &Path, types: &[String]) -> Result<(String, Diagnosti
         return Err(diagnostics);
     };
     let spelling = Spelling::Manifest(&|path| catalog.is_mistakable(path));
-    Ok((document::build(&model, spelling).to_string(), diagnostics))
+    Ok((
+        document::build(&model, &catalog, keys, spelling).to_string(),
+        diagnostics,
+    ))
 }
 
 /// Returns a warning for each ambiguous name in the dump that one of the requested types settled.
@@ -60,6 +75,10 @@ fn choices_by_listing(model: &Model) -> Vec<Problem> {
     };
     for delegate in &model.delegates {
         (delegate.signature.types()).for_each(|ty| look_at(&delegate.name, ty));
+    }
+    for class in &model.classes {
+        let types = class.members.iter().flat_map(|it| it.declared.types());
+        types.for_each(|(_, ty)| look_at(&model.items[class.item].name, ty));
     }
     for item in model.generated.iter().map(|&id| &model.items[id]) {
         if let Kind::Struct(structure) = &item.kind {
@@ -103,12 +122,7 @@ fn request(
             signature: None,
         });
     } else {
-        manifest.types.push(Listed {
-            name,
-            shape: None,
-            rust: None,
-            broken: false,
-        });
+        members::listed(&name, catalog, manifest);
     }
     Ok(())
 }

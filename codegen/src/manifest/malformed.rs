@@ -11,7 +11,7 @@ use toml_parser::parser::{Event, EventKind, RecursionGuard, parse_document};
 use crate::diagnostics::Problem;
 use crate::syntax;
 
-/// How deep arrays and inline tables are searched for keys. A valid file nests four deep at most.
+/// How deep arrays and inline tables are searched for keys. A valid file nests five deep at most.
 const MOST_NESTING: u32 = 16;
 
 /// A likely cause of a syntax error.

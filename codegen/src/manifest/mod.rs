@@ -1,6 +1,8 @@
 //! Reads a `delegates.toml` into a [`Manifest`], keeping the span of everything in it. The names of
 //! types are parsed here and resolved later.
 
+mod class;
+mod entries;
 mod malformed;
 mod table;
 
@@ -9,8 +11,10 @@ use toml::de::{DeTable, DeValue};
 
 use crate::diagnostics::{Problem, Span};
 use crate::rust::{self, RustPath};
-use crate::syntax::{self, Constant, Name, Parsed, Shape, Signature, Text, Type};
+use crate::syntax::{self, Constant, Name, Shape, Signature, Text, Type};
 
+use entries::plain_name;
+pub(crate) use entries::{Class, Delegate, Handler, Key, Listed, Member};
 use table::{Reader, Table, Value};
 
 #[derive(Default)]
@@ -20,39 +24,6 @@ pub(crate) struct Manifest {
     pub delegates: Vec<Delegate>,
     pub handlers: Vec<Handler>,
     pub types: Vec<Listed>,
-}
-
-/// A key that names a Rust item.
-#[derive(Clone)]
-pub(crate) struct Key {
-    pub name: String,
-    pub span: Span,
-}
-
-/// An entry of `[delegates]`.
-pub(crate) struct Delegate {
-    pub key: Key,
-    /// The delegate's C# type, or `None` if an error has been reported for the entry.
-    pub ty: Option<Name>,
-    pub signature: Option<Signature>,
-}
-
-/// An entry of `[handlers]`.
-pub(crate) struct Handler {
-    pub key: Key,
-    pub delegate: Key,
-    pub function: RustPath,
-    pub instance: Option<Type>,
-}
-
-/// An entry of `[types]`.
-pub(crate) struct Listed {
-    pub name: Name,
-    /// The shape that the author wrote. If it is `None`, the shape comes from the catalog.
-    pub shape: Option<Shape>,
-    pub rust: Option<RustPath>,
-    /// Whether an error has been reported for the entry.
-    pub broken: bool,
 }
 
 impl Manifest {
@@ -93,7 +64,9 @@ impl Manifest {
             .delegates
             .iter()
             .filter_map(|delegate| delegate.ty.as_ref());
+        let classes = self.types.iter().filter_map(|listed| listed.class.as_ref());
         let heads = heads.chain(self.types.iter().map(|listed| &listed.name));
+        let heads = heads.chain(classes.clone().flat_map(|class| &class.bases));
         let mut types: Vec<_> = heads
             .inspect(|name| visit(name))
             .flat_map(|name| &name.arguments)
@@ -108,6 +81,8 @@ impl Manifest {
                 .iter()
                 .filter_map(|handler| handler.instance.as_ref()),
         );
+        let members = classes.flat_map(|class| &class.members);
+        types.extend(members.flat_map(|it| it.declared.types()).map(|(_, ty)| ty));
         for listed in &self.types {
             if let Some(Shape::Struct { fields, .. }) = &listed.shape {
                 types.extend(fields.iter().map(|field| &field.ty));
@@ -120,26 +95,6 @@ impl Manifest {
                 }
             });
         }
-    }
-}
-
-impl From<Text<'_>> for Key {
-    fn from(text: Text<'_>) -> Self {
-        Self {
-            name: text.value.to_owned(),
-            span: text.span,
-        }
-    }
-}
-
-/// Parses a type that has no `[]`, `*` or `?` after it.
-pub(crate) fn plain_name(text: Text<'_>) -> Parsed<Name> {
-    match syntax::type_name(text)? {
-        Type::Named(name) => Ok(name),
-        _ => Err(Problem::new(
-            text.span,
-            "expected a type's name, without `[]`, `*` or `?`",
-        )),
     }
 }
 
@@ -198,12 +153,14 @@ fn listed(reader: &mut Reader<'_>, key: Text<'_>, value: &Value<'_>) -> Option<L
     let name = reader.keep(plain_name(key));
     let keys = [
         "struct", "enum", "class", "opaque", "values", "size", "pack", "rust", "assembly",
+        "members", "base",
     ];
     let Some(table) = reader.table(value, &keys) else {
         return Some(Listed {
             name: name?,
             shape: None,
             rust: None,
+            class: None,
             broken: true,
         });
     };
@@ -211,13 +168,16 @@ fn listed(reader: &mut Reader<'_>, key: Text<'_>, value: &Value<'_>) -> Option<L
     let rust = table
         .get("rust")
         .and_then(|path| reader.parse(path, RustPath::parse));
-    let name = name?;
-    let name = in_assembly(reader, name.clone(), table).unwrap_or(name);
+    let name = name.map(|name| in_assembly(reader, name.clone(), table).unwrap_or(name));
+    // An error in one member does not keep the others from being checked.
+    let broken = reader.problems.len() > before;
+    let class = class::read(reader, table);
     Some(Listed {
-        name,
+        name: name?,
         shape,
         rust,
-        broken: reader.problems.len() > before,
+        class,
+        broken,
     })
 }
 
@@ -241,7 +201,9 @@ fn shape(reader: &mut Reader<'_>, table: Table<'_>) -> Option<Shape> {
     }
     match kind {
         "struct" => {
-            let fields = reader.array(value)?.iter();
+            let fields = reader
+                .array(value, "an array of fields such as [\"int count\"]")?
+                .iter();
             let fields = fields
                 .filter_map(|field| reader.parse(field, syntax::field))
                 .collect();

@@ -109,10 +109,11 @@ impl Reader<'_> {
         self.keep(size.map(|size| size as usize).ok_or_else(problem))
     }
 
-    pub fn array<'v>(&mut self, value: &'v Value<'v>) -> Option<&'v [Value<'v>]> {
+    /// Reads an array. `expected` describes it, for the error if the value is something else.
+    pub fn array<'v>(&mut self, value: &'v Value<'v>, expected: &str) -> Option<&'v [Value<'v>]> {
         match value.get_ref().as_array() {
             Some(array) => Some(array),
-            None => self.mismatch(value, "an array of fields such as [\"int count\"]"),
+            None => self.mismatch(value, expected),
         }
     }
 

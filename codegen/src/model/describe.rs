@@ -5,9 +5,10 @@
 use std::collections::HashSet;
 
 use il2cpp_delegates_abi::convention::{self, ByValue};
-use il2cpp_delegates_abi::description::{self, Passed, write};
+use il2cpp_delegates_abi::description::{self, Head, MemberKind, Passed, write};
 
-use super::{Delegate, ItemTable, Kind, Model, Struct, Ty};
+use super::{Accessor, Delegate, ItemId, ItemTable, Kind, Member, Model, Struct, Ty};
+use crate::primitive::Primitive;
 use crate::syntax::Mode;
 
 /// Describes the types of an [`ItemTable`].
@@ -31,20 +32,78 @@ impl Model {
     /// Returns the description of a delegate: its name, its signature, and a part for each value
     /// type that the signature reaches.
     pub fn describe_delegate(&self, delegate: &Delegate) -> String {
-        let passed = |ty, mode| Passed {
-            ty: self.canonical(ty),
-            by_reference: mode != Mode::Value,
-        };
-        let result = passed(&delegate.result, Mode::Value);
-        let parameters: Vec<_> = parameters(delegate)
-            .map(|(ty, mode)| passed(ty, mode))
-            .collect();
-        let mut text = delegate.name.canonical() + &write::invoke(result, &parameters).to_string();
+        let mut text =
+            delegate.name.canonical() + &self.invoke_part(&delegate.result, parameters(delegate));
         let deciding = self.types_that_decide_registers(delegate);
         for ty in self.value_types(delegate.types(), true) {
             text += &part(self, ty, deciding.contains(&self.canonical(ty)));
         }
         text
+    }
+
+    /// Returns the description of one accessor of a member of the class `owner`.
+    pub fn describe_member(&self, owner: ItemId, member: &Member, accessor: &Accessor) -> String {
+        let head = Head {
+            kind: accessor.kind,
+            is_static: member.declared.is_static,
+            name: &accessor.name,
+            field: member.field.as_deref(),
+        };
+        let inputs: Vec<_> = accessor
+            .inputs
+            .iter()
+            .map(|it| (&it.value.ty, it.mode))
+            .collect();
+        self.describe_with_head(head, owner, &accessor.value.ty, &inputs)
+    }
+
+    /// Returns the descriptions of the two fields of a `List<element>`: its array, and its size.
+    pub fn describe_list(&self, list: ItemId, element: &Ty) -> [String; 2] {
+        let int = Primitive::named("System.Int32").expect("`int` is a primitive");
+        let items = Ty::Array(Box::new(element.clone()), 1);
+        [("_items", items), ("_size", Ty::Primitive(int))].map(|(name, ty)| {
+            let head = Head {
+                kind: MemberKind::Field,
+                is_static: false,
+                name,
+                field: None,
+            };
+            self.describe_with_head(head, list, &ty, &[])
+        })
+    }
+
+    /// A member is called through its invoker, so no layout in its description decides registers.
+    fn describe_with_head(
+        &self,
+        head: Head<'_>,
+        owner: ItemId,
+        result: &Ty,
+        inputs: &[(&Ty, Mode)],
+    ) -> String {
+        let invoke = self.invoke_part(result, inputs.iter().copied());
+        let types = [result].into_iter().chain(inputs.iter().map(|&(ty, _)| ty));
+        let parts: String = self
+            .value_types(types, true)
+            .map(|ty| part(self, ty, false))
+            .collect();
+        format!(
+            "{}{}{invoke}{parts}",
+            write::head(head),
+            self.canonical_name(owner)
+        )
+    }
+
+    fn invoke_part<'a>(
+        &self,
+        result: &'a Ty,
+        parameters: impl Iterator<Item = (&'a Ty, Mode)>,
+    ) -> String {
+        let passed = |ty, mode| Passed {
+            ty: self.canonical(ty),
+            by_reference: mode != Mode::Value,
+        };
+        let parameters: Vec<_> = parameters.map(|(ty, mode)| passed(ty, mode)).collect();
+        write::invoke(passed(result, Mode::Value), &parameters).to_string()
     }
 
     /// Returns whether the delegate passes a struct whose registers depend on whether the game

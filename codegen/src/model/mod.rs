@@ -3,6 +3,7 @@
 //! A [`Model`] exists only if the declarations have no errors. Every name in it is a full name,
 //! every item has its [`Kind`], and every value that is passed by value has a known layout.
 
+mod class;
 mod describe;
 mod entry;
 mod layout;
@@ -12,6 +13,8 @@ mod types;
 use crate::rust::RustPath;
 use crate::syntax::{Name, Signature};
 
+pub use class::Derivation;
+pub(crate) use class::{Accessor, Base, Class, Input, Member, Value};
 pub(crate) use describe::Describe;
 pub(crate) use entry::type_entry;
 pub(crate) use layout::{Holds, Layout};
@@ -19,6 +22,7 @@ pub(crate) use table::ItemTable;
 pub(crate) use types::{FIXED_ELEMENT, Field, Item, ItemId, Kind, Struct, Ty};
 
 pub(crate) struct Model {
+    /// The entries of `[delegates]`, and then the other delegate types that members use.
     pub delegates: Vec<Delegate>,
     pub handlers: Vec<Handler>,
     /// Every type that the checker met, including some that no declaration ends up needing.
@@ -28,11 +32,15 @@ pub(crate) struct Model {
     /// The items that the declarations list or reach, sorted by canonical name. Each of these
     /// becomes a Rust type.
     pub generated: Vec<ItemId>,
+    /// The generated classes that have members or bases, or are bases, sorted by their item.
+    pub classes: Vec<Class>,
+    pub derivations: Vec<Derivation>,
 }
 
 pub(crate) struct Delegate {
-    /// The key in `[delegates]`, which is the delegate's Rust name.
-    pub key: String,
+    /// The key in `[delegates]`, which is the delegate's Rust name. A delegate type that only members
+    /// use has none.
+    pub key: Option<String>,
     pub name: Name,
     pub signature: Signature,
     pub result: Ty,
@@ -48,6 +56,17 @@ pub(crate) struct Handler {
     pub function: RustPath,
     /// The type of the delegate's target, if the handler has one.
     pub instance: Option<Ty>,
+}
+
+impl Model {
+    pub fn class(&self, id: ItemId) -> Option<&Class> {
+        let index = self.classes.binary_search_by_key(&id, |class| class.item);
+        index.ok().map(|index| &self.classes[index])
+    }
+
+    pub fn has_members(&self) -> bool {
+        self.classes.iter().any(|class| !class.members.is_empty())
+    }
 }
 
 impl Delegate {

@@ -8,7 +8,7 @@ use proc_macro2::Ident;
 
 use super::paths::ROOT;
 use crate::diagnostics::Problem;
-use crate::model::{ItemId, Model};
+use crate::model::{Delegate, ItemId, Model};
 use crate::primitive;
 use crate::rust::{self, Scope};
 use crate::syntax::{Name, Type, last_segment};
@@ -85,13 +85,18 @@ pub(crate) struct Names {
     scope: Scope,
     items: HashMap<ItemId, String>,
     owned: HashMap<ItemId, String>,
+    /// The name of each of the model's delegates.
+    delegates: Vec<String>,
     root_module: String,
 }
 
 impl Names {
     /// Names the generated items of `model`. Any warning is added to `problems`.
     pub fn new(model: &Model, problems: &mut Vec<Problem>) -> Self {
-        let delegates = model.delegates.iter().map(|delegate| delegate.key.as_str());
+        let delegates = model
+            .delegates
+            .iter()
+            .filter_map(|delegate| delegate.key.as_deref());
         let keys = delegates.chain(model.handlers.iter().map(|handler| handler.key.as_str()));
         let reserved = [PRELUDE, LIBRARY, VARIABLES, rust::RELIED_ON].concat();
         let mut scope: Scope = keys.chain(reserved).collect();
@@ -104,8 +109,16 @@ impl Names {
             }
         }
         let root_module = name_root_module(model, &items, &mut scope, problems);
+        // A delegate without a key is named last, so that it takes no other type's name.
+        let name_delegate = |it: &Delegate| {
+            it.key
+                .clone()
+                .unwrap_or_else(|| scope.claim(&short(&it.name)))
+        };
+        let delegates = model.delegates.iter().map(name_delegate).collect();
         Self {
             scope,
+            delegates,
             items,
             owned,
             root_module,
@@ -119,6 +132,32 @@ impl Names {
 
     pub fn item(&self, id: ItemId) -> Ident {
         rust::ident(&self.items[&id])
+    }
+
+    /// Returns the name of the delegate with this index in the model.
+    pub fn delegate(&self, index: usize) -> Ident {
+        rust::ident(&self.delegates[index])
+    }
+
+    /// Takes a name in a function's `scope` for the parameter with this C# name and this number.
+    pub fn parameter(&self, scope: &mut Scope, name: Option<&str>, number: usize) -> Ident {
+        self.variable(scope, &name.map_or_else(|| format!("arg{number}"), member))
+    }
+
+    /// Like [`Self::parameter`], for a member's function. That has no variables of its own, so its
+    /// parameters may have their names.
+    pub fn member_parameter(&self, scope: &mut Scope, name: Option<&str>, number: usize) -> Ident {
+        match name.map(member) {
+            Some(name) if VARIABLES.contains(&name.as_str()) && !scope.contains(&name) => {
+                rust::ident(&scope.claim(&name))
+            }
+            _ => self.parameter(scope, name, number),
+        }
+    }
+
+    /// Takes a name in a function's `scope` that differs from the name of every generated item.
+    pub fn variable(&self, scope: &mut Scope, name: &str) -> Ident {
+        rust::ident(&self.local(&scope.claim(&self.local(name))))
     }
 
     /// Returns the name of the owned form, if the item is a struct that holds references.
@@ -170,7 +209,10 @@ fn name_root_module(
     scope: &mut Scope,
     problems: &mut Vec<Problem>,
 ) -> String {
-    let delegates = model.delegates.iter().map(|it| (&it.key, &it.name));
+    let delegates = model
+        .delegates
+        .iter()
+        .filter_map(|it| Some((it.key.as_ref()?, &it.name)));
     let types = items
         .iter()
         .map(|(&id, flat)| (flat, &model.items[id].name));

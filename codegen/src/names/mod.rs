@@ -5,7 +5,9 @@
 //! rules must not change. `docs/delegates-toml.md` states them.
 
 mod flat;
+mod members;
 mod paths;
 
 pub(crate) use flat::{Names, member, short};
+pub(crate) use members::{Functions, functions_of, usual_name};
 pub(crate) use paths::{Module, TypePath};

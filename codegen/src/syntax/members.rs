@@ -43,21 +43,7 @@ pub(crate) fn signature(text: Text<'_>) -> Parsed<Signature> {
     cursor.identifier();
     cursor.expect("(", "`(` and the parameters")?;
 
-    let mut parameters = Vec::new();
-    while !cursor.eat(")") {
-        if !parameters.is_empty() {
-            cursor.expect(",", "`,` or `)`")?;
-        }
-        let start = cursor.start();
-        parameters.push(parameter(&mut cursor)?);
-        if parameters.len() > limits::PARAMETERS {
-            let message = format!(
-                "a delegate may have at most {} parameters",
-                limits::PARAMETERS
-            );
-            return Err(Problem::new(cursor.since(start), message));
-        }
-    }
+    let parameters = parameter_list(&mut cursor, ")", "a delegate")?;
     let span = cursor.since(start);
     if cursor.eat("{") {
         cursor.expect("}", "`}`")?;
@@ -70,9 +56,30 @@ pub(crate) fn signature(text: Text<'_>) -> Parsed<Signature> {
     })
 }
 
+/// Reads parameters up to and including `close`. `owner` is what an error says has them.
+pub(super) fn parameter_list(
+    cursor: &mut Cursor<'_>,
+    close: &str,
+    owner: &str,
+) -> Parsed<Vec<Parameter>> {
+    let mut parameters = Vec::new();
+    while !cursor.eat(close) {
+        if !parameters.is_empty() {
+            cursor.expect(",", &format!("`,` or `{close}`"))?;
+        }
+        let start = cursor.start();
+        parameters.push(parameter(cursor)?);
+        if parameters.len() > limits::PARAMETERS {
+            let message = format!("{owner} may have at most {} parameters", limits::PARAMETERS);
+            return Err(Problem::new(cursor.since(start), message));
+        }
+    }
+    Ok(parameters)
+}
+
 fn parameter(cursor: &mut Cursor<'_>) -> Parsed<Parameter> {
     cursor.attributes()?;
-    cursor.keyword(&["params", "scoped"]);
+    cursor.keyword(&["params", "scoped", "this"]);
     let mut mode = match cursor.keyword(&["ref", "out", "in"]) {
         Some("ref") if cursor.keyword(&["readonly"]).is_some() => Mode::In,
         Some("ref") => Mode::Ref,
@@ -135,7 +142,7 @@ pub(crate) fn field(text: Text<'_>) -> Parsed<Field> {
 }
 
 /// Reads the end of a member, which may have a semicolon and a comment.
-fn end_of_member(cursor: &mut Cursor<'_>) -> Parsed<()> {
+pub(super) fn end_of_member(cursor: &mut Cursor<'_>) -> Parsed<()> {
     cursor.eat(";");
     if cursor.eat("//") {
         Ok(())

@@ -1,5 +1,6 @@
 //! Parses and prints C# types, fields and signatures, in the spelling of any supported tool.
 
+mod class_members;
 mod cursor;
 mod members;
 mod types;
@@ -7,8 +8,9 @@ mod types;
 use crate::diagnostics::{Problem, Span};
 use crate::primitive;
 
+pub(crate) use class_members::{Form, Member, member, member_name};
 pub(crate) use members::{field, signature};
-pub(crate) use types::{assembly_name, too_deep, type_name};
+pub(crate) use types::{assembly_name, too_deep, type_list, type_name};
 
 /// A piece of text to parse, and its place in the author's file.
 #[derive(Clone, Copy)]
@@ -245,25 +247,26 @@ impl Signature {
     }
 
     pub fn spell(&self, spelling: Spelling<'_>) -> String {
-        let parameter = |Parameter { mode, ty, name }: &Parameter| {
-            let mode = match mode {
-                Mode::Value => "",
-                Mode::Ref => "ref ",
-                Mode::Out => "out ",
-                Mode::In => "in ",
-            };
-            match name {
-                Some(name) => format!("{mode}{} {name}", ty.spell(spelling)),
-                None => format!("{mode}{}", ty.spell(spelling)),
-            }
-        };
-        let parameters: Vec<_> = self.parameters.iter().map(parameter).collect();
-        format!(
-            "{} ({})",
-            self.result.spell(spelling),
-            parameters.join(", ")
-        )
+        let parameters = spell_parameters(&self.parameters, spelling);
+        format!("{} ({parameters})", self.result.spell(spelling))
     }
+}
+
+/// Prints a list of parameters, without its parentheses.
+fn spell_parameters(parameters: &[Parameter], spelling: Spelling<'_>) -> String {
+    let parameter = |Parameter { mode, ty, name }: &Parameter| {
+        let mode = match mode {
+            Mode::Value => "",
+            Mode::Ref => "ref ",
+            Mode::Out => "out ",
+            Mode::In => "in ",
+        };
+        match name {
+            Some(name) => format!("{mode}{} {name}", ty.spell(spelling)),
+            None => format!("{mode}{}", ty.spell(spelling)),
+        }
+    };
+    Vec::from_iter(parameters.iter().map(parameter)).join(", ")
 }
 
 /// Returns the last segment of a dotted path. A dot inside the `<..>` of a compiler-generated name

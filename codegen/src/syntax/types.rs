@@ -18,6 +18,19 @@ pub(crate) fn type_name(text: Text<'_>) -> Parsed<Type> {
     Ok(ty)
 }
 
+/// Reads a whole text as any number of types, with commas between them.
+pub(crate) fn type_list(text: Text<'_>) -> Parsed<Vec<Type>> {
+    let mut cursor = Cursor::new(text)?;
+    let mut types = Vec::new();
+    while cursor.peek().is_some() {
+        if !types.is_empty() {
+            cursor.expect(",", "`,`")?;
+        }
+        types.push(cursor.ty(0)?);
+    }
+    Ok(types)
+}
+
 /// Reads an assembly's name, with or without `.dll`.
 pub(crate) fn assembly_name(text: Text<'_>) -> Parsed<String> {
     let mut cursor = Cursor::new(text)?;

@@ -2,8 +2,9 @@
 
 use std::slice;
 
+use crate::settings::{Era, era};
 use crate::vm::class::Cls;
-use crate::vm::method::{Method, VIRTUAL};
+use crate::vm::method::{IS_INFLATED, Method, VIRTUAL};
 use crate::vm::object::{self, Array, Obj, Object, Str};
 use crate::vm::phase::{self, Phase};
 use crate::vm::registry::array_of;
@@ -18,13 +19,17 @@ pub extern "C" fn object_get_class(object: Obj) -> Cls {
     object.class
 }
 
+/// Like IL2CPP, this reads only the class, the flags, the bits and the vtable index of `method`. Up to
+/// Unity 2021 it ignores an override of a method of a generic class.
 pub extern "C" fn object_get_virtual_method(object: Obj, method: Method) -> Option<Method> {
-    if method.flags() & VIRTUAL == 0 {
+    let is_mistaken = method.bits() & IS_INFLATED != 0 && era() < Era::Unity2022;
+    if method.flags() & VIRTUAL == 0 || is_mistaken {
         return Some(method);
     }
-    object
-        .class
-        .find_method(method.name().to_bytes(), Some(method.count()))
+    let mut methods = method.class().shape().methods.iter();
+    let declared = *methods.find(|it| it.vtable_index() == method.vtable_index())?;
+    let mut classes = object.class.supertypes().into_iter();
+    classes.find_map(|class| class.find_like(declared))
 }
 
 pub extern "C" fn object_unbox(object: Obj) -> *mut u8 {

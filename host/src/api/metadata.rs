@@ -5,8 +5,8 @@ use std::ptr;
 
 use super::text::Text;
 use crate::managed::reflection::{self, TypeObject};
-use crate::vm::class::{Class, Cls, Field, Image, Type, code};
-use crate::vm::method::{Method, STATIC};
+use crate::vm::class::{Class, Cls, Field, FieldKind, Image, Type, code};
+use crate::vm::method::{IS_GENERIC, Method, STATIC};
 use crate::vm::object::{self, Obj};
 use crate::vm::registry;
 use crate::vm::{self, c_string, phase};
@@ -49,6 +49,10 @@ pub extern "C" fn class_get_image(class: Cls) -> &'static Image {
 
 pub extern "C" fn class_get_parent(class: Cls) -> Option<Cls> {
     class.shape().parent
+}
+
+pub extern "C" fn class_get_interfaces(class: Cls, state: &mut usize) -> Option<Cls> {
+    next(&class.shape().interfaces, state)
 }
 
 pub extern "C" fn class_get_nested_types(class: Cls, state: &mut usize) -> Option<Cls> {
@@ -126,17 +130,41 @@ pub extern "C" fn field_get_type(field: &Field) -> Type {
 }
 
 pub extern "C" fn field_get_offset(field: &Field) -> usize {
-    field.offset
+    match field.kind {
+        FieldKind::Const => 0,
+        FieldKind::ThreadStatic => usize::MAX,
+        FieldKind::Ordinary | FieldKind::ReadOnly => field.offset,
+    }
 }
 
 pub extern "C" fn field_get_flags(field: &Field) -> i32 {
     const PRIVATE: u16 = 0x01;
-    (if field.is_static {
-        PRIVATE | STATIC
-    } else {
-        PRIVATE
-    })
-    .into()
+    const INIT_ONLY: u16 = 0x20;
+    const LITERAL: u16 = 0x40;
+    let kind = match field.kind {
+        FieldKind::ReadOnly => INIT_ONLY,
+        FieldKind::Const => LITERAL,
+        FieldKind::Ordinary | FieldKind::ThreadStatic => 0,
+    };
+    (PRIVATE | kind | if field.is_static { STATIC } else { 0 }).into()
+}
+
+pub unsafe extern "C" fn field_static_get_value(field: &'static Field, copy: *mut u8) {
+    // SAFETY: the C API requires `copy` to have room for the field's value.
+    unsafe { copy.copy_from(field.place(None), field.class.size()) }
+}
+
+/// `value` is the new value itself if that is a reference or a pointer, and otherwise its address.
+pub unsafe extern "C" fn field_static_set_value(field: &'static Field, value: *const u8) {
+    if field.kind == FieldKind::Const {
+        vm::crash("a constant was written");
+    }
+    let address = match field.class.is_value_type() {
+        true => value,
+        false => (&raw const value).cast(),
+    };
+    // SAFETY: the C API requires the value to have the field's type.
+    unsafe { field.write(field.place(None), address) }
 }
 
 pub extern "C" fn field_get_parent(field: &Field) -> Cls {
@@ -201,4 +229,8 @@ pub extern "C" fn method_get_param_count(method: Method) -> u32 {
 
 pub extern "C" fn method_get_param(method: Method, index: u32) -> Option<Type> {
     method.parameters().nth(index as usize)
+}
+
+pub extern "C" fn method_is_generic(method: Method) -> bool {
+    method.bits() & IS_GENERIC != 0
 }

@@ -9,7 +9,7 @@ use crate::vm::call::Args;
 use crate::vm::class::Image;
 use crate::vm::exception::{self, Exception};
 use crate::vm::method::Method;
-use crate::vm::object::Obj;
+use crate::vm::object::{self, Obj};
 use crate::vm::registry::{self, known};
 use crate::vm::{crash, gc, lifecycle, phase};
 
@@ -78,7 +78,12 @@ pub unsafe extern "C-unwind" fn runtime_invoke(
 ) -> Option<Obj> {
     phase::require_running();
     // SAFETY: the C API requires `this` and the arguments to match the method's signature.
-    let outcome = exception::catch(|| unsafe { method.call_boxed(this, args) });
+    let outcome = exception::catch(|| unsafe {
+        if method.is_static() {
+            object::run_static_constructor(method.class());
+        }
+        method.call_boxed(this, args)
+    });
     if !thrown.is_null() {
         let exception = outcome.err().map_or(ptr::null_mut(), |it| it.address());
         // SAFETY: the caller gave this place for the exception.

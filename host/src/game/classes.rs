@@ -17,8 +17,8 @@ const WORD: usize = size_of::<usize>();
 /// The instance fields that tests have added, to any class.
 static MEMBERS: Mutex<Vec<&Field>> = Mutex::new(Vec::new());
 
-/// Returns a builder that gives one of the game's classes a parent and events. `delegates.toml`
-/// gives a class only its name.
+/// Returns a builder that gives one of the game's classes a parent and events, beyond the `base`
+/// and the `members` that `delegates.toml` gives it.
 ///
 /// # Panics
 ///
@@ -118,6 +118,10 @@ impl GameClass {
                 old.full_name
             );
         }
+        assert!(
+            class.with_smaller_objects(parent.declared_end()).is_none(),
+            "make `{name}` extend `{parent_name}` before making its objects, or declare its `base`"
+        );
         let members = MEMBERS.lock();
         let mut own = members
             .iter()
@@ -182,7 +186,12 @@ impl GameClass {
     /// made to extend the other afterwards.
     fn free_offset(self, is_static: bool) -> Option<usize> {
         if is_static {
-            let statics = self.0.shape().fields.iter().filter(|it| it.is_static);
+            let statics = self
+                .0
+                .shape()
+                .fields
+                .iter()
+                .filter(|it| it.is_static && it.offset < ROOM);
             return Some(statics.count() * WORD).filter(|&offset| offset < ROOM);
         }
         let members = MEMBERS.lock();
@@ -193,7 +202,12 @@ impl GameClass {
                 .iter()
                 .any(|it| it.offset == *offset && is_kin(it.owner))
         };
-        let offsets = (known!("UnityEngine.Object").shape().instance_size..ROOM).step_by(WORD);
+        let built_in = [known!("UnityEngine.Object"), self.0.built_in_ancestor()];
+        let start = built_in
+            .map(|it| it.shape().instance_size)
+            .into_iter()
+            .fold(0, usize::max);
+        let offsets = (start.next_multiple_of(WORD)..ROOM).step_by(WORD);
         let count = offsets.len();
         offsets
             .cycle()

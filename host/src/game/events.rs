@@ -3,9 +3,9 @@
 use std::ffi::c_void;
 
 use il2cpp_delegates::__private::Declaration;
-use il2cpp_delegates::{AsLocal, Class, Result, SafePtr};
+use il2cpp_delegates::{AnyDelegate, AsLocal, Class, Result, SafePtr, members};
 
-use super::{class_for, object_for, root};
+use super::{class_for, declared, object_for, root};
 use crate::managed::delegate::{Delegate, is_delegate};
 use crate::managed::{events, invoke, unity_event};
 use crate::vm::class::{Cls, Field};
@@ -25,6 +25,35 @@ impl<D: Declaration> DelegateType for il2cpp_delegates::Delegate<D> {
         // SAFETY: `wrap` has the same requirements as `from_raw`.
         unsafe { Self::from_raw(pointer) }
     }
+}
+
+/// Raises a declared C# event or `UnityEvent` with a tuple of arguments, and returns what its last
+/// subscriber returned. If a subscriber fails, that is the error.
+///
+/// ```text
+/// host::raise(controller.score_changed(), (115, 2.0))?;
+/// ```
+///
+/// # Panics
+///
+/// Panics if the event has not been [declared](crate::declare), or its publisher is null.
+#[track_caller]
+pub fn raise<D: Declaration>(
+    event: members::Event<'_, il2cpp_delegates::Delegate<D>>,
+    arguments: <il2cpp_delegates::Delegate<D> as AnyDelegate>::Inputs<'_>,
+) -> Result<<il2cpp_delegates::Delegate<D> as AnyDelegate>::Output> {
+    super::start_host();
+    let declared = declared(event.__description(), event.check());
+    let head = declared.head;
+    let publisher = (!head.is_static).then(|| object_for(&event.__publisher()));
+    let class = publisher.map_or(declared.owner, |it| it.class);
+    let event = match declared.field().filter(|_| head.field.is_some()) {
+        Some(field) => Event { field, publisher },
+        None => Event::find(class, publisher, head.name),
+    };
+    event
+        .delegate::<il2cpp_delegates::Delegate<D>>()
+        .invoke_with(arguments)
 }
 
 /// Returns the current subscribers of a C# event or a `UnityEvent`, combined into one delegate.
@@ -81,7 +110,7 @@ pub fn unity_event(publisher: impl AsLocal, name: &str) -> SafePtr {
         "`{}.{name}` is a C# event, not a UnityEvent",
         object.class.full_name
     );
-    root(unity_event::in_field(field, object))
+    root(unity_event::in_field(field, Some(object)))
 }
 
 struct Event {
@@ -92,10 +121,12 @@ struct Event {
 impl Event {
     #[track_caller]
     fn find(class: Cls, publisher: Option<Obj>, name: &str) -> Self {
-        let adder = class.find_method(format!("add_{name}").as_bytes(), Some(1));
-        let field = adder
-            .map(|it| it.field())
-            .or_else(|| class.find_field(name.as_bytes()));
+        let adder = format!("add_{name}");
+        let field = class.supertypes().into_iter().find_map(|class| {
+            let adder = class.find_method(adder.as_bytes(), Some(1));
+            let field = adder.and_then(|it| it.backing_field());
+            field.or_else(|| class.find_field(name.as_bytes()))
+        });
         let is_event = |class| is_delegate(class) || unity_event::is_event(class);
         match field.filter(|it| it.is_static == publisher.is_none() && is_event(it.class)) {
             Some(field) => Self { field, publisher },
@@ -112,12 +143,9 @@ impl Event {
     }
 
     fn subscribers(&self) -> Option<&'static Delegate> {
-        match self
-            .publisher
-            .filter(|_| unity_event::is_event(self.field.class))
-        {
-            Some(publisher) => unity_event::listeners(unity_event::in_field(self.field, publisher)),
-            None => events::reference_in(self.field, self.publisher).get(),
+        match unity_event::is_event(self.field.class) {
+            true => unity_event::listeners(unity_event::in_field(self.field, self.publisher)),
+            false => events::reference_in(self.field, self.publisher).get(),
         }
     }
 

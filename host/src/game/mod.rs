@@ -4,24 +4,30 @@
 
 mod classes;
 mod events;
+mod methods;
 mod objects;
+mod values;
 
 use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::Duration;
 
 use il2cpp_delegates::__private::{Named, class_of};
-use il2cpp_delegates::{AsLocal, Class, SafePtr};
+use il2cpp_delegates::{AsLocal, Class, Result, SafePtr};
 use parking_lot::Mutex;
 
 pub use self::classes::{GameClass, class};
-pub use self::events::{DelegateType, event, static_event, subscribers, unity_event};
-pub use self::objects::{destroy, new_array, new_multidimensional_array, new_object};
+pub use self::events::{DelegateType, event, raise, static_event, subscribers, unity_event};
+pub use self::methods::{Callable, GameMethod, method};
+pub use self::objects::{destroy, new_array, new_list, new_multidimensional_array, new_object};
+pub use self::values::{Stored, get, set};
 use crate::description;
+use crate::managed::declared::{self, Declared};
 use crate::vm::class::Cls;
 use crate::vm::object::Obj;
 
-/// Does what [`start`](crate::start) does, and defines every type that a `delegates.toml` declares.
+/// Does what [`start`](crate::start) does, and defines every type and member that a `delegates.toml`
+/// declares.
 ///
 /// Call it first in every test; only the first call for a file does any work. A relative path
 /// starts at the working directory, which `cargo test` sets to the package's folder.
@@ -35,15 +41,18 @@ pub fn declare(path: impl AsRef<Path>) {
 
     start_host();
     let path = path.as_ref();
-    let mut declared = DECLARED.lock();
-    if declared.iter().any(|earlier| earlier == path) {
+    let mut files = DECLARED.lock();
+    if files.iter().any(|earlier| earlier == path) {
         return;
     }
-    match il2cpp_delegates_build::__descriptions(path) {
-        Ok(all) => description::define(&Vec::from_iter(all.iter().map(String::as_str))),
-        Err(diagnostics) => panic!("{diagnostics}"),
-    }
-    declared.push(path.to_owned());
+    let all = il2cpp_delegates_build::__declarations(path);
+    let all = all.unwrap_or_else(|diagnostics| panic!("{diagnostics}"));
+    description::define(&Vec::from_iter(all.types.iter().map(String::as_str)));
+    declared::define(
+        &all.derivations,
+        &Vec::from_iter(all.members.iter().map(String::as_str)),
+    );
+    files.push(path.to_owned());
 }
 
 /// Repeats a collection and a [sweep](il2cpp_delegates::reclaim) until `is_done` returns true.
@@ -80,6 +89,15 @@ fn class_for<T: Named>() -> Cls {
         Ok(class) => unsafe { &*class.cast() },
         Err(error) => panic!("{error}\nhelp: call `declare(\"delegates.toml\")` first"),
     }
+}
+
+/// Looks up the names in a member's description. `checked` is the result of the member's `check`.
+#[track_caller]
+fn declared(description: &str, checked: Result<()>) -> Declared<'_> {
+    if let Err(error) = checked {
+        panic!("{error}\nhelp: call `declare(\"delegates.toml\")` first");
+    }
+    Declared::parse(description)
 }
 
 /// Returns the host's view of `object`. The result is valid only while `object` is alive.

@@ -1,15 +1,16 @@
 //! Lets a test create and destroy the game's objects.
 
-use il2cpp_delegates::__private::{Named, Type, write_field};
+use il2cpp_delegates::__private::{List, Named, Type, write_field};
 use il2cpp_delegates::{Array, AsLocal, Class, SafePtr};
 
 use super::{class_for, object_for, root};
 use crate::managed::unity;
+use crate::vm::class::Cls;
 use crate::vm::gc;
 use crate::vm::object::{self, Object};
-use crate::vm::registry::known;
+use crate::vm::registry::{array_of, known};
 
-/// Creates an object of the class `T`, whose events have no subscribers.
+/// Creates an object of the class `T`, whose fields are zero and whose events have no subscribers.
 ///
 /// # Panics
 ///
@@ -82,12 +83,49 @@ pub fn new_multidimensional_array<T: Type + Named, const RANK: usize>(
         "{} items do not fill an array of {lengths:?}",
         items.len()
     );
-    let array: &object::Array = object::Array::new(class_for::<Array<T, RANK>>(), &lengths, None);
-    let size = class_for::<T>().size();
+    root(&filled_array::<T>(class_for::<Array<T, RANK>>(), &lengths, items).object)
+}
+
+/// Creates a `List<T>` that holds copies of `items`, which are given as for [`new_array`]. `L` is the
+/// list's generated type.
+///
+/// # Panics
+///
+/// Panics if `L` has not been [declared](crate::declare).
+#[track_caller]
+pub fn new_list<L: List>(items: &[<L::Element as Type>::Owned]) -> SafePtr<L> {
+    let class = class_for::<L>();
+    if let Err(error) = L::ITEMS.check() {
+        panic!("{error}");
+    }
+    let list = Object::new(class);
+    let array = filled_array::<L::Element>(array_of(class.arguments[0], 1), &[items.len()], items);
+    let size = items.len() as i32;
+    let values = [
+        ("_items", (&raw const array).cast()),
+        ("_size", (&raw const size).cast()),
+    ];
+    for (name, value) in values {
+        let field = class
+            .find_field(name.as_bytes())
+            .expect("a list has both fields");
+        // SAFETY: the fields are a reference to such an array, and an `int`.
+        unsafe { field.write(field.place(Some((list.address(), class))), value) };
+    }
+    root(list)
+}
+
+/// Creates an array of `class`, whose elements have been checked to be `T`s, and fills it with `items`.
+fn filled_array<T: Type>(
+    class: Cls,
+    lengths: &[usize],
+    items: &[T::Owned],
+) -> &'static object::Array {
+    let array: &object::Array = object::Array::new(class, lengths, None);
     for (index, item) in items.iter().enumerate() {
         // SAFETY: the array is new, and has a `T` at each index.
-        unsafe { write_field::<T>(array.data(), index * size, T::lend(item)) };
+        unsafe { write_field::<T>(array.data(), index * size_of::<T::Arg<'_>>(), T::lend(item)) };
     }
     gc::dirty(array.object.address());
-    root(&array.object)
+    array
 }

@@ -27,17 +27,9 @@ pub fn add_accessors(field: &'static Field, name: &str) {
 }
 
 /// Returns the storage of a field that holds a reference. `object` is `None` for a static field.
-pub fn reference_in<T>(field: &Field, object: Option<Obj>) -> &'static Reference<T> {
-    let base = match object {
-        Some(object) if !field.is_static && field.owner.is_assignable_from(object.class) => {
-            object.address()
-        }
-        None if field.is_static => field.owner.initialize(),
-        _ => crate::vm::crash(&format!("{:?} is not a field of that object", field.name)),
-    };
-    // SAFETY: the match has checked that the field belongs to the object or the static data at
-    // `base`.
-    unsafe { Reference::at(base.add(field.offset)) }
+pub fn reference_in<T>(field: &'static Field, object: Option<Obj>) -> &'static Reference<T> {
+    // SAFETY: `place` has checked that the field belongs to the object, or is static.
+    unsafe { Reference::at(field.place(object.map(|it| (it.address(), it.class)))) }
 }
 
 extern "C-unwind" fn add(this: Option<Obj>, handler: Handler, method: Method) {

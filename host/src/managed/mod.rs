@@ -4,12 +4,15 @@
 //! As in a game, a method is a C function that takes `this`, then its arguments, and then its
 //! `MethodInfo`.
 
+pub mod behaviour;
 mod csharp;
+pub mod declared;
 pub mod delegate;
 pub mod events;
 pub mod invoke;
 pub mod on_request;
 pub mod reflection;
+pub mod samples;
 mod system;
 pub mod unity;
 pub mod unity_event;

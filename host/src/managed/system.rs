@@ -30,13 +30,14 @@ const PRIMITIVES: [(&str, u8, usize); 15] = [
 ];
 
 /// The built-in exception classes, each with its parent class.
-const EXCEPTIONS: [(&str, &str); 14] = [
+const EXCEPTIONS: [(&str, &str); 15] = [
     ("SystemException", "Exception"),
     ("ArgumentException", "SystemException"),
     ("ArgumentNullException", "ArgumentException"),
     ("ExecutionEngineException", "SystemException"),
     ("InvalidCastException", "SystemException"),
     ("InvalidOperationException", "SystemException"),
+    ("NotImplementedException", "SystemException"),
     ("NotSupportedException", "SystemException"),
     ("NullReferenceException", "SystemException"),
     ("ObjectDisposedException", "InvalidOperationException"),
@@ -102,7 +103,8 @@ fn define_roots() {
     });
     class("System.ValueType", "object", &[]);
     class("System.Enum", "System.ValueType", &[]);
-    class("System.Array", "object", &[]);
+    // An array's elements leave no room for a declared field.
+    class("System.Array", "object", &[]).fix_declared_end();
     for (name, code, size) in PRIMITIVES {
         let primitive = named(&format!("System.{name}"))
             .begin_struct()

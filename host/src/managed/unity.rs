@@ -36,9 +36,11 @@ pub fn is_destroyed(object: Obj) -> bool {
 }
 
 /// Returns the object's `m_CachedPtr`. An object of an open class reserves that field too, because
-/// a test may later make the class a Unity object.
+/// a test may later make the class a Unity object, unless the class has another built-in parent.
 pub fn native_object(object: Obj) -> Option<&'static NativeObject> {
-    let has_field = object.class.shape().is_open || is_unity_object(object);
+    let has_field = object.class.shape().is_open
+        && object.class.built_in_ancestor().shape().parent.is_none()
+        || is_unity_object(object);
     // SAFETY: `m_CachedPtr` is the first field of a Unity object, and of an object of an open
     // class.
     has_field.then(|| unsafe { &*object.data().cast() })

@@ -15,7 +15,7 @@ use crate::vm::call::Args;
 use crate::vm::class::{Cls, Field, Type};
 use crate::vm::crash;
 use crate::vm::exception::non_null;
-use crate::vm::method::{Code, Method, VIRTUAL};
+use crate::vm::method::{Code, Method, STATIC, VIRTUAL};
 use crate::vm::object::{Array, Obj, Object, Reference};
 use crate::vm::registry::{self, known};
 
@@ -89,10 +89,10 @@ pub fn listeners(event: Obj) -> Option<&'static Delegate> {
     audience.fold(None, |all, listener| delegate::combine(all, Some(listener)))
 }
 
-/// Returns the `UnityEvent` in a field of `publisher`. The event is created at first use, because
-/// the host runs no constructor for the publisher.
-pub fn in_field(field: &Field, publisher: Obj) -> Obj {
-    let reference = events::reference_in(field, Some(publisher));
+/// Returns the `UnityEvent` in a field of `publisher`, or in a static field. The event is created at
+/// first use, because the host runs no constructor for the publisher.
+pub fn in_field(field: &'static Field, publisher: Option<Obj>) -> Obj {
+    let reference = events::reference_in(field, publisher);
     reference.get().unwrap_or_else(|| {
         let event = Object::new(field.class);
         reference
@@ -104,12 +104,21 @@ pub fn in_field(field: &Field, publisher: Obj) -> Obj {
 /// Adds the getter `get_NAME` to the class that declares `field`.
 pub fn add_getter(field: &'static Field, name: &str) {
     extern "C-unwind" fn get(this: Obj, method: Method) -> Obj {
-        in_field(method.field(), this)
+        in_field(method.field(), Some(this))
     }
 
+    extern "C-unwind" fn get_static(method: Method) -> Obj {
+        in_field(method.field(), None)
+    }
+
+    let (flags, code) = match field.is_static {
+        true => (STATIC, get_static as Code),
+        false => (0, get as Code),
+    };
     field.owner.add_method(NewMethod {
+        flags,
         field: Some(field),
-        ..NewMethod::new(field.class, &format!("get_{name}"), &[], get as Code)
+        ..NewMethod::new(field.class, &format!("get_{name}"), &[], code)
     });
 }
 

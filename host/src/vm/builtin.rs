@@ -3,10 +3,11 @@
 
 use std::mem::{offset_of, transmute};
 use std::ptr::{self, NonNull};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::call::{Args, Invoker, box_result};
 use super::class::{Class, Field, Type};
-use super::method::{AT, Code, Method, NO_VTABLE_INDEX, VIRTUAL};
+use super::method::{AT, Code, IS_GENERIC, IS_INFLATED, Method, NO_VTABLE_INDEX, VIRTUAL};
 use super::object::Obj;
 use super::{c_string, crash, exception};
 use crate::settings::{Era, era, invokers_box};
@@ -29,8 +30,10 @@ pub struct NewMethod<'a> {
     pub parameters: &'a [Type],
     pub code: Code,
     pub invoker: Invoker,
-    /// The field behind an event's accessor.
+    /// The field behind an accessor of an event or a property.
     pub field: Option<&'static Field>,
+    /// Whether the method has type parameters of its own.
+    pub is_generic: bool,
 }
 
 impl<'a> NewMethod<'a> {
@@ -49,6 +52,7 @@ impl<'a> NewMethod<'a> {
             code,
             invoker: invoke_with_words,
             field: None,
+            is_generic: false,
         }
     }
 
@@ -113,13 +117,23 @@ impl Class {
             if flags & VIRTUAL == 0 {
                 NO_VTABLE_INDEX
             } else {
-                4
+                next_vtable_index()
             },
         );
         method.write(AT.count, new.parameters.len() as u8);
+        let generic = if new.is_generic { IS_GENERIC } else { 0 };
+        let inflated = self.definition.map_or(0, |_| IS_INFLATED);
+        method.write(AT.count + 1, generic | inflated);
         self.edit(|shape| shape.methods.push(method));
         method
     }
+}
+
+/// Returns an index that identifies a virtual method within its class. The host has no vtables, and
+/// finds an override by its signature.
+fn next_vtable_index() -> u16 {
+    static COUNT: AtomicUsize = AtomicUsize::new(0);
+    (COUNT.fetch_add(1, Ordering::Relaxed) % usize::from(NO_VTABLE_INDEX)) as u16
 }
 
 impl Method {
@@ -133,6 +147,16 @@ impl Method {
     pub fn field(self) -> &'static Field {
         self.required(offset_of!(HostMethod, field), "field")
     }
+
+    /// Returns the field behind one of the host's methods, if it has one.
+    pub fn backing_field(self) -> Option<&'static Field> {
+        self.read(offset_of!(HostMethod, field))
+    }
+
+    /// Returns the invoker that one of the host's methods was added with.
+    pub fn host_invoker(self) -> Invoker {
+        self.required(offset_of!(HostMethod, invoker), "invoker")
+    }
 }
 
 /// The invoker in the `MethodInfo` of a host method, when invokers box their results. It calls the
@@ -143,7 +167,7 @@ unsafe extern "C-unwind" fn invoke_and_box(
     this: Option<Obj>,
     args: Args,
 ) -> Option<Obj> {
-    let invoker: Invoker = method.required(offset_of!(HostMethod, invoker), "invoker");
+    let invoker = method.host_invoker();
     // SAFETY: the caller's arguments match the method's signature, and `invoker` is that method's.
     unsafe {
         box_result(method.return_type(), |result| {

@@ -10,8 +10,11 @@ use super::{c_string, gc, leak, lock};
 
 /// The size of an object's header. As in IL2CPP, field offsets include it even in a value type.
 pub const HEADER: usize = 16;
-/// The bytes that are reserved for a class's static data, and for each object of an open class.
+/// The bytes that are reserved for the events that tests add: in a class's static data, and in each
+/// object of an open class. Declared fields come after them.
 pub const ROOM: usize = 512;
+/// The size of a class's static data.
+pub const STATIC_ROOM: usize = 8 << 10;
 /// The flag in [`Shape::flags`] that marks a public class.
 pub const PUBLIC: u32 = 0x01;
 
@@ -51,6 +54,8 @@ pub struct Class {
     pub arguments: Vec<Cls>,
     /// The one-dimensional array of this class.
     pub vector: OnceLock<Cls>,
+    /// Where the declared fields of its objects end. It is set when the first object is made.
+    pub fixed_end: OnceLock<usize>,
     shape: AtomicPtr<Shape>,
     statics: OnceLock<usize>,
 }
@@ -61,6 +66,8 @@ pub struct Shape {
     pub code: u8,
     pub flags: u32,
     pub parent: Option<Cls>,
+    /// The bases other than its parent. The host does not otherwise tell an interface from a class.
+    pub interfaces: Vec<Cls>,
     /// The element type of an array, the pointee of a pointer, the underlying type of an enum, or
     /// the `T` of a `Nullable<T>`.
     pub element: Option<Cls>,
@@ -91,6 +98,15 @@ pub struct Field {
     pub owner: Cls,
     pub offset: usize,
     pub is_static: bool,
+    pub kind: FieldKind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum FieldKind {
+    Ordinary,
+    ReadOnly,
+    Const,
+    ThreadStatic,
 }
 
 impl Class {
@@ -104,6 +120,7 @@ impl Class {
             definition: None,
             arguments: Vec::new(),
             vector: OnceLock::new(),
+            fixed_end: OnceLock::new(),
             shape: AtomicPtr::new(Box::into_raw(Box::default())),
             statics: OnceLock::new(),
         }
@@ -174,6 +191,28 @@ impl Class {
         std::iter::successors(Some(self), |class| class.shape().parent)
     }
 
+    /// Returns the nearest class in the lineage that is not open.
+    pub fn built_in_ancestor(&'static self) -> Cls {
+        self.lineage()
+            .find(|it| !it.shape().is_open)
+            .unwrap_or(self)
+    }
+
+    /// Returns this class, its ancestors, and then the interfaces of all those.
+    pub fn supertypes(&'static self) -> Vec<Cls> {
+        let mut all: Vec<_> = self.lineage().collect();
+        let mut index = 0;
+        while let Some(class) = all.get(index) {
+            for other in class.shape().interfaces.iter().flat_map(|it| it.lineage()) {
+                if !all.contains(&other) {
+                    all.push(other);
+                }
+            }
+            index += 1;
+        }
+        all
+    }
+
     /// Whether a value of the class `other` can be assigned to this class.
     ///
     /// The test is as permissive as IL2CPP's. An array of an enum or a `Nullable` counts as an
@@ -192,6 +231,8 @@ impl Class {
             _ => {
                 self.nullable_value() == Some(other)
                     || other.lineage().any(|it| it == self)
+                    || (other.lineage().flat_map(|it| &it.shape().interfaces))
+                        .any(|it| self.is_assignable_from(it))
                     || self.is_variant_of(other)
             }
         }
@@ -229,6 +270,16 @@ impl Class {
         })
     }
 
+    /// Finds the method of this class itself that has the name and the signature of `method`.
+    pub fn find_like(&self, method: Method) -> Option<Method> {
+        self.shape().methods.iter().copied().find(|other| {
+            other.name() == method.name()
+                && other.is_static() == method.is_static()
+                && other.return_type() == method.return_type()
+                && other.parameters().eq(method.parameters())
+        })
+    }
+
     /// The static data, which exists once the class has been initialised.
     pub fn statics(&self) -> Option<*mut u8> {
         self.statics
@@ -238,12 +289,23 @@ impl Class {
     }
 
     pub fn initialize(&self) -> *mut u8 {
-        let allocate = || gc::allocate_fixed(ROOM).as_ptr().expose_provenance();
+        let allocate = || gc::allocate_fixed(STATIC_ROOM).as_ptr().expose_provenance();
         ptr::with_exposed_provenance_mut(*self.statics.get_or_init(allocate))
     }
 
     pub fn add_field(
         &'static self,
+        class: Cls,
+        name: &str,
+        offset: usize,
+        is_static: bool,
+    ) -> &'static Field {
+        self.add_field_of_kind(FieldKind::Ordinary, class, name, offset, is_static)
+    }
+
+    pub fn add_field_of_kind(
+        &'static self,
+        kind: FieldKind,
         class: Cls,
         name: &str,
         offset: usize,
@@ -255,6 +317,7 @@ impl Class {
             owner: self,
             offset,
             is_static,
+            kind,
         });
         self.edit(|shape| shape.fields.push(field));
         field

@@ -10,6 +10,9 @@ use crate::settings::{self, Era, Quirk, era};
 
 pub const STATIC: u16 = 0x10;
 pub const VIRTUAL: u16 = 0x40;
+/// The bits after the parameter count that mark a generic method, and a method of a generic instance.
+pub const IS_GENERIC: u8 = 1;
+pub const IS_INFLATED: u8 = 2;
 pub const NO_VTABLE_INDEX: u16 = 0xffff;
 
 /// A function of any signature, or null.
@@ -67,7 +70,7 @@ unsafe impl Send for Method {}
 unsafe impl Sync for Method {}
 
 impl Method {
-    fn read<T>(self, offset: usize) -> T {
+    pub(super) fn read<T>(self, offset: usize) -> T {
         // SAFETY: the offset is inside a `MethodInfo`, and each caller's `T` is the type of that
         // field.
         unsafe { self.0.add(offset).cast().read_unaligned() }
@@ -111,6 +114,10 @@ impl Method {
 
     pub fn count(self) -> usize {
         self.read::<u8>(AT.count).into()
+    }
+
+    pub fn bits(self) -> u8 {
+        self.read(AT.count + 1)
     }
 
     pub fn is_static(self) -> bool {

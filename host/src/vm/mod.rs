@@ -19,6 +19,7 @@ pub mod method;
 pub mod object;
 pub mod phase;
 pub mod registry;
+pub mod storage;
 
 use parking_lot::{ReentrantMutex, ReentrantMutexGuard};
 

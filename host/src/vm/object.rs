@@ -46,7 +46,8 @@ impl Object {
 
         run_static_constructor(class);
         let shape = class.shape();
-        let object = Self::allocate(class, shape.instance_size, shape.holds_references);
+        let is_traced = shape.holds_references || class.fix_declared_end() > 0;
+        let object = Self::allocate(class, Self::size(class), is_traced);
         if shape.finalizer.is_some() {
             // SAFETY: an object starts a block, and `finalize` expects an object.
             unsafe { gc::finalize_with(object.address(), finalize) };
@@ -56,12 +57,16 @@ impl Object {
 
     /// Allocates an object that is never collected.
     pub fn new_fixed(class: Cls) -> Obj {
-        Self::place(gc::allocate_fixed(class.shape().instance_size), class)
+        Self::place(gc::allocate_fixed(Self::size(class)), class)
     }
 
     /// Allocates an ordinary object. Unlike [`new`](Self::new), this works during `il2cpp_init`.
     pub fn new_early(class: Cls) -> Obj {
-        Self::place(gc::allocate(class.shape().instance_size, true), class)
+        Self::place(gc::allocate(Self::size(class), true), class)
+    }
+
+    fn size(class: Cls) -> usize {
+        class.shape().instance_size.max(class.fix_declared_end())
     }
 
     fn allocate(class: Cls, size: usize, traced: bool) -> Obj {

@@ -28,7 +28,7 @@ impl ClassRef {
 
 /// Returns false if both classes are arrays, and their element types differ without both being
 /// reference types.
-fn arrays_agree(mut one: ClassRef, mut other: ClassRef) -> bool {
+pub(super) fn arrays_agree(mut one: ClassRef, mut other: ClassRef) -> bool {
     while one != other && one.rank() > 0 && other.rank() > 0 {
         one = one.element();
         other = other.element();
@@ -39,7 +39,7 @@ fn arrays_agree(mut one: ClassRef, mut other: ClassRef) -> bool {
     true
 }
 
-fn is_reference_type(class: ClassRef) -> bool {
+pub(super) fn is_reference_type(class: ClassRef) -> bool {
     !class.is_value_type() && !class.ty().is_pointer() && !class.ty().is_function_pointer()
 }
 

@@ -14,6 +14,8 @@ use crate::runtime::thread::Vm;
 
 /// The bit of a class's flags that stands for `LayoutKind.Explicit` (ECMA-335, II.23.1.15).
 const EXPLICIT_LAYOUT: c_int = 0x10;
+/// The bit of a class's flags that an abstract class, a static class and an interface have.
+const ABSTRACT: c_int = 0x80;
 /// The parameter count with which the runtime finds a method by its name alone.
 const ANY_COUNT: c_int = -1;
 
@@ -71,6 +73,10 @@ impl ClassRef {
 
     pub(crate) fn is_delegate(self, vm: &Vm) -> Result<bool> {
         Ok(self.base() == Some(Self::core(vm, c"System", c"MulticastDelegate")?))
+    }
+
+    pub(crate) fn is_abstract(self) -> bool {
+        (exports().class_get_flags)(self) & ABSTRACT != 0
     }
 
     /// Whether C# gives the fields' offsets with `FieldOffset`.
@@ -149,7 +155,7 @@ impl ClassRef {
     }
 
     /// Returns the `System.Type` of this class.
-    fn system_type(self, vm: &Vm) -> Result<RawObject> {
+    pub(crate) fn system_type(self, vm: &Vm) -> Result<RawObject> {
         // SAFETY: the export takes any type.
         unsafe { optional::type_get_object()?.call(vm, self.ty()) }
     }
@@ -163,8 +169,32 @@ impl ClassRef {
     }
 
     /// Returns the methods that this class declares itself.
-    pub(super) fn methods(self, vm: &Vm) -> Result<Vec<MethodRef>> {
+    pub(crate) fn methods(self, vm: &Vm) -> Result<Vec<MethodRef>> {
         self.collect(vm, optional::class_get_methods()?)
+    }
+
+    /// Returns the fields that this class declares itself.
+    pub(crate) fn fields(self, vm: &Vm) -> Result<Vec<FieldRef>> {
+        self.collect(vm, vm.exports.class_get_fields)
+    }
+
+    /// Returns the classes whose members this one has: itself, its base classes, and then the
+    /// interfaces of all those. For an interface they include `object`.
+    pub(crate) fn supertypes(self, vm: &Vm) -> Result<Vec<Self>> {
+        // Listing the members of a class does not load all of it, as this look-up does.
+        self.method(vm, c"", 0)?;
+        let mut all: Vec<_> = self.lineage().collect();
+        let mut index = 0;
+        while let Some(class) = all.get(index) {
+            let interfaces = class.collect(vm, optional::class_get_interfaces()?)?;
+            for other in interfaces.into_iter().chain([vm.object_class]) {
+                if !all.contains(&other) {
+                    all.push(other);
+                }
+            }
+            index += 1;
+        }
+        Ok(all)
     }
 
     /// Returns the instance fields that this class declares itself, in the order of its source.

@@ -1,13 +1,16 @@
 //! Fields, and where their values are stored.
 
+use std::ffi::c_void;
+
 use super::{STATIC, exports};
 use crate::runtime::error::{Result, bail};
-use crate::runtime::exports::{FieldRef, RawObject, TypeRef};
+use crate::runtime::exports::{ClassRef, FieldRef, RawObject, TypeRef};
 use crate::runtime::heap::OBJECT_HEADER;
 use crate::runtime::optional;
 use crate::runtime::thread::Vm;
 
-/// The bit of a field's flags that makes it a `const` (ECMA-335, II.23.1.5).
+// The bits of a field's flags that make it `readonly` and `const` (ECMA-335, II.23.1.5).
+const INIT_ONLY: u32 = 0x20;
 const LITERAL: u32 = 0x40;
 
 impl FieldRef {
@@ -25,6 +28,17 @@ impl FieldRef {
 
     pub(crate) fn is_static(self) -> bool {
         self.flags() & STATIC != 0
+    }
+
+    /// Whether the field is `readonly` or `const`.
+    pub(crate) fn is_read_only(self) -> bool {
+        self.flags() & (INIT_ONLY | LITERAL) != 0
+    }
+
+    /// Whether this is a static field with one address. A `const` is stored nowhere, and a
+    /// thread-static field, whose offset is -1, has an address on each thread.
+    pub(crate) fn has_static_address(self) -> bool {
+        self.flags() & (STATIC | LITERAL) == STATIC && self.offset() <= i32::MAX as usize
     }
 
     /// Returns the field's offset. That of an instance field counts the object's header, even if
@@ -50,17 +64,19 @@ impl FieldRef {
         }
     }
 
+    /// Runs the static constructor of the field's class, which could otherwise overwrite the field
+    /// later, and returns that class.
+    pub(crate) fn initialize_class(self, vm: &Vm) -> Result<ClassRef> {
+        let class = optional::field_get_parent()?(self);
+        class.initialize(vm)?;
+        Ok(class)
+    }
+
     /// Returns the address of this field, or an error unless it is an ordinary static field.
     pub(crate) fn static_address(self, vm: &Vm) -> Result<*mut u8> {
-        let class = optional::field_get_parent()?(self);
-        // The static constructor runs now, since it could otherwise overwrite the field later.
-        // SAFETY: the export takes any class.
-        unsafe { optional::runtime_class_init()?.call(vm, class) }?;
+        let class = self.initialize_class(vm)?;
         let statics = (exports().class_get_static_field_data)(class);
-        let offset = self.offset();
-        // A `const` is stored nowhere, and a thread-static field has the offset -1.
-        let is_stored = self.flags() & (STATIC | LITERAL) == STATIC && offset <= i32::MAX as usize;
-        if statics.is_null() || !is_stored {
+        if statics.is_null() || !self.has_static_address() {
             bail!(
                 Unsupported,
                 "`{}.{}` is not an ordinary static field",
@@ -68,6 +84,27 @@ impl FieldRef {
                 self.name()
             );
         }
-        Ok(statics.wrapping_add(offset))
+        Ok(statics.wrapping_add(self.offset()))
+    }
+
+    /// Has the runtime copy the value of this static field, which needs no address.
+    ///
+    /// # Safety
+    ///
+    /// The field is static, and `copy` is aligned room for its value on this thread's stack.
+    pub(crate) unsafe fn read_static(self, vm: &Vm, copy: *mut c_void) -> Result<()> {
+        // SAFETY: the caller's contract.
+        unsafe { optional::field_static_get_value()?.call(vm, self, copy) }
+    }
+
+    /// Has the runtime write this static field, with the write barrier.
+    ///
+    /// # Safety
+    ///
+    /// The field is static and not `const`. `value` is the new value if that is a reference or a
+    /// pointer, and otherwise its aligned address.
+    pub(crate) unsafe fn write_static(self, vm: &Vm, value: *mut c_void) -> Result<()> {
+        // SAFETY: the caller's contract.
+        unsafe { optional::field_static_set_value()?.call(vm, self, value) }
     }
 }

@@ -5,6 +5,7 @@ use std::ffi::c_void;
 use super::{STATIC, exports};
 use crate::runtime::error::Result;
 use crate::runtime::exports::{ClassRef, MethodRef, RawObject, TypeRef};
+use crate::runtime::optional;
 use crate::runtime::thread::Vm;
 
 impl MethodRef {
@@ -19,6 +20,11 @@ impl MethodRef {
 
     pub(crate) fn is_static(self) -> bool {
         (exports().method_get_flags)(self, &mut 0) & STATIC != 0
+    }
+
+    /// Whether the method has type parameters of its own.
+    pub(crate) fn is_generic(self) -> Result<bool> {
+        Ok(optional::method_is_generic()?(self))
     }
 
     pub(crate) fn return_type(self) -> TypeRef {
@@ -55,7 +61,8 @@ impl MethodRef {
     ///
     /// # Safety
     ///
-    /// `this` and `arguments` fit the method.
+    /// `this` and `arguments` fit the method. The method's class is not generic, and `this` is not
+    /// a box. [`Self::dispatch`] serves the other cases.
     pub(crate) unsafe fn call_virtual(
         self,
         vm: &Vm,
@@ -65,7 +72,7 @@ impl MethodRef {
         // SAFETY: the caller vouches that `this` has the method, and for the arguments.
         unsafe {
             let method = (vm.exports.object_get_virtual_method).call(vm, this, self)?;
-            method.call(vm, Some(this), arguments)
+            method.unwrap_or(self).call(vm, Some(this), arguments)
         }
     }
 }

@@ -7,6 +7,7 @@
 
 mod cast;
 mod class;
+mod dispatch;
 mod field;
 mod image;
 mod member;
@@ -17,6 +18,7 @@ mod types;
 use std::ffi::CStr;
 use std::ops::Deref;
 
+pub(crate) use dispatch::Dispatched;
 pub(crate) use member::{Accessor, Member};
 
 use super::exports::Exports;

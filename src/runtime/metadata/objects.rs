@@ -12,7 +12,39 @@ use crate::sync::Once;
 /// The longest string that the runtime can make, since it computes a string's size in 32 bits.
 const MAX_STRING_LENGTH: usize = (1 << 30) - 64;
 
+/// The most bytes that an array's elements may take, as in .NET. The runtime has no limit, and
+/// crashes if it runs out of memory.
+const MAX_ARRAY_BYTES: usize = i32::MAX as usize;
+
 impl ClassRef {
+    /// Runs the class's static constructor, unless it has run.
+    pub(crate) fn initialize(self, vm: &Vm) -> Result<()> {
+        // SAFETY: the export takes any class.
+        unsafe { optional::runtime_class_init()?.call(vm, self) }
+    }
+
+    /// Makes an array of this class's default value, with a dimension for each of `lengths`.
+    pub(crate) fn new_array(self, vm: &Vm, lengths: &[usize]) -> Result<RawObject> {
+        let class = self.array(vm, lengths.len())?;
+        let mut bytes = self.field_layout(vm)?.0;
+        for &length in lengths {
+            // An empty dimension counts as 1, so that it cannot hide a huge one.
+            bytes = bytes.saturating_mul(length.max(1));
+        }
+        if bytes > MAX_ARRAY_BYTES {
+            bail!(
+                Other,
+                "an array of {lengths:?} elements would take 2 GiB or more"
+            );
+        }
+        let new = optional::array_new_full()?;
+        // SAFETY: there is a length for each dimension, and null makes each start at 0.
+        match unsafe { new.call(vm, class, lengths.as_ptr(), std::ptr::null()) }? {
+            Some(array) => Ok(array),
+            None => bail!(Other, "the game could not allocate an array"),
+        }
+    }
+
     /// Allocates an object of this class, without running a constructor. Returns `None` if the
     /// class's static constructor throws.
     ///

@@ -7,6 +7,7 @@
 mod pool;
 mod supply;
 
+use std::ffi::c_void;
 use std::ptr::NonNull;
 
 use pool::Slot;
@@ -14,6 +15,7 @@ pub(crate) use supply::{Stock, count, shrink};
 
 use super::exports::RawObject;
 use super::thread::Vm;
+use crate::sync::AtomicPtr;
 
 /// A counted reference to a slot. Two addresses that no slot can have stand for the roots without
 /// an object: 0 is empty, and 1 is C#'s `null`.
@@ -47,6 +49,13 @@ impl Root {
     pub(crate) fn get(&self) -> Option<RawObject> {
         // SAFETY: the slot lives while we own it.
         RawObject::from_ptr(unsafe { self.slot()?.as_ref() }.object())
+    }
+
+    /// Returns the element of a page that holds the object. Nothing writes to it while it has an owner.
+    #[inline]
+    pub(crate) fn word(&self) -> Option<&AtomicPtr<c_void>> {
+        // SAFETY: the slot lives while we own it.
+        Some(unsafe { self.slot()?.as_ref() }.element())
     }
 
     #[inline]

@@ -62,7 +62,7 @@ impl Slot {
     }
 
     #[inline]
-    fn element(&self) -> &AtomicPtr<c_void> {
+    pub(crate) fn element(&self) -> &AtomicPtr<c_void> {
         // SAFETY: the page's backing keeps the array alive for as long as the slots exist.
         unsafe { self.element.as_ref() }
     }

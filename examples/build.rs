@@ -7,7 +7,15 @@ use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
 fn main() {
     // `delegates.toml` serves both `hello` and the README.
-    for example in ["delegates", "telemetry", "preview_dialog", "menu_service"] {
+    let examples = [
+        "delegates",
+        "telemetry",
+        "preview_dialog",
+        "menu_service",
+        "stream_overlay",
+        "audio_source",
+    ];
+    for example in examples {
         il2cpp_delegates_build::generate(format!("{example}.toml"));
     }
     for page in ["lifetimes", "other-bindings", "quest"] {

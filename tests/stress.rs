@@ -1,5 +1,5 @@
-//! A stress test, in which eight threads perform random operations on shared delegates, roots and
-//! subscriptions while the incremental collector and its finalizers run.
+//! A stress test, in which eight threads perform random operations on shared delegates, roots,
+//! subscriptions and members while the incremental collector and its finalizers run.
 //!
 //! `IL2CPP_STRESS_OPERATIONS` sets the length of the run, and `IL2CPP_STRESS_SEED` its seed.
 
@@ -10,11 +10,13 @@ use std::thread;
 
 use fastrand::Rng;
 use il2cpp_delegates::{
-    ErrorKind, Local, Result, SafePtr, StaticPtr, Str, Subscription, WeakPtr, reclaim, stats,
+    Array, ErrorKind, Local, Object, Result, SafePtr, StaticPtr, Str, Subscription, WeakPtr,
+    reclaim, stats,
 };
 use il2cpp_delegates_fixtures::allocator::{Counting, live_bytes};
 use il2cpp_delegates_fixtures::delegates::{Action, Notify, tick, tick_on};
-use il2cpp_delegates_fixtures::finalizer;
+use il2cpp_delegates_fixtures::members::{AppDomain, ArgumentException, Exception, Interlocked};
+use il2cpp_delegates_fixtures::{finalizer, stand_ins};
 use il2cpp_delegates_game::{self as game, api};
 use il2cpp_delegates_host::{collect, start};
 
@@ -113,7 +115,10 @@ struct Shared {
     labels: Vec<StaticPtr<Str>>,
     weak: Vec<Mutex<WeakPtr<Str>>>,
     subscriptions: Vec<Mutex<Option<Subscription>>>,
-    publisher: SafePtr,
+    /// Objects whose fields hold a label, and an inner exception that does too.
+    holders: Vec<SafePtr<Exception>>,
+    array: SafePtr<Array<Str>>,
+    publisher: SafePtr<AppDomain>,
     event: game::Word,
 }
 
@@ -136,7 +141,8 @@ fn operate(rng: &mut Rng, shared: &Shared) -> Result<()> {
     let label = pick(rng, &shared.labels);
     let shelved = || place.lock().unwrap().clone();
     let number = rng.usize(..);
-    match rng.u32(..1000) {
+    match rng.u32(..1200) {
+        1000.. => use_a_member(rng, shared)?,
         0..150 => drop(swap(place, heap_closure()?)),
         150..220 => drop(swap(
             place,
@@ -231,6 +237,55 @@ fn operate(rng: &mut Rng, shared: &Shared) -> Result<()> {
     Ok(())
 }
 
+/// Makes an exception whose message is a label. Its class varies, so that calls on it are dispatched.
+fn holder(number: usize) -> Result<SafePtr<Exception>> {
+    match number % 2 {
+        0 => Exception::new(labelled(number)?),
+        _ => {
+            let made = ArgumentException::new("replaced", "")?;
+            made.set_message_field(labelled(number)?)?;
+            made.upcast_to()
+        }
+    }
+}
+
+/// Performs one random operation on the fields, methods, events and arrays that the threads share.
+fn use_a_member(rng: &mut Rng, shared: &Shared) -> Result<()> {
+    let object = pick(rng, &shared.holders);
+    let array = shared.array.get().unwrap();
+    let number = rng.usize(..);
+    match rng.u32(..100) {
+        0..15 => object.set_message_field(labelled(number)?)?,
+        15..30 => check_label(object.message()?.get()),
+        30..40 => object.set_inner_field(holder(number)?)?,
+        40..55 => check_label(object.inner_exception()?.message_field()?.get()),
+        55..65 => array.set(number % SHELF, labelled(number)?.get())?,
+        65..75 => check_label(array.get(number % SHELF).unwrap().get()),
+        75..80 => Exception::set_lock(labelled(number)?)?,
+        80..85 => check_label(Exception::lock()?.cast::<Str>()?.get()),
+        85..90 => {
+            let mut place = Object::boxed(number as u64)?;
+            let old = Interlocked::exchange_object(&mut place, labelled(number)?)?;
+            require(old.unbox::<u64>()? == number as u64, "a box was lost");
+            check_label(place.cast::<Str>()?.get());
+        }
+        90..95 => {
+            let copy = Array::from_slice(&[number as u32; 9])?
+                .get()
+                .unwrap()
+                .to_vec();
+            require(copy == [number as u32; 9], "an array was overwritten");
+        }
+        _ => {
+            let canary = Canary::new()?;
+            let event = shared.publisher.process_exit();
+            let guard = event.subscribe(move |_, _| canary.run())?;
+            swap(pick(rng, &shared.subscriptions), Some(guard));
+        }
+    }
+    Ok(())
+}
+
 /// Calls an unreachable delegate from a finalizer, racing with the sweep that drops its closure.
 fn finalize(delegate: game::Word) {
     for _ in 0..3 {
@@ -274,7 +329,8 @@ fn settle() -> usize {
 fn mixed_operations_on_eight_threads() -> Result<()> {
     start();
     finalizer::install(finalize);
-    let publisher: SafePtr = game::new("System.AppDomain");
+    stand_ins::declare();
+    let publisher: SafePtr<AppDomain> = game::new("System.AppDomain");
     let shared = Shared {
         delegates: (0..SHELF)
             .map(|_| tick().map(Mutex::new))
@@ -282,6 +338,8 @@ fn mixed_operations_on_eight_threads() -> Result<()> {
         labels: (0..SHELF).map(|_| StaticPtr::new()).collect(),
         weak: (0..SHELF).map(|_| Mutex::default()).collect(),
         subscriptions: (0..8).map(|_| Mutex::default()).collect(),
+        holders: (0..SHELF).map(holder).collect::<Result<_>>()?,
+        array: Array::new(SHELF)?,
         event: game::field(
             game::class("System.AppDomain"),
             game::word(&publisher),
@@ -289,9 +347,12 @@ fn mixed_operations_on_eight_threads() -> Result<()> {
         ),
         publisher,
     };
-    for label in &shared.labels {
-        label.set(labelled(0)?);
+    for index in 0..SHELF {
+        shared.labels[index].set(labelled(0)?);
+        shared.holders[index].set_inner_field(holder(index)?)?;
+        (shared.array.get().unwrap()).set(index, labelled(index)?.get())?;
     }
+    Exception::set_lock(labelled(0)?)?;
     let mut seeds = Rng::with_seed(setting("IL2CPP_STRESS_SEED", 1) as u64);
 
     run(&shared, &mut seeds, *OPERATIONS / 10);

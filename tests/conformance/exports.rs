@@ -4,6 +4,7 @@ use std::ffi::CString;
 use std::sync::{Mutex, OnceLock};
 
 use game::{Function, apply};
+use il2cpp_delegates_fixtures::stand_ins;
 
 use crate::support::*;
 
@@ -28,19 +29,23 @@ fn a_static_constructor_throws_while_a_value_is_boxed() -> Outcome {
 
 /// The exports that the library calls and that can throw. `string_new_utf16` throws for a bad
 /// length, and all the others load classes or run managed code.
-const THROWING: [&str; 18] = [
+const THROWING: [&str; 22] = [
     "array_class_get",
+    "array_new_full",
     "class_from_name",
     "class_from_system_type",
     "class_from_type",
     "class_get_field_from_name",
     "class_get_fields",
+    "class_get_interfaces",
     "class_get_method_from_name",
     "class_get_methods",
     "class_get_nested_types",
     "class_is_assignable_from",
     "class_value_size",
     "exception_from_name_msg",
+    "field_static_get_value",
+    "field_static_set_value",
     "object_get_virtual_method",
     "runtime_class_init",
     "string_new_utf16",
@@ -103,11 +108,12 @@ fn any_export_that_loads_a_class_may_throw() -> Outcome {
     let names = THROWING.map(|name| CString::new(format!("il2cpp_{name}")).unwrap());
     ORIGINALS.get_or_init(|| THROWING.map(|name| api::find(name).unwrap()));
     let resolve = move |name: &_| match names.iter().position(|it| **it == *name) {
-        Some(index) => fused!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17)[index],
+        Some(index) => fused!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21)[index],
         None => harness::symbol(name),
     };
     // SAFETY: each replacement passes its arguments on to the export of that name.
     unsafe { use_resolver(resolve) };
+    stand_ins::declare();
     EXCEPTION.get_or_init(|| game::new("System.ArgumentException"));
 
     let domain = publisher();
@@ -128,6 +134,7 @@ fn any_export_that_loads_a_class_may_throw() -> Outcome {
     with_each_call_throwing(|| click()?.listen(&event).map(drop))?;
     with_each_call_throwing(|| Ok(first()? == second()?))?;
     with_each_call_throwing(|| observe(&domain)?.invoke(None, None))?;
+    use_members()?;
     let raised = with_each_call_throwing(|| explode()?.invoke());
     assert_fails(raised, ErrorKind::Exception, &["boom 42"]);
 
@@ -135,4 +142,20 @@ fn any_export_that_loads_a_class_may_throw() -> Outcome {
     let spared = THROWING.iter().zip(thrown).filter(|&(_, count)| count == 0);
     assert_eq!(spared.collect::<Vec<_>>(), []);
     Ok(())
+}
+
+fn use_members() -> Result<()> {
+    use il2cpp_delegates::members::{Null, type_of};
+    use il2cpp_delegates_fixtures::members::*;
+
+    let error = with_each_call_throwing(|| Exception::new(Null))?;
+    with_each_call_throwing(|| error.set_code_field(1))?;
+    with_each_call_throwing(|| error.inner_exception())?;
+    with_each_call_throwing(Exception::lock)?;
+    with_each_call_throwing(WaitHandle::wait_timeout)?;
+    with_each_call_throwing(|| AppDomain::set_type_resolve_in_progress(Null))?;
+    with_each_call_throwing(|| Application::focus_changed().subscribe(|_| {}).map(drop))?;
+    with_each_call_throwing(|| Array::<i32>::new(1))?;
+    with_each_call_throwing(|| Object::boxed(1)?.unbox::<i32>())?;
+    with_each_call_throwing(type_of::<Version>).map(drop)
 }

@@ -3,6 +3,9 @@
 use std::ffi::CStr;
 use std::ptr;
 
+use il2cpp_delegates::members::Null;
+use il2cpp_delegates_fixtures::{members, stand_ins};
+
 use crate::support::ErrorKind::MissingExport;
 use crate::support::*;
 
@@ -19,7 +22,7 @@ cases! {
 type Capability = fn() -> Result<()>;
 
 /// Each optional export, and a capability that needs it.
-const OPTIONAL: [(&CStr, Capability); 7] = [
+const OPTIONAL: [(&CStr, Capability); 12] = [
     (c"il2cpp_class_get_nested_types", || low_memory().map(drop)),
     (c"il2cpp_type_get_object", generic_delegate),
     (c"il2cpp_class_from_system_type", generic_delegate),
@@ -27,10 +30,23 @@ const OPTIONAL: [(&CStr, Capability); 7] = [
     (c"il2cpp_runtime_class_init", static_event_field),
     (c"il2cpp_class_get_methods", static_event_field),
     (c"il2cpp_string_new_utf16", || Str::new("text").map(drop)),
+    (c"il2cpp_class_get_interfaces", static_method),
+    (c"il2cpp_method_is_generic", static_method),
+    (c"il2cpp_field_static_get_value", || {
+        members::WaitHandle::wait_timeout().map(drop)
+    }),
+    (c"il2cpp_field_static_set_value", || {
+        members::AppDomain::set_type_resolve_in_progress(Null)
+    }),
+    (c"il2cpp_array_new_full", || Array::<i32>::new(1).map(drop)),
 ];
 
 fn generic_delegate() -> Result<()> {
     Test::new(|_| true).map(drop)
+}
+
+fn static_method() -> Result<()> {
+    members::Interlocked::EXCHANGE.check()
 }
 
 /// Subscribes to a static event whose accessors have been stripped.
@@ -77,6 +93,7 @@ fn each_capability_names_the_export_that_it_lacks() -> Outcome {
         hidden.iter().any(|&(optional, _)| optional == name)
     });
 
+    stand_ins::declare_without_behaviour();
     for (index, (export, capability)) in OPTIONAL.into_iter().enumerate() {
         HIDDEN_FROM.store(index, SeqCst);
         let name = format!("`{}`", export.to_str().unwrap());

@@ -74,18 +74,13 @@ impl Checker<'_> {
             }
         }
         let declared = self.declared_bases.get(&class.canonical());
-        // As in C#, only the first can be a class.
-        for (index, name) in declared
-            .filter(|_| with_declared)
-            .into_iter()
-            .flatten()
-            .enumerate()
-        {
-            bases.push(Base {
-                name: name.clone(),
-                is_interface: index > 0 || self.catalog.is_interface(name),
-            });
-        }
+        bases.extend(
+            declared
+                .filter(|_| with_declared)
+                .into_iter()
+                .flatten()
+                .cloned(),
+        );
         bases
     }
 

@@ -6,7 +6,7 @@ use super::drafts::Drafts;
 use crate::catalog::Catalog;
 use crate::diagnostics::{Problem, Span};
 use crate::manifest::Listed;
-use crate::model::{Delegate, ItemId, Ty};
+use crate::model::{Base, Delegate, ItemId, Ty};
 use crate::syntax::{Name, Parsed};
 
 pub(super) struct Checker<'a> {
@@ -24,7 +24,7 @@ pub(super) struct Checker<'a> {
     /// The delegates that have passed their checks.
     pub delegates: Vec<Delegate>,
     /// The resolved `base` of each listed class, by canonical name.
-    pub declared_bases: HashMap<String, Vec<Name>>,
+    pub declared_bases: HashMap<String, Vec<Base>>,
 }
 
 impl<'a> Checker<'a> {

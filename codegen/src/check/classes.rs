@@ -5,7 +5,7 @@ use super::known::KnownMembers;
 use crate::catalog::{self, Context};
 use crate::diagnostics::Problem;
 use crate::manifest;
-use crate::model::{Class, ItemId, ItemTable, Kind, Member, Ty};
+use crate::model::{Base, Class, ItemId, ItemTable, Kind, Member, Ty};
 use crate::names::Functions;
 use crate::syntax::{Form, Name, Parsed, Type};
 
@@ -52,16 +52,21 @@ impl<'a> Checker<'a> {
             let problem = Problem::new(name.span, message);
             return self.fail(problem.note(format!("according to {}", self.catalog.cite(name))));
         }
-        let bases: Vec<_> = class
-            .bases
-            .iter()
-            .filter_map(|it| self.base(name, it))
-            .collect();
-        let (names, items) = bases.into_iter().unzip();
-        self.declared_bases.insert(name.canonical(), names);
+        let mut bases = Vec::new();
+        let mut items = Vec::new();
+        for (index, written) in class.bases.iter().enumerate() {
+            if let Some((name, item)) = self.base(name, written) {
+                // As in C#, only the first can be a class.
+                let is_interface = index > 0 || self.catalog.is_interface(&name);
+                bases.push(Base { name, is_interface });
+                items.push(item);
+            }
+        }
+        self.declared_bases.insert(name.canonical(), bases);
         Some(items)
     }
 
+    /// Returns `None` for `object`, and after reporting a problem.
     fn base(&mut self, class: &Name, written: &Name) -> Option<(Name, ItemId)> {
         let ty = self
             .catalog
@@ -108,7 +113,8 @@ impl<'a> Checker<'a> {
         let leads_back = |base: &&Name| {
             base.canonical() == canonical || self.ancestry(base, true).contains(&canonical)
         };
-        if let Some(base) = self.declared_bases[&canonical].iter().find(leads_back) {
+        let mut bases = self.declared_bases[&canonical].iter().map(|it| &it.name);
+        if let Some(base) = bases.find(leads_back) {
             let message = format!("this makes `{}` derive from itself", class.csharp());
             self.problems.push(Problem::new(base.span, message));
         }

@@ -65,12 +65,9 @@ fn derive(derivation: &Derivation) {
     if let Some(parent) = parent.filter(can_move).filter(can_gain) {
         class.edit(|shape| shape.parent = Some(parent));
     }
-    for interface in derivation
-        .interfaces
-        .iter()
-        .map(|it| named(it))
-        .filter(can_gain)
-    {
+    // Without a dump, a `base` that is an interface counts as the parent. A built-in class keeps its own.
+    let interfaces = derivation.interfaces.iter().map(|it| named(it));
+    for interface in interfaces.chain(parent).filter(can_gain) {
         class.edit(|shape| shape.interfaces.push(interface));
     }
 }

@@ -33,7 +33,7 @@ impl ClassRef {
         }
         if bytes > MAX_ARRAY_BYTES {
             bail!(
-                Other,
+                OutOfRange,
                 "an array of {lengths:?} elements would take 2 GiB or more"
             );
         }

@@ -48,7 +48,7 @@ fn a_member_of_another_type_shows_the_games() -> Outcome {
     assert_fails(exception().set_h_result(1), Mismatch, &words);
     let words = ["the game: System.Exception get_InnerException()"];
     assert_fails(exception().inner_exception(), Mismatch, &words);
-    let words = ["the game: static System.Int32 Exchange(ref System.Int32, System.Int32)"];
+    let words = ["the game: static System.Int32 Exchange(System.Int32&, System.Int32)"];
     assert_fails(wrong::Interlocked::exchange(1, 2), Mismatch, &words);
     Ok(())
 }

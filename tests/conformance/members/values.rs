@@ -18,7 +18,7 @@ cases! {
 }
 
 fn class_name<T>(object: &SafePtr<T>) -> String {
-    game::class_name(game::peek(word(object)))
+    game::type_name(game::api::class_get_type(game::peek(word(object))))
 }
 
 fn a_box_has_the_class_and_the_value_that_the_game_expects() -> Outcome {

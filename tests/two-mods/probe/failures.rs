@@ -8,7 +8,10 @@ use std::thread;
 use il2cpp_delegates::common::UnityAction;
 use il2cpp_delegates::{AsLocal, Error, Object, Result, SafePtr, Str, Subscription, catch};
 
-use crate::delegates::{self, Action, Application, Locate, Test, Unhandled, Vector3};
+use crate::delegates::{
+    self, Action, Application, Exception, Locate, StringBuilder, SupportedRenderingFeatures, Test,
+    Unhandled, Vector3,
+};
 
 static SUBSCRIPTION: Mutex<Option<Subscription>> = Mutex::new(None);
 
@@ -90,6 +93,17 @@ fn make(name: &str, props: Props) -> Result<*mut c_void> {
             Action::new(move || thrower.invoke())?
         }
         "static constructor" => Action::new(|| delegates::render(Default::default()).map(drop))?,
+        "null receiver" => Action::new(|| SafePtr::<Exception>::null().h_result().map(drop))?,
+        "getter" => Action::new(|| StringBuilder::new()?.get_chars(99).map(drop))?,
+        "field of a failed class" => {
+            Action::new(|| SupportedRenderingFeatures::active_field().map(drop))?
+        }
+        "getter of a failed class" => {
+            Action::new(|| SupportedRenderingFeatures::active().map(drop))?
+        }
+        "constructor of a failed class" => {
+            Action::new(|| SupportedRenderingFeatures::new().map(drop))?
+        }
         "accessor" => Action::new(move || {
             let publisher = root(props.publisher)?;
             let subscription =

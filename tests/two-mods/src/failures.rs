@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use il2cpp_delegates::common::{Action, UnityAction};
 use il2cpp_delegates::{Error, Object, SafePtr, WeakPtr};
-use il2cpp_delegates_fixtures::{finalizer, publishers};
+use il2cpp_delegates_fixtures::{finalizer, publishers, stand_ins};
 use il2cpp_delegates_game::{self as game, Word, api, peek, word};
 use il2cpp_delegates_host::{self as host, harness};
 
@@ -20,11 +20,12 @@ use crate::library::Library;
 
 const NO: &str = "System.InvalidOperationException: no";
 const PANIC: &str = "System.Exception: a Rust callback panicked: boom";
+const FAILED_CLASS: &str = "System.TypeInitializationException";
 const STRANGER: &str = "System.ArgumentException: the Rust callback";
 
 /// The names of the probe's failing `Action`s, each with a part of the exception that it should
 /// raise.
-const ACTIONS: [(&CStr, &str); 10] = [
+const ACTIONS: [(&CStr, &str); 12] = [
     (c"handler", NO),
     (c"instance handler", NO),
     (c"inline closure", NO),
@@ -35,6 +36,15 @@ const ACTIONS: [(&CStr, &str); 10] = [
     (c"local closure of another thread", "`new_local`"),
     (c"invoke", "the game refuses"),
     (c"accessor", "System.ArgumentException"),
+    (c"null receiver", "was used on null"),
+    (c"getter", "Exception: "),
+];
+
+/// More `Action`s, which use a class whose static constructor throws.
+const FAILED_CLASS_ACTIONS: [(&CStr, &str); 3] = [
+    (c"field of a failed class", FAILED_CLASS),
+    (c"getter of a failed class", FAILED_CLASS),
+    (c"constructor of a failed class", FAILED_CLASS),
 ];
 
 /// More `Action`s, which would end the game if the mod were built with `panic = "abort"`.
@@ -90,6 +100,7 @@ pub fn run() {
     extern "C-unwind" fn throw(_: Word, _: Word, _: Word) {
         game::throw("System.ArgumentException");
     }
+    stand_ins::fail_static_constructor();
     let exception: SafePtr = game::new("System.ArgumentException");
     let thrower = Action::new(|| Err::<(), _>(Error::new("the game refuses"))).unwrap();
     let publisher = publishers::publisher();
@@ -108,6 +119,14 @@ pub fn run() {
         library.call(c"load");
         library
     });
+    if forgets_failed_classes() {
+        println!(
+            "SKIPPED: this game reports a failed static constructor once, so only a field is tried"
+        );
+        let case = failing_action(&first, FAILED_CLASS_ACTIONS[0], &props);
+        let thrown = case.call(Route::Invoke, &first).map_err(game::describe);
+        assert!(thrown.unwrap_err().contains(case.words));
+    }
     let calls = check(&first, &first, true, &props)
         + check(&second, &first, true, &props)
         + check(&aborting, &aborting, false, &props);
@@ -154,12 +173,19 @@ fn check(owner: &Library, subscriber: &Library, unwinds: bool, props: &Props) ->
     calls
 }
 
-fn cases(owner: &Library, unwinds: bool, props: &Props) -> Vec<Case> {
+/// Whether the runtime takes a class for initialised after its static constructor has thrown.
+fn forgets_failed_classes() -> bool {
+    harness::is_real() && harness::era() == 2019
+}
+
+fn failing_action(owner: &Library, (name, words): (&CStr, &'static str), props: &Props) -> Case {
     // SAFETY: the probe exports this function with this signature.
     let failing: extern "C" fn(*const c_char, &Props) -> Word = unsafe { owner.symbol(c"failing") };
-    let make = |&(name, words): &(&CStr, _)| {
-        Case::action(name.to_str().unwrap(), failing(name.as_ptr(), props), words)
-    };
+    Case::action(name.to_str().unwrap(), failing(name.as_ptr(), props), words)
+}
+
+fn cases(owner: &Library, unwinds: bool, props: &Props) -> Vec<Case> {
+    let make = |&action: &(&CStr, _)| failing_action(owner, action, props);
     let unwinding = UNWINDING_ACTIONS.iter().filter(|_| unwinds);
     let mut cases: Vec<_> = ACTIONS.iter().chain(unwinding).map(make).collect();
 
@@ -174,10 +200,10 @@ fn cases(owner: &Library, unwinds: bool, props: &Props) -> Vec<Case> {
     if harness::is_real() && !game::has_method(context, ".cctor", 0) {
         println!("SKIPPED: the game's `ScriptableRenderContext` has no static constructor");
     } else {
-        cases.push(make(&(
-            c"static constructor",
-            "TypeInitializationException",
-        )));
+        cases.push(make(&(c"static constructor", FAILED_CLASS)));
+    }
+    if !forgets_failed_classes() {
+        cases.extend(FAILED_CLASS_ACTIONS.iter().map(make));
     }
     let disposed = "System.ObjectDisposedException";
     cases.push(Case::action(

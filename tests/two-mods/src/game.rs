@@ -2,6 +2,7 @@
 
 use il2cpp_delegates::Result;
 use il2cpp_delegates::common::Action;
+use il2cpp_delegates_fixtures::stand_ins;
 use il2cpp_delegates_game::{self as game, Word, word};
 use il2cpp_delegates_host::{self as host, harness};
 
@@ -9,6 +10,7 @@ use crate::delegates::{Application, LoadSceneMode, Scene, SceneLoaded, SceneMana
 
 pub fn boot() {
     host::start();
+    stand_ins::declare();
     if !harness::is_real() {
         host::declare(concat!(env!("CARGO_MANIFEST_DIR"), "/delegates.toml"));
         host::class::<SceneManager>().static_event::<SceneLoaded>("sceneLoaded");

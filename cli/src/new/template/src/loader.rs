@@ -4,7 +4,6 @@ use std::ffi::{c_char, c_void};
 use std::sync::Mutex;
 use std::{mem, panic};
 
-use il2cpp_delegates::common::Action;
 use il2cpp_delegates::{Recovery, Result, Subscription};
 
 use crate::delegates::Application;
@@ -53,8 +52,7 @@ pub extern "C" fn late_load() {
         connect()?;
         // The loader might not call `unload` until IL2CPP has shut down, which is too late to
         // unsubscribe. The mod therefore unloads itself when the game raises `quitting`.
-        let quit = Action::new(|| unload())?;
-        let quitting = quit.subscribe_static::<Application>("quitting")?;
+        let quitting = Application::quitting().subscribe(|| unload())?;
         let mut subscriptions = crate::start()?;
         subscriptions.push(quitting);
         *SUBSCRIPTIONS.lock().unwrap() = subscriptions;

@@ -114,7 +114,8 @@ impl Checker<'_> {
             }
         };
         prefer(&|it| !matches!(it.form(), Some(Form::Generic)));
-        prefer(&|it| !matches!(it.form(), Some(Form::Field { .. })));
+        // An event's field has the event's name.
+        prefer(&|it| matches!(it.form(), Some(Form::Event(_))));
         let [candidate] = found[..] else {
             if found
                 .iter()

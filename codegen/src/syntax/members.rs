@@ -91,6 +91,7 @@ fn parameter(cursor: &mut Cursor<'_>) -> Parsed<Parameter> {
     if cursor.eat("&") && mode == Mode::Value {
         mode = Mode::Ref;
     }
+    cursor.eat_discard();
     let name = cursor.identifier().map(str::to_owned);
     if cursor.eat("=") {
         cursor.skip_to(&[',', ')']);

@@ -174,7 +174,9 @@ impl Cursor<'_> {
         let mut ahead = *self;
         let spaced = ahead.rest.starts_with(char::is_whitespace);
         // In `int <Id>k__BackingField` the brackets belong to the field's name.
-        if ahead.peek() != Some('<') || spaced && ahead.generated_prefix().is_some() {
+        if ahead.peek() != Some('<')
+            || spaced && (ahead.eat_discard() || ahead.generated_prefix().is_some())
+        {
             return Ok(());
         }
         self.eat("<");
@@ -187,6 +189,18 @@ impl Cursor<'_> {
                 return self.expect(">", "`,` or `>`");
             }
         }
+    }
+
+    /// Reads a name such as `<p0>`, if it comes next. The compiler gives it to a parameter that a lambda
+    /// does not name.
+    pub(super) fn eat_discard(&mut self) -> bool {
+        self.start();
+        let split = self
+            .rest
+            .strip_prefix("<p")
+            .and_then(|it| it.split_once('>'));
+        let found = split.filter(|(number, _)| number.parse::<u8>().is_ok());
+        found.inspect(|(_, rest)| self.rest = rest).is_some()
     }
 
     /// Reads reflection's type arguments, `[A,B]` or `[[A, assembly],[B, assembly]]`, if they come

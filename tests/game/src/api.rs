@@ -88,6 +88,7 @@ exports! {
     fn class_get_field_from_name(class: Word, name: *const c_char) -> Word;
     fn class_get_fields(class: Word, cursor: &mut Word) -> Word;
     fn class_get_flags(class: Word) -> i32;
+    fn class_get_interfaces(class: Word, cursor: &mut Word) -> Word;
     fn class_get_method_from_name(class: Word, name: *const c_char, parameters: i32) -> Word;
     fn class_get_methods(class: Word, cursor: &mut Word) -> Word;
     fn class_get_name(class: Word) -> Word;
@@ -106,6 +107,9 @@ exports! {
     fn field_get_name(field: Word) -> Word;
     fn field_get_offset(field: Word) -> usize;
     fn field_get_type(field: Word) -> Word;
+    fn method_get_flags(method: Word, implementation: &mut u32) -> u32;
+    fn method_get_name(method: Word) -> Word;
+    fn method_is_generic(method: Word) -> bool;
     fn method_get_param(method: Word, index: u32) -> Word;
     fn method_get_param_count(method: Word) -> u32;
     fn method_get_return_type(method: Word) -> Word;

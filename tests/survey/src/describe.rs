@@ -35,7 +35,8 @@ impl Describer {
         })
     }
 
-    fn spell(&self, class: Class) -> String {
+    /// Returns the name of `class` in `delegates.toml`.
+    pub fn spell(&self, class: Class) -> String {
         if let Some((element, suffix)) = class.element() {
             return self.spell(element) + &suffix;
         }

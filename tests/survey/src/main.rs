@@ -1,12 +1,13 @@
 //! The survey, which declares every non-generic delegate type of a real game from the runtime's own
 //! metadata. Each declaration must pass the check at first use, and each changed copy of it must
-//! fail.
+//! fail. Given the game's dump, it does the same for the members of classes instead.
 //!
 //! `docs/conventions.md` says how to run it.
 
 mod changes;
 mod declaration;
 mod describe;
+mod members;
 mod metadata;
 mod package;
 
@@ -51,7 +52,10 @@ fn main() -> Result<()> {
     let folder = PathBuf::from(folder.context("name a folder for the declarations")?);
     fs::create_dir_all(&folder).with_context(|| format!("cannot make `{}`", folder.display()))?;
     il2cpp_delegates_host::start();
-    run(&folder)
+    match env::args_os().nth(2) {
+        Some(dump) => members::run(&folder, &fs::canonicalize(dump)?),
+        None => run(&folder),
+    }
 }
 
 fn run(folder: &Path) -> Result<()> {

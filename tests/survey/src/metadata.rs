@@ -4,7 +4,7 @@ use std::iter;
 
 use il2cpp_delegates_game::{self as game, Word, api, c_text};
 
-const STATIC_FIELD: i32 = 0x10;
+const STATIC: i32 = 0x10;
 const EXPLICIT_LAYOUT: i32 = 0x10;
 const POINTER: i32 = 0x0F;
 
@@ -22,6 +22,15 @@ pub struct Field {
     pub offset: usize,
 }
 
+pub struct Member {
+    pub name: String,
+    pub is_static: bool,
+    /// A field's type, or a method's result.
+    pub value: Parameter,
+    /// `None` for a field.
+    pub parameters: Option<Vec<Parameter>>,
+}
+
 /// Returns every type definition of every assembly.
 pub fn classes() -> Vec<Class> {
     let classes_of = |image| {
@@ -33,6 +42,12 @@ pub fn classes() -> Vec<Class> {
 
 fn non_null(address: Word) -> Option<Word> {
     (address != 0).then_some(address)
+}
+
+fn parameters(method: Word) -> Vec<Parameter> {
+    (0..api::method_get_param_count(method))
+        .map(|index| Parameter::of_type(api::method_get_param(method, index)))
+        .collect()
 }
 
 impl Parameter {
@@ -122,7 +137,7 @@ impl Class {
     pub fn fields(self) -> Vec<Field> {
         let mut cursor = 0;
         iter::from_fn(|| non_null(api::class_get_fields(self.0, &mut cursor)))
-            .filter(|&field| api::field_get_flags(field) & STATIC_FIELD == 0)
+            .filter(|&field| api::field_get_flags(field) & STATIC == 0)
             .map(|field| Field {
                 name: c_text(api::field_get_name(field)),
                 class: Self::of_type(api::field_get_type(field)),
@@ -131,12 +146,44 @@ impl Class {
             .collect()
     }
 
+    /// Returns this class and all whose members it has. Some may be repeated.
+    pub fn supertypes(self) -> Vec<Self> {
+        let object = game::class("System.Object");
+        let parent =
+            (self.0 != object).then(|| non_null(api::class_get_parent(self.0)).unwrap_or(object));
+        let mut cursor = 0;
+        let interfaces = iter::from_fn(|| non_null(api::class_get_interfaces(self.0, &mut cursor)));
+        let bases = interfaces.chain(parent).map(Self);
+        iter::once(self)
+            .chain(bases.flat_map(Self::supertypes))
+            .collect()
+    }
+
+    /// Returns the class's own fields and methods. Its static constructor, its generic methods and those
+    /// that return by reference are left out, because they cannot be declared.
+    pub fn members(self) -> Vec<Member> {
+        let mut cursor = 0;
+        let fields = iter::from_fn(|| non_null(api::class_get_fields(self.0, &mut cursor)));
+        let fields = fields.map(|field| Member {
+            name: c_text(api::field_get_name(field)),
+            is_static: api::field_get_flags(field) & STATIC != 0,
+            value: Parameter::of_type(api::field_get_type(field)),
+            parameters: None,
+        });
+        let methods = game::methods(self.0).filter(|&it| !api::method_is_generic(it));
+        let methods = methods.map(|method| Member {
+            name: c_text(api::method_get_name(method)),
+            is_static: api::method_get_flags(method, &mut 0) as i32 & STATIC != 0,
+            value: Parameter::of_type(api::method_get_return_type(method)),
+            parameters: Some(parameters(method)),
+        });
+        (fields.chain(methods.filter(|it| it.name != ".cctor" && !it.value.by_reference))).collect()
+    }
+
     /// Returns the return type and the parameters of a delegate's `Invoke`, unless it was stripped.
     pub fn signature(self) -> Option<(Parameter, Vec<Parameter>)> {
         let invoke = game::invoke_method(self.0)?;
-        let parameters = (0..api::method_get_param_count(invoke))
-            .map(|index| Parameter::of_type(api::method_get_param(invoke, index)));
         let result = Parameter::of_type(api::method_get_return_type(invoke));
-        Some((result, parameters.collect()))
+        Some((result, parameters(invoke)))
     }
 }

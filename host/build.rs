@@ -27,6 +27,7 @@ fn main() -> Result<()> {
     }
     // Generate the bindings of the small game that this crate's tests and documentation use.
     il2cpp_delegates_build::generate("delegates.toml");
+    il2cpp_delegates_build::generate("members.toml");
     let out = PathBuf::from(env::var("OUT_DIR")?);
     build_collector(&collector_sources(&out)?);
     compiler()

@@ -17,6 +17,13 @@ public sealed class WasHit : MulticastDelegate // TypeDefIndex: 1
 {
 \tpublic virtual void Invoke(in Hit hit) { }
 }
+
+// Namespace: Game
+public class Saber // TypeDefIndex: 2
+{
+\tprivate float _length; // 0x10
+\tpublic void Swing(int times) { }
+}
 ";
 
 /// Runs the command in a folder with a `dump.cs` and a `mod.toml`. Returns its exit code, its
@@ -92,6 +99,24 @@ fn what_import_prints_expands_as_the_dump_does() {
     assert_eq!(
         expand(&imported),
         expand("dump = 'dump.cs'\ndelegates.WasHit = 'WasHit'")
+    );
+}
+
+#[test]
+fn import_prints_one_member_or_all() {
+    let members = |arguments: &[&str]| {
+        let (code, output, _) = run("", &[&["import", "dump.cs"], arguments].concat());
+        assert_eq!(code, 0);
+        ["\"float _length\"", "\"void Swing(int times)\""].map(|it| output.contains(it))
+    };
+    assert_eq!(members(&["Saber"]), [false, false]);
+    assert_eq!(members(&["Saber::Swing"]), [false, true]);
+    assert_eq!(members(&["--members", "Saber"]), [true, true]);
+
+    let (code, _, errors) = run("", &["import", "dump.cs", "Saber::Swign"]);
+    assert!(
+        code == 1 && errors.contains("did you mean `Swing`?"),
+        "{errors}"
     );
 }
 

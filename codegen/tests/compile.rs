@@ -34,6 +34,7 @@ impl Consumer {
             "targets.toml",
             "neighbours.toml",
             "unicode.toml",
+            "members.toml",
             "src/lib.rs",
             "src/tests.rs",
         ] {

@@ -22,6 +22,8 @@ fn snapshots() {
         "layouts",
         "dump",
         "not-a-dump",
+        "members",
+        "members-in-dump",
     ] {
         let errors = Builder::new(format!("tests/errors/{name}.toml"))
             .generate()

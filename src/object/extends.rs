@@ -27,6 +27,13 @@ impl<T> Extends<T> for T {
 impl<'a, T> Local<'a, T> {
     /// Casts the object to one of its base classes or interfaces. Unlike [`cast`](Self::cast), this
     /// compiles only for a declared base, so it fails only if that declaration is wrong.
+    ///
+    /// ```compile_fail,E0277
+    /// # use il2cpp_delegates::{Array, Local, Str};
+    /// fn wrong(text: Local<Str>) {
+    ///     let _ = text.upcast_to::<Array<u16>>();
+    /// }
+    /// ```
     #[inline]
     pub fn upcast_to<Base>(self) -> Result<Local<'a, Base>>
     where

@@ -81,7 +81,7 @@ pub(crate) fn member(text: Text<'_>) -> Parsed<Member> {
         }
     };
     let span = cursor.since(start);
-    if let Form::Method(_) = form
+    if let Form::Method(_) | Form::Generic = form
         && cursor.eat("{")
     {
         cursor.expect("}", "`}`")?;

@@ -9,4 +9,5 @@ fn main() {
     il2cpp_delegates_build::generate("targets.toml");
     il2cpp_delegates_build::generate("neighbours.toml");
     il2cpp_delegates_build::generate("unicode.toml");
+    il2cpp_delegates_build::generate("members.toml");
 }

@@ -14,7 +14,7 @@ fn declare() {
 }
 
 #[track_caller]
-fn assert_panics<R>(message: &str, misuse: impl FnOnce() -> R) {
+pub fn assert_panics<R>(message: &str, misuse: impl FnOnce() -> R) {
     let Err(payload) = panic::catch_unwind(AssertUnwindSafe(misuse)) else {
         panic!("no panic, where `{message}` was due");
     };

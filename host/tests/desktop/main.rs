@@ -4,5 +4,10 @@ mod delegates {
     include!(concat!(env!("OUT_DIR"), "/delegates.rs"));
 }
 
+mod jukebox {
+    include!(concat!(env!("OUT_DIR"), "/members.rs"));
+}
+
 mod game;
 mod manual;
+mod members;

@@ -101,7 +101,9 @@ fn frees_its_state_with_the_level() -> Result<()> {
 fn the_manual_shows_this_code() {
     let sources = [
         include_str!("manual.rs"),
+        include_str!("members.rs"),
         include_str!("../../delegates.toml"),
+        include_str!("../../members.toml"),
     ];
     let manual = std::fs::read_to_string("../docs/testing.md").unwrap();
     let blocks = manual.split("```").skip(1).step_by(2);

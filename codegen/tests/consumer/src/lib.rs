@@ -30,6 +30,11 @@ mod aliases {
     include!(concat!(env!("OUT_DIR"), "/aliases.rs"));
 }
 
+/// Members of every kind.
+pub mod members {
+    include!(concat!(env!("OUT_DIR"), "/members.rs"));
+}
+
 mod targets {
     include!(concat!(env!("OUT_DIR"), "/targets.rs"));
 }

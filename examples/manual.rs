@@ -33,6 +33,35 @@ struct Lifetimes;
 /// ```
 struct LifetimesOnClick;
 
+/// ```
+/// mod delegates {
+///     include!(concat!(env!("OUT_DIR"), "/members.rs"));
+/// }
+/// use delegates::*;
+/// use il2cpp_delegates::*;
+/// use il2cpp_delegates_host as host;
+///
+/// include!(concat!(env!("OUT_DIR"), "/members/1.rs"));
+/// include!(concat!(env!("OUT_DIR"), "/members/2.rs"));
+/// include!(concat!(env!("OUT_DIR"), "/members/3.rs"));
+///
+/// fn main() -> Result<()> {
+///     host::declare(concat!(env!("OUT_DIR"), "/members.toml"));
+///     let controller = host::new_object::<ScoreController>();
+///     controller.set_energy(1.0)?;
+///     controller.set_missed(host::new_list::<List_NoteData>(&[host::new_object()]))?;
+///     host::method(ScoreController::LOAD).does(|_, _, _| {});
+///     let found = controller.upcast_to::<UnityEngine_Object>()?;
+///     host::method(UnityEngine_Object::FIND_OBJECT_OF_TYPE).does(move |_| found.clone());
+///
+///     let _subscription = watch(find_controller()?.get().unwrap())?;
+///     assert_eq!(controller.energy()?, 0.5);
+///     assert_eq!(host::subscribers(&controller, "scoreChanged"), 1);
+///     convert()
+/// }
+/// ```
+struct Members;
+
 #[doc = include_str!("../docs/other-bindings.md")]
 struct OtherBindings;
 

@@ -4,6 +4,7 @@
 //! runtime that `IL2CPP_LIBRARY` and `IL2CPP_DATA` name.
 
 mod baselines;
+mod members;
 mod pause;
 mod timing;
 
@@ -13,7 +14,7 @@ use std::process::{Command, Stdio};
 
 use il2cpp_delegates::{SafePtr, reclaim};
 use il2cpp_delegates_fixtures::delegates::{Action, Notify, tick, tick_on};
-use il2cpp_delegates_fixtures::{handlers, publishers};
+use il2cpp_delegates_fixtures::{handlers, publishers, stand_ins};
 use il2cpp_delegates_game::{self as game, Word, api};
 use il2cpp_delegates_host::{collect, harness};
 
@@ -106,7 +107,7 @@ fn call_through_gate() -> Measured {
 
 /// Each row's name, and the upper limit that its figure should meet. `heap_floor` times the part of
 /// `make_heap` that is spent in the runtime itself.
-const ROWS: [(&str, Option<f64>); 14] = [
+const ROWS: [(&str, Option<f64>); 16] = [
     ("make_static", Some(0.05)),
     ("make_instance", Some(1.25)),
     ("make_inline", Some(1.8)),
@@ -116,6 +117,8 @@ const ROWS: [(&str, Option<f64>); 14] = [
     ("call_inline", Some(1.25)),
     ("call_heap", Some(1.7)),
     ("call_event", None),
+    ("member_field", None),
+    ("member_call", None),
     ("root", Some(0.6)),
     ("root_vs_map", Some(0.2)),
     ("scale", Some(2.0)),
@@ -127,6 +130,7 @@ const ROWS: [(&str, Option<f64>); 14] = [
 /// run the row.
 fn measure(row: &str) -> Option<(f64, String)> {
     il2cpp_delegates_host::start();
+    stand_ins::declare();
     let _heap = fill_heap();
     let instance: SafePtr = game::new("System.Object");
     let object = instance.get().unwrap();
@@ -151,6 +155,8 @@ fn measure(row: &str) -> Option<(f64, String)> {
         "call_inline" => call(inline_closure()),
         "call_heap" => call(heap_closure()),
         "call_event" => call_through_gate(),
+        "member_field" => members::read_field(),
+        "member_call" => members::call_getter(),
         "root" => compare_small(|| base.strong_handle(), root),
         "root_vs_map" if !base.has_fixed_blocks() => return None,
         "root_vs_map" => compare_small(|| base.counted_block(), root),

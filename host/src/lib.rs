@@ -25,6 +25,9 @@
 //! # Ok(()) }
 //! ```
 //!
+//! A class has the members that the file declares. A test can [`set`] a field or a property, say what a
+//! [`method`] does, and [`raise`] an event by its handle.
+//!
 //! | variable | effect |
 //! |---|---|
 //! | `IL2CPP_HOST_ERA` | The Unity version to imitate: `2019`, `2021.1`, `2021`, `2022`, `6000` or `6000.3`. The default is `6000` |

@@ -11,6 +11,7 @@ use crate::support::*;
 cases! {
     a_static_constructor_throws_while_a_value_is_boxed,
     any_export_that_loads_a_class_may_throw,
+    a_member_is_not_looked_up_again,
 }
 
 fn a_static_constructor_throws_while_a_value_is_boxed() -> Outcome {
@@ -101,7 +102,8 @@ fn with_each_call_throwing<T>(work: impl Fn() -> Result<T>) -> Result<T> {
     }
 }
 
-fn any_export_that_loads_a_class_may_throw() -> Outcome {
+/// Makes the library reach each export of [`THROWING`] through [`fused`].
+fn install_fuses() {
     macro_rules! fused {
         ($($index:literal)*) => { [$(fused::<$index> as *mut std::ffi::c_void),*] };
     }
@@ -115,7 +117,10 @@ fn any_export_that_loads_a_class_may_throw() -> Outcome {
     unsafe { use_resolver(resolve) };
     stand_ins::declare();
     EXCEPTION.get_or_init(|| game::new("System.ArgumentException"));
+}
 
+fn any_export_that_loads_a_class_may_throw() -> Outcome {
+    install_fuses();
     let domain = publisher();
     let event = unity_event("UnityEvent", &[]);
     let strings: SafePtr = game::root(game::array(game::class("System.String"), &[]));
@@ -158,4 +163,26 @@ fn use_members() -> Result<()> {
     with_each_call_throwing(|| Array::<i32>::new(1))?;
     with_each_call_throwing(|| Object::boxed(1)?.unbox::<i32>())?;
     with_each_call_throwing(type_of::<Version>).map(drop)
+}
+
+fn a_member_is_not_looked_up_again() -> Outcome {
+    use il2cpp_delegates::members::Null;
+    use il2cpp_delegates_fixtures::members::*;
+
+    install_fuses();
+    let domain: SafePtr<AppDomain> = game::new("System.AppDomain");
+    let handler = UnhandledExceptionEventHandler::new(|_, _| {})?;
+    let use_each_kind = || -> Result<()> {
+        let error = ArgumentException::new(Null, Null)?;
+        error.set_code_field(error.code()? + 1)?;
+        error.set_inner_field(&error)?;
+        Exception::set_lock(&error.inner_exception()?)?;
+        Interlocked::exchange(&mut 1, 2)?;
+        domain.unhandled_exception().add(&handler)?.unsubscribe()
+    };
+    use_each_kind()?;
+    *FUSES.lock().unwrap() = Some([0; _]);
+    use_each_kind()?;
+    assert_eq!(*THROWN.lock().unwrap(), [0; THROWING.len()]);
+    Ok(())
 }

@@ -54,17 +54,20 @@ pub(crate) fn remove_own_leftovers() {
     remove(|leftover| leftover.thread == this_thread);
 }
 
+/// Takes the leftovers that are due from the list one at a time, because removing a gate runs managed
+/// code, during which the lock must be free.
+///
+/// The search runs from the end of the list. A leftover only ever moves towards the start, so none is
+/// missed if another thread changes the list meanwhile.
 fn remove(is_due: impl Fn(&Leftover) -> bool) {
-    let due: Vec<_> = LEFTOVERS
-        .lock()
-        .extract_if(.., |leftover| is_due(leftover))
-        .collect();
-    if due.is_empty() {
-        return;
-    }
-    let vm = Vm::resume();
-    for leftover in due {
-        if let Some(Err(error)) = leftover.gate.upgrade(&vm).map(Gate::remove) {
+    let mut unseen = usize::MAX;
+    let mut take_next = || {
+        let mut leftovers = LEFTOVERS.lock();
+        unseen = leftovers.iter().take(unseen).rposition(&is_due)?;
+        Some(leftovers.swap_remove(unseen))
+    };
+    while let Some(leftover) = take_next() {
+        if let Some(Err(error)) = leftover.gate.upgrade(&Vm::resume()).map(Gate::remove) {
             failure::report(&error);
         }
     }

@@ -73,8 +73,11 @@ impl Subscription {
         let Some(vm) = Vm::resume_if_running() else {
             return Ok(());
         };
-        let gates = self.0.drain(..).rev();
-        gates.map(|held| held.end(&vm)).fold(Ok(()), Result::and)
+        let mut result = Ok(());
+        while let Some(held) = self.0.pop() {
+            result = result.and(held.end(&vm));
+        }
+        result
     }
 }
 

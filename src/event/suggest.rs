@@ -33,10 +33,12 @@ fn add_similar(vm: &Vm, member: Member<'_>, message: &mut String) -> Result<()> 
             }
             Ok(())
         };
-        for field in class.fields(vm)? {
+        let mut fields = class.walk_fields(vm);
+        while let Some(field) = fields.next(vm)? {
             offer(field.name(), field.is_static(), field.ty())?;
         }
-        for method in class.methods(vm)? {
+        let mut methods = class.walk_methods()?;
+        while let Some(method) = methods.next(vm)? {
             // An accessor's value is its parameter, or else its result.
             if let Some(("add_" | "get_", name)) = method.name().split_at_checked(4)
                 && (Member {

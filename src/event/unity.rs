@@ -15,8 +15,10 @@ const ACTION: &str = "UnityEngine.Events.UnityAction";
 /// If `class` is a `UnityEvent`, returns its ancestor that derives directly from `UnityEventBase`,
 /// such as `UnityEvent<int>`, and then `UnityEventBase` itself.
 pub(super) fn event_classes(class: ClassRef) -> Option<(ClassRef, ClassRef)> {
-    let mut pairs = class.lineage().zip(class.lineage().skip(1));
-    pairs.find(|&(_, base)| base.name() == "UnityEventBase")
+    class.lineage().find_map(|class| {
+        let base = class.base()?;
+        (base.name() == "UnityEventBase").then_some((class, base))
+    })
 }
 
 /// A property or a field that holds a `UnityEvent`.

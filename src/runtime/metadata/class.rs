@@ -5,10 +5,9 @@ use std::iter;
 use std::ptr::{self, NonNull};
 
 use super::exports;
+use super::walk::Walk;
 use crate::runtime::error::{Result, bail};
-use crate::runtime::exports::{
-    ClassRef, Cursor, FieldRef, MethodRef, RawObject, Throwing, TypeRef,
-};
+use crate::runtime::exports::{ClassRef, Cursor, FieldRef, MethodRef, RawObject, TypeRef};
 use crate::runtime::optional;
 use crate::runtime::thread::Vm;
 
@@ -165,17 +164,27 @@ impl ClassRef {
 impl ClassRef {
     /// Returns the classes that are declared directly inside this one.
     pub(crate) fn nested_classes(self, vm: &Vm) -> Result<Vec<Self>> {
-        self.collect(vm, optional::class_get_nested_types()?)
+        Walk::new(self, optional::class_get_nested_types()?).collect(vm)
     }
 
     /// Returns the methods that this class declares itself.
     pub(crate) fn methods(self, vm: &Vm) -> Result<Vec<MethodRef>> {
-        self.collect(vm, optional::class_get_methods()?)
+        self.walk_methods()?.collect(vm)
+    }
+
+    /// Like [`Self::methods`], without a `Vec`.
+    pub(crate) fn walk_methods(self) -> Result<Walk<MethodRef>> {
+        Ok(Walk::new(self, optional::class_get_methods()?))
     }
 
     /// Returns the fields that this class declares itself.
     pub(crate) fn fields(self, vm: &Vm) -> Result<Vec<FieldRef>> {
-        self.collect(vm, vm.exports.class_get_fields)
+        self.walk_fields(vm).collect(vm)
+    }
+
+    /// Like [`Self::fields`], without a `Vec`.
+    pub(crate) fn walk_fields(self, vm: &Vm) -> Walk<FieldRef> {
+        Walk::new(self, vm.exports.class_get_fields)
     }
 
     /// Returns the classes whose members this one has: itself, its base classes, and then the
@@ -186,7 +195,7 @@ impl ClassRef {
         let mut all: Vec<_> = self.lineage().collect();
         let mut index = 0;
         while let Some(class) = all.get(index) {
-            let interfaces = class.collect(vm, optional::class_get_interfaces()?)?;
+            let interfaces = Walk::new(*class, optional::class_get_interfaces()?).collect(vm)?;
             for other in interfaces.into_iter().chain([vm.object_class]) {
                 if !all.contains(&other) {
                     all.push(other);
@@ -203,22 +212,6 @@ impl ClassRef {
             class: self,
             cursor: ptr::null_mut(),
         }
-    }
-
-    /// Runs one of the runtime's iterators over this class to its end.
-    #[allow(improper_ctypes_definitions, reason = "`T` is always a handle")]
-    fn collect<T: Copy>(
-        self,
-        vm: &Vm,
-        next: Throwing<unsafe extern "C-unwind" fn(Self, *mut Cursor) -> Option<T>>,
-    ) -> Result<Vec<T>> {
-        let mut members = Vec::new();
-        let mut cursor = ptr::null_mut();
-        // SAFETY: the cursor starts null, and is used with one class and one export until the end.
-        while let Some(member) = unsafe { next.call(vm, self, &raw mut cursor) }? {
-            members.push(member);
-        }
-        Ok(members)
     }
 
     /// Finds a field of this class or of a base class.

@@ -14,6 +14,7 @@ mod member;
 mod method;
 mod objects;
 mod types;
+mod walk;
 
 use std::ffi::CStr;
 use std::ops::Deref;

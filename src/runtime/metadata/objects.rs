@@ -148,14 +148,17 @@ impl Vm {
                 && method.parameters().count() == 3
                 && method.parameters().all(is_object)
         };
-        let methods = ClassRef::core(self, c"System.Threading", c"Interlocked")?.methods(self)?;
-        let Some(method) = methods.into_iter().find(is_for_objects) else {
-            bail!(
-                NotFound,
-                "the game has stripped `Interlocked.CompareExchange` for objects"
-            )
-        };
-        Ok(method)
+        let mut methods =
+            ClassRef::core(self, c"System.Threading", c"Interlocked")?.walk_methods()?;
+        while let Some(method) = methods.next(self)? {
+            if is_for_objects(&method) {
+                return Ok(method);
+            }
+        }
+        bail!(
+            NotFound,
+            "the game has stripped `Interlocked.CompareExchange` for objects"
+        )
     }
 }
 

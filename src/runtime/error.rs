@@ -3,7 +3,7 @@
 use std::ffi::CStr;
 use std::fmt;
 
-use super::exports::{Name, RawObject};
+use super::exports::RawObject;
 use super::roots::Root;
 
 /// A result whose error is this library's [`Error`].
@@ -76,8 +76,8 @@ macro_rules! bail {
 pub(crate) use bail;
 
 #[cold]
-pub(super) fn missing_export(name: Name) -> Error {
-    let name = name.as_str();
+pub(super) fn missing_export(name: &CStr) -> Error {
+    let name = name.to_str().unwrap_or_default();
     Error::of(
         ErrorKind::MissingExport,
         format_args!("the IL2CPP runtime does not export `{name}`"),

@@ -90,6 +90,11 @@ impl<F> Throwing<F> {
     }
 }
 
+/// The start of every export's name.
+const PREFIX: &[u8] = b"il2cpp_";
+/// The room for the whole name of a required export, with its NUL.
+const NAME_ROOM: usize = 48;
+
 macro_rules! exports {
     ($($name:ident: $type:ty,)*) => {
         /// Each field is the export `il2cpp_<field>`.
@@ -102,8 +107,11 @@ macro_rules! exports {
             pub(super) gc_get_heap_size: Option<extern "C" fn() -> i64>,
         }
 
-        /// The names are one string, because a table would need a relocation for each name.
-        const NAMES: &str = concat!($("il2cpp_", stringify!($name), "\0",)* "il2cpp_gc_get_heap_size\0");
+        /// The names are one string, because a table would need a relocation for each name. They
+        /// lack their [`PREFIX`], so that a mod holds it only once.
+        const NAMES: &str = concat!($(stringify!($name), "\0",)* "gc_get_heap_size\0");
+
+        $(const _: () = assert!(PREFIX.len() + stringify!($name).len() < NAME_ROOM);)*
     };
 }
 
@@ -185,23 +193,35 @@ exports! {
 }
 
 impl Exports {
-    /// Looks up every export. The error is the name of the first required one that is missing.
+    /// Looks up every export. For the first required one that is absent, the error is what
+    /// `missing` makes of its name.
     ///
     /// # Safety
     ///
     /// `resolve` returns null, or the IL2CPP function of the given name.
     #[inline(never)] // Inlined, the table would be moved field by field, at a cost of 1 KB of code.
-    pub(super) unsafe fn load(resolve: impl Fn(&CStr) -> *mut c_void) -> Result<Self, Name> {
+    pub(super) unsafe fn load<E>(
+        resolve: impl Fn(&CStr) -> *mut c_void,
+        missing: impl Fn(&CStr) -> E,
+    ) -> Result<Self, E> {
         const COUNT: usize = size_of::<Exports>() / size_of::<usize>();
         let mut functions = [std::ptr::null_mut::<c_void>(); COUNT];
-        let mut next = NAMES.as_ptr().cast::<c_char>();
+        let mut names = NAMES.bytes();
         for (index, function) in functions.iter_mut().enumerate() {
-            // SAFETY: `NAMES` has one name for each function, and each name ends in NUL.
-            let name = unsafe { CStr::from_ptr(next) };
-            next = next.wrapping_add(name.count_bytes() + 1);
+            let mut buffer = [0; NAME_ROOM];
+            let (prefix, rest) = buffer.split_at_mut(PREFIX.len());
+            prefix.copy_from_slice(PREFIX);
+            for (place, byte) in rest
+                .iter_mut()
+                .zip(names.by_ref().take_while(|&it| it != 0))
+            {
+                *place = byte;
+            }
+            // SAFETY: every name is shorter than the buffer, so a NUL follows it.
+            let name = unsafe { CStr::from_ptr(buffer.as_ptr().cast()) };
             *function = resolve(name);
             if function.is_null() && index < COUNT - 1 {
-                return Err(Name(name.as_ptr()));
+                return Err(missing(name));
             }
         }
         // SAFETY: `Exports` is `repr(C)` function pointers in the order of `NAMES`, and only the

@@ -9,7 +9,7 @@ use std::mem::transmute;
 use std::ptr::{self, NonNull};
 
 use super::error::{Result, missing_export};
-use super::exports::{ClassRef, Cursor, FieldRef, MethodRef, Name, RawObject, Throwing, TypeRef};
+use super::exports::{ClassRef, Cursor, FieldRef, MethodRef, RawObject, Throwing, TypeRef};
 use super::state::Runtime;
 use crate::sync::{AtomicPtr, Ordering};
 
@@ -72,5 +72,5 @@ fn find(cache: &AtomicPtr<c_void>, name: &'static CStr) -> Result<NonNull<c_void
         function = Runtime::found().library.symbol(name);
         cache.store(function, Ordering::Release);
     }
-    NonNull::new(function).ok_or_else(|| missing_export(Name(name.as_ptr())))
+    NonNull::new(function).ok_or_else(|| missing_export(name))
 }

@@ -53,8 +53,12 @@ fn find() -> Result<&'static Runtime> {
         );
     };
     // SAFETY: what a `Library` returns for an `il2cpp_*` name is that IL2CPP function, or null.
-    let loaded = unsafe { Exports::load(|name| library.symbol(name)) };
-    let exports = loaded.as_ref().map_err(|&name| missing_export(name))?;
+    let loaded = unsafe { Exports::load(|name| library.symbol(name), missing_export) };
+    // The table is borrowed where it lies, because a move would copy it.
+    let exports = match loaded {
+        Ok(ref exports) => exports,
+        Err(error) => return Err(error),
+    };
     // The core library appears partway through `il2cpp_init`, so it does not prove that the runtime
     // is ready. Being on an attached thread does: until `il2cpp_init` returns, the only attached
     // thread is the one that runs it.

@@ -1,4 +1,4 @@
-//! Finds the descriptions of delegate types in a library.
+//! Finds the descriptions of delegate types and of members in a library.
 //!
 //! A description has no symbol. It is recognised as a C string that holds [`DELEGATE_MARK`].
 
@@ -6,10 +6,11 @@ use std::borrow::Cow;
 use std::iter;
 
 use anyhow::{Result, bail, ensure};
-use il2cpp_delegates_abi::description::{DELEGATE_MARK, Description};
-use memchr::{memchr, memmem};
+use il2cpp_delegates_abi::description::{DELEGATE_MARK, Description, Member, MemberKind};
+use memchr::{memchr, memmem, memrchr, memrchr_iter};
 
 use super::elf::Library;
+use super::member_name::MemberName;
 use super::section::Section;
 
 /// The most descriptions that a library may have. Each can become a row of the report, which takes
@@ -24,6 +25,8 @@ pub struct Found<'data> {
     /// The text, with the terminating NUL.
     pub data: &'data [u8],
     name_length: usize,
+    /// The member that this describes, or `None` if it describes a delegate type.
+    pub member: Option<MemberName>,
 }
 
 impl Found<'_> {
@@ -35,19 +38,36 @@ impl Found<'_> {
         String::from_utf8_lossy(&self.data[..self.name_length])
     }
 
-    /// Fails if a part after the name is unknown or malformed.
-    fn check(&self) -> Result<()> {
+    /// Decides whether this describes a member, and if so, drops the bytes before the member's head.
+    /// Fails if a part is unknown or malformed.
+    fn read(&mut self) -> Result<()> {
+        if let Some(start) = head_start(&self.data[..self.name_length]) {
+            let text = String::from_utf8_lossy(&self.data[start..self.data.len() - 1]);
+            match Member::parse(&text) {
+                Ok(member) => {
+                    self.member = Some(MemberName::of(&member));
+                    self.address += start as u64;
+                    self.data = &self.data[start..];
+                    self.name_length -= start;
+                    return Ok(());
+                }
+                Err(error) if start == 0 => return self.refuse(error.part),
+                // The constant before a delegate type's description happens to end like a head.
+                Err(_) => {}
+            }
+        }
         let parts = String::from_utf8_lossy(&self.data[self.name_length..self.data.len() - 1]);
         let text = format!("AnyName{parts}");
-        let Err(error) = Description::parse(&text) else {
-            return Ok(());
-        };
+        Description::parse(&text).map_or_else(|error| self.refuse(error.part), |_| Ok(()))
+    }
+
+    fn refuse(&self, part: &str) -> Result<()> {
         bail!(
             "the description of `{}` at address {:#x} has the unknown or malformed part `{}`; if \
              the library uses a newer il2cpp-delegates, install that version of this command",
             excerpt(&self.name()),
             self.address,
-            excerpt(error.part)
+            excerpt(part)
         )
     }
 }
@@ -59,13 +79,30 @@ pub fn find<'data>(library: &Library<'data>) -> Result<Vec<Found<'data>>> {
         found.extend(find_in(section).take(MOST_DESCRIPTIONS + 1));
         ensure!(
             found.len() <= MOST_DESCRIPTIONS,
-            "with `{}`, it has more descriptions of delegate types than the limit of \
-             {MOST_DESCRIPTIONS}",
+            "with `{}`, it has more descriptions than the limit of {MOST_DESCRIPTIONS}",
             section.name.escape_debug()
         );
     }
-    found.iter().try_for_each(Found::check)?;
+    found.iter_mut().try_for_each(Found::read)?;
     Ok(found)
+}
+
+/// Returns where a member's head starts in `name`, which is all the text before the mark.
+///
+/// The head may follow the last bytes of another constant, so this takes the longest text before the
+/// last semicolon that is a valid head.
+fn head_start(name: &[u8]) -> Option<usize> {
+    let before = &name[..memrchr(b';', name)?];
+    let is_head = |&start: &usize| {
+        let head = String::from_utf8_lossy(&before[start..]);
+        !head.contains(';') && Member::parse(&format!("{head};A{DELEGATE_MARK}A")).is_ok()
+    };
+    // A keyword is followed by a space, and then by one name or two.
+    let ends = memrchr_iter(b' ', before).take(2);
+    let keywords = ends.flat_map(|end| MemberKind::ALL.map(|kind| (end, kind.keyword())));
+    let starts = keywords.filter_map(|(end, word)| before[..end].strip_suffix(word.as_bytes()));
+    let starts = starts.map(|rest| rest.strip_suffix(b"static ").unwrap_or(rest).len());
+    starts.filter(is_head).min()
 }
 
 /// Shortens text from the library, and escapes it so that it cannot control a terminal.
@@ -88,6 +125,7 @@ fn find_in<'data>(section: &Section<'data>) -> impl Iterator<Item = Found<'data>
             address: section.address + start as u64,
             data: &data[start..end],
             name_length: mark - start,
+            member: None,
         })
     })
 }

@@ -3,6 +3,8 @@
 mod cost;
 mod descriptions;
 mod elf;
+mod member_name;
+mod members;
 mod names;
 mod owner;
 mod paths;
@@ -24,7 +26,7 @@ use self::render::Style;
 use self::report::Report;
 use crate::output;
 
-/// Show a compiled mod's size, and how much of it each delegate type and callback takes
+/// Show a compiled mod's size, and how much of it each delegate type, callback and member takes
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::paths::{
     ABI, CLOSURE_MODULE, DECLARATIONS_MODULE, GENERATED_MODULE, HANDLER_GUARD, HANDLER_RECORD,
-    HANDLER_TRAMPOLINE, RUNTIME, SIGNATURE_BLOCK,
+    HANDLER_TRAMPOLINE, METHOD_MODULE, RUNTIME, SIGNATURE_BLOCK,
 };
 
 /// The kinds of owner, in the order in which a report lists them.
@@ -19,6 +19,8 @@ pub enum Kind {
     Description,
     Handler,
     Closure,
+    /// A saved report does not have this word. See [`SavedOwner`].
+    Member,
     /// The mod's own code, `std` and other crates.
     Other,
     /// The bytes that no symbol covers.
@@ -26,10 +28,35 @@ pub enum Kind {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(from = "SavedOwner", into = "SavedOwner")]
 pub struct Owner {
     pub kind: Kind,
     /// The name is empty for `Runtime`, `Other` and `Unattributed`, which each have a single row.
     pub name: String,
+}
+
+/// An owner in a saved report. A reader of format version 1 may refuse a kind that it does not know,
+/// so a member is saved as a description with one more key.
+#[derive(Serialize, Deserialize)]
+struct SavedOwner {
+    kind: Kind,
+    name: String,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    member: bool,
+}
+
+impl From<Owner> for SavedOwner {
+    fn from(Owner { kind, name }: Owner) -> Self {
+        let member = kind == Kind::Member;
+        let kind = if member { Kind::Description } else { kind };
+        Self { kind, name, member }
+    }
+}
+
+impl From<SavedOwner> for Owner {
+    fn from(SavedOwner { kind, name, member }: SavedOwner) -> Self {
+        Self::new(if member { Kind::Member } else { kind }, name)
+    }
 }
 
 impl Owner {
@@ -38,7 +65,8 @@ impl Owner {
         Self { kind, name }
     }
 
-    /// The owner of a demangled symbol.
+    /// The owner of a demangled symbol that is not a member's. A member's symbols cannot be told
+    /// one at a time, so [`members`](super::members) finds those.
     pub fn of(symbol: &str) -> Self {
         // The first path names the item itself. The others name the types that it is instantiated
         // with.
@@ -62,6 +90,8 @@ impl Owner {
             && let Some(closure) = paths.iter().copied().find(is_closure)
         {
             Self::new(Kind::Closure, closure)
+        } else if let Some(call) = member_call(symbol) {
+            Self::new(Kind::Signature, call)
         } else if let Some(delegate) = paths.iter().find_map(|path| delegate(path)) {
             Self::new(Kind::Delegate, delegate)
         } else if let Some(instance) = symbol.strip_prefix(SIGNATURE_BLOCK)
@@ -81,6 +111,15 @@ impl Owner {
 /// not contain the handler's name, so [`Owner::of`] cannot tell which handler it belongs to.
 pub fn is_handler_guard(symbol: &str) -> bool {
     symbol.starts_with(HANDLER_GUARD)
+}
+
+/// If the symbol is the code that all methods or constructors of one signature share, returns the end
+/// of it, such as `call::<fn(i32)>`.
+pub fn member_call(symbol: &str) -> Option<&str> {
+    let path = symbol.trim_start_matches('<').strip_prefix(METHOD_MODULE)?;
+    let (function, arguments) = path.split_once("::<")?;
+    let start = function.rfind("::").map_or(0, |at| at + 2);
+    arguments.contains("fn(").then(|| &path[start..])
 }
 
 fn crate_of(path: &str) -> &str {
@@ -144,6 +183,12 @@ mod tests {
             ),
             ("SIGNATURE::invoker", Runtime, ""),
             (
+                "<METHOD::Method<_, _>>::__call_trusted::call::<fn(i32) -> i32>",
+                Signature,
+                "call::<fn(i32) -> i32>",
+            ),
+            ("METHOD::prepare_call", Runtime, ""),
+            (
                 "<CLOSURE::Shim<(), m::load::{closure#1}> as @::signature::Body<fn()>>::run",
                 Closure,
                 "m::load::{closure#1}",
@@ -166,6 +211,7 @@ mod tests {
                 .replace("$::", &format!("m::d{GENERATED_MODULE}"))
                 .replace("DECLARATIONS::", DECLARATIONS_MODULE)
                 .replace("SIGNATURE::", SIGNATURE_BLOCK)
+                .replace("METHOD::", METHOD_MODULE)
                 .replace("CLOSURE::", CLOSURE_MODULE)
                 .replace("TRAMPOLINE", HANDLER_TRAMPOLINE)
                 .replace("RECORD", HANDLER_RECORD)

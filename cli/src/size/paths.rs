@@ -14,6 +14,8 @@ pub const CLOSURE_MODULE: &str = "il2cpp_delegates::closure::";
 pub const SIGNATURE_BLOCK: &str = "il2cpp_delegates::signature::_::";
 /// The panic guard that a handler's trampoline calls.
 pub const HANDLER_GUARD: &str = "il2cpp_delegates::record::trampoline::call_handler";
+/// The module with the code that is instantiated for each signature of a method or a constructor.
+pub const METHOD_MODULE: &str = "il2cpp_delegates::members::method::";
 
 /// The module that the generator wraps its output in.
 pub const GENERATED_MODULE: &str = "::__generated::";
@@ -23,3 +25,5 @@ pub const DECLARATIONS_MODULE: &str = "__declarations::";
 pub const HANDLER_TRAMPOLINE: &str = "trampoline";
 /// The record, which is declared beside the trampoline.
 pub const HANDLER_RECORD: &str = "RECORD";
+/// A member's cache, which is declared inside the constant that is generated for the member.
+pub const MEMBER_CACHE: &str = "CACHE";

@@ -148,6 +148,7 @@ fn word(kind: Kind) -> &'static str {
         Kind::Description => "description",
         Kind::Handler => "handler",
         Kind::Closure => "closure",
+        Kind::Member => "member",
         Kind::Other => "other",
         Kind::Unattributed => "unattributed",
     }

@@ -8,8 +8,8 @@ use anyhow::Result;
 
 use super::cost::Cost;
 use super::elf::{Library, Symbol};
-use super::owner::{Kind, Owner, is_handler_guard};
-use super::{descriptions, paths, references, unwind};
+use super::owner::{Kind, Owner, is_handler_guard, member_call};
+use super::{descriptions, members, paths, references, unwind};
 
 /// The runtime crate describes this delegate type for its own trial call.
 const TRIAL_TYPE: &str = "System.Action";
@@ -20,6 +20,8 @@ struct Piece<'data> {
     addresses: Range<u64>,
     is_code: bool,
     is_handler_guard: bool,
+    /// Whether this is the code that members of one signature share.
+    is_member_call: bool,
     data: &'data [u8],
 }
 
@@ -98,27 +100,39 @@ impl Piece<'_> {
     /// Whether this piece is an *orphan*: it serves a delegate type, but its name does not say
     /// which.
     fn is_orphan(&self) -> bool {
-        matches!(self.owner.kind, Kind::Signature | Kind::Description)
+        matches!(self.owner.kind, Kind::Signature | Kind::Description) && !self.is_member_call
     }
 }
 
 impl<'data> Pieces<'data> {
     fn of(library: &Library<'data>) -> Result<Self> {
-        let symbols = library.symbols.iter().map(|symbol| Piece {
-            owner: Owner::of(&symbol.name),
-            addresses: symbol.addresses.clone(),
-            is_code: symbol.is_code,
-            is_handler_guard: is_handler_guard(&symbol.name),
-            data: symbol.data,
-        });
-        let descriptions = descriptions::find(library)?.into_iter().map(|found| Piece {
-            owner: match &*found.name() {
-                TRIAL_TYPE => Owner::new(Kind::Runtime, ""),
-                name => Owner::new(Kind::Description, name),
+        let descriptions = descriptions::find(library)?;
+        let members = members::symbols(library, &descriptions);
+        let symbols = library
+            .symbols
+            .iter()
+            .enumerate()
+            .map(|(index, symbol)| Piece {
+                owner: match members.get(&index) {
+                    Some(name) => Owner::new(Kind::Member, name),
+                    None => Owner::of(&symbol.name),
+                },
+                addresses: symbol.addresses.clone(),
+                is_code: symbol.is_code,
+                is_handler_guard: is_handler_guard(&symbol.name),
+                is_member_call: member_call(&symbol.name).is_some(),
+                data: symbol.data,
+            });
+        let descriptions = descriptions.iter().map(|found| Piece {
+            owner: match (&found.member, &*found.name()) {
+                (Some(member), _) => Owner::new(Kind::Member, &member.readable),
+                (None, TRIAL_TYPE) => Owner::new(Kind::Runtime, ""),
+                (None, name) => Owner::new(Kind::Description, name),
             },
             addresses: found.address..found.address + found.data.len() as u64,
             is_code: false,
             is_handler_guard: false,
+            is_member_call: false,
             data: found.data,
         });
         let mut pieces = Vec::from_iter(descriptions);

@@ -1,12 +1,14 @@
 //! Runs `size` as an author would.
 #![cfg(target_os = "linux")]
 
+mod cargo_mod;
 mod claims;
 mod handmade;
 // This module does not allow dead code, so a path that no test uses fails the lint.
 #[deny(dead_code)]
 #[path = "../../src/size/paths.rs"]
 mod paths;
+mod real_members;
 mod real_mod;
 mod vectors;
 
@@ -89,7 +91,13 @@ fn report(library: &Path) -> Value {
 
 fn shares<'a>(report: &'a Value, kind: &str) -> Vec<&'a Value> {
     let shares = report["shares"].as_array().unwrap().iter();
-    shares.filter(|share| share["kind"] == kind).collect()
+    let is_wanted = |share: &&Value| share["kind"] == kind && share.get("member").is_none();
+    shares.filter(is_wanted).collect()
+}
+
+fn members(report: &Value) -> Vec<&Value> {
+    let shares = report["shares"].as_array().unwrap().iter();
+    shares.filter(|share| share["member"] == true).collect()
 }
 
 fn sum(rows: &Value, field: &str) -> u64 {
@@ -171,6 +179,21 @@ fn legacy_mangling_shows_handlers_and_says_what_is_missing() {
             .contains("legacy mangling")
     );
     assert_eq!(shares(&legacy, "handler").len(), 1);
+}
+
+#[test]
+fn a_cache_that_cannot_be_tied_to_a_description_has_its_rust_name() {
+    let (generated, cache) = (paths::GENERATED_MODULE, paths::MEMBER_CACHE);
+    let mut elf = handmade::Elf::with(".data", object::elf::SHT_PROGBITS, &[0; 8]);
+    let texts = b"field a;Saber;invoke|B\0field b;Saber;invoke|B\0";
+    elf.section(".rodata", object::elf::SHT_PROGBITS, texts);
+    let symbol = format!("<m{generated}Saber>::LENGTH::{cache}");
+    let report = report(&elf.functions(&symbol, 8, 1).save());
+    let names: Vec<_> = members(&report).iter().map(|it| &it["name"]).collect();
+    assert_eq!(
+        names,
+        ["field Saber.a", "field Saber.b", "m::Saber::LENGTH"]
+    );
 }
 
 #[test]

@@ -4,17 +4,14 @@
 
 use std::any::type_name;
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use il2cpp_delegates_abi::description::Description;
 use object::{Object, ObjectSymbol};
 use serde_json::Value;
 
-use super::{paths, report, shares};
-
-const REPOSITORY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
+use super::{cargo_mod, paths, report, shares};
 
 /// The bytes of filler in the body of each callback, which show where that body was counted.
 const FILLER: u64 = 20_000;
@@ -50,50 +47,10 @@ extern "C" fn load() {
 }
 "#;
 
-static MOD: LazyLock<PathBuf> = LazyLock::new(build);
-
-/// Builds the mod and returns its path.
-///
-/// Only the mod's own crate is optimised and has v0 mangling. That is enough, because all generic
-/// code is instantiated there, and it lets the generator's tests share the built dependencies.
-fn build() -> PathBuf {
-    let temporary = Path::new(env!("CARGO_TARGET_TMPDIR"));
-    let folder = temporary.join("real-mod");
-    let build_folder = temporary.join("consumer-target");
-    let manifest = format!(
-        "[package]\nname = 'real'\nedition = '2024'\n\
-         [lib]\npath = 'lib.rs'\ncrate-type = ['cdylib']\n\
-         [dependencies]\nil2cpp-delegates.path = '{REPOSITORY}'\n\
-         [build-dependencies]\nil2cpp-delegates-build.path = '{REPOSITORY}/codegen'\n\
-         [profile.dev]\ndebug = false\n[workspace]\n"
-    );
-    let script = r#"fn main() { il2cpp_delegates_build::generate("delegates.toml") }"#;
-    fs::create_dir_all(&folder).unwrap();
-    fs::copy(
-        format!("{REPOSITORY}/Cargo.lock"),
-        folder.join("Cargo.lock"),
-    )
-    .unwrap();
-    for (file, text) in [
-        ("Cargo.toml", &*manifest),
-        ("build.rs", script),
-        ("delegates.toml", DECLARATIONS),
-        ("lib.rs", &SOURCE.replace("FILLER", &FILLER.to_string())),
-    ] {
-        fs::write(folder.join(file), text).unwrap();
-    }
-    let output = Command::new(env!("CARGO"))
-        .args(["rustc", "--offline", "--"])
-        .args(["-Copt-level=s", "-Ccodegen-units=1"])
-        .arg("-Csymbol-mangling-version=v0")
-        .current_dir(&folder)
-        .env("CARGO_TARGET_DIR", &build_folder)
-        .output()
-        .unwrap();
-    let errors = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.success(), "{errors}");
-    build_folder.join("debug/libreal.so")
-}
+static MOD: LazyLock<PathBuf> = LazyLock::new(|| {
+    let source = SOURCE.replace("FILLER", &FILLER.to_string());
+    cargo_mod::build("real", DECLARATIONS, &source)
+});
 
 #[test]
 fn every_path_is_in_a_real_symbol() {

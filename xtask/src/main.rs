@@ -4,10 +4,13 @@
 mod budgets;
 mod build;
 mod chart;
+mod members;
 mod report;
+mod signatures;
 mod source;
 mod workspace;
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
@@ -15,7 +18,7 @@ use anyhow::{Result, ensure};
 
 use self::build::Package;
 use self::report::Sizes;
-use self::source::{COUNTS, MOST, Mod};
+use self::source::{COUNTS, Mod};
 use self::workspace::repository;
 
 const ANDROID: &str = "aarch64-linux-android";
@@ -26,10 +29,10 @@ fn main() -> Result<()> {
     fs::create_dir_all(&reports)?;
     let package = Package::create()?;
 
-    let mut mods = vec![Mod::Empty, Mod::Unused, Mod::Closure];
+    // The set keeps `Mod::Empty` first, which the other reports need as their baseline.
+    let mut mods = BTreeSet::from_iter(budgets::mods());
     mods.extend(COUNTS.map(Mod::Handlers));
     mods.extend(COUNTS.map(Mod::Types));
-    mods.extend([1, MOST].map(Mod::Moved));
     let desktop = measure(&package, DESKTOP, &mods, &reports)?;
     mods.extend(COUNTS.map(Mod::Constants));
     let android = measure(&package, ANDROID, &mods, &reports)?;
@@ -44,7 +47,7 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn measure(package: &Package, triple: &str, mods: &[Mod], reports: &Path) -> Result<Sizes> {
+fn measure(package: &Package, triple: &str, mods: &BTreeSet<Mod>, reports: &Path) -> Result<Sizes> {
     let libraries = reports.with_file_name(triple);
     let reports = reports.join(triple);
     fs::create_dir_all(&libraries)?;

@@ -8,7 +8,8 @@ use std::process::{Command, Stdio};
 use anyhow::{Result, ensure};
 use serde::Deserialize;
 
-use crate::source::{Mod, UNLIKE_TYPES};
+use crate::signatures::UNLIKE_TYPES;
+use crate::source::Mod;
 use crate::workspace::{cargo, repository};
 
 /// The totals of each mod, on one platform.
@@ -31,6 +32,9 @@ struct Share {
     kind: String,
     code_bytes: u32,
     data_bytes: u32,
+    zeroed_bytes: u32,
+    #[serde(default)]
+    member: bool,
 }
 
 /// Saves the mod's report as JSON and as Markdown, and returns its totals. The Markdown shows the
@@ -45,6 +49,7 @@ pub fn write(source: Mod, library: &Path, folder: &Path) -> Result<Totals> {
 
     let report: Report = serde_json::from_slice(&json)?;
     report.check(source)?;
+    report.check_members(source)?;
     Ok(report.totals)
 }
 
@@ -82,5 +87,50 @@ impl Report {
              and {shared} shared invokers"
         );
         Ok(())
+    }
+
+    /// Checks that each member that the source uses has one row with its description and its cache,
+    /// and that no other member has a row.
+    fn check_members(&self, source: Mod) -> Result<()> {
+        let rows = || self.shares.iter().filter(|it| it.member);
+        let whole = rows().filter(|it| it.data_bytes > 0 && it.zeroed_bytes > 0);
+        let (rows, whole) = (rows().count(), whole.count());
+        let used = source.used_members().len();
+        ensure!(
+            rows == used && whole == used,
+            "`{source}` uses {used} members, but its report has {rows} rows for members, of which \
+             {whole} have both a description and a cache"
+        );
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn report(members: usize, zeroed_bytes: u32) -> Report {
+        let share = || Share {
+            kind: "description".to_owned(),
+            code_bytes: 0,
+            data_bytes: 40,
+            zeroed_bytes,
+            member: true,
+        };
+        Report {
+            totals: Totals {
+                loaded_bytes: 0,
+                relocations: 0,
+            },
+            shares: std::iter::repeat_with(share).take(members).collect(),
+        }
+    }
+
+    #[test]
+    fn each_used_member_needs_a_whole_row_and_no_other_may_have_one() {
+        assert!(report(6, 8).check_members(Mod::EachKind).is_ok());
+        assert!(report(5, 8).check_members(Mod::EachKind).is_err());
+        assert!(report(6, 0).check_members(Mod::EachKind).is_err());
+        assert!(report(1, 8).check_members(Mod::NoMemberUsed).is_err());
     }
 }

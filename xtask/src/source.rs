@@ -1,7 +1,9 @@
 //! The source of each measured mod.
 
 use std::fmt;
-use std::sync::LazyLock;
+
+use crate::members::{self, Kind, MOST_MEMBERS, Member, Signatures};
+use crate::signatures::parameters;
 
 /// The numbers of delegates at which a series of mods is measured.
 pub const COUNTS: [usize; 3] = [1, 100, 1000];
@@ -26,6 +28,18 @@ pub enum Mod {
     Unused,
     /// Like `Handlers(1)`, with a closure that has a destructor.
     Closure,
+    /// Like `Closure`, and it subscribes a second closure to an event that it names by a string.
+    Subscribe,
+    /// Like `Closure`, and it adds a second closure to a `UnityEvent` with `listen`.
+    Listen,
+    /// Like `Closure`, and it uses this many members of one kind.
+    Members(Kind, Signatures, usize),
+    /// Like `Closure`, and it uses one member of each kind.
+    EachKind,
+    /// Like `Closure`, but it also declares a hundred members of each kind, and uses none.
+    NoMemberUsed,
+    /// Like `EachKind`, but it also declares a hundred more members of each kind.
+    FewMembersUsed,
 }
 
 /// The code that every measured mod has. It formats, locks, prints and catches panics, so that the
@@ -60,6 +74,28 @@ const CLOSURE: &str = "
     let source = Box::new(std::hint::black_box(1));
     add_listener(delegates::Event0::new(move |value, _, _| report(*source, value))?.as_ptr());
 ";
+
+const SUBSCRIBE: &str = r#"
+    let player: il2cpp_delegates::Local<'_> = unsafe { game_object() };
+    delegates::Event0::new(|a, _, _| report(0, a))?.subscribe(&player, "changed")?.detach();
+"#;
+
+const UNITY_ACTION: &str = "delegates.Clicked = 'UnityEngine.Events.UnityAction<int, int, int>'\n";
+
+const LISTEN_TO_UNITY_EVENT: &str = "
+    let event: il2cpp_delegates::Local<'_> = unsafe { game_object() };
+    delegates::Clicked::new(|a, _, _| report(0, a))?.listen(&event)?.detach();
+";
+
+/// Gets an object as a callback's argument would, so that no cast is charged to its members.
+const GAME_OBJECT: &str = r#"
+unsafe fn game_object<T>() -> il2cpp_delegates::Local<'static, T> {
+    unsafe extern "C" { safe fn find_object() -> *mut c_void; }
+    unsafe { std::mem::transmute(find_object()) }
+}
+"#;
+
+const PLAYER: &str = "    let player = unsafe { game_object::<delegates::Player>() };\n";
 
 const LISTEN: &str = "
 #[inline(never)]
@@ -106,35 +142,6 @@ macro_rules! constant {
 }
 ";
 
-/// The parameter types, as C# and Rust spell them. A signature has three parameters, so there are a
-/// thousand signatures. The last four types are passed in the same way as earlier ones, so the
-/// optimiser may merge their invokers.
-const PARAMETERS: [(&str, &str); 10] = [
-    ("int", "i32"),
-    ("float", "f32"),
-    ("long", "i64"),
-    ("double", "f64"),
-    ("byte", "u8"),
-    ("short", "i16"),
-    ("bool", "bool"),
-    ("uint", "u32"),
-    ("sbyte", "i8"),
-    ("ushort", "u16"),
-];
-
-/// How many delegate types use only the first six [`PARAMETERS`]. These types come first, and no
-/// two of them share an invoker.
-pub const UNLIKE_TYPES: usize = 6 * 6 * 6;
-
-fn parameters(ty: usize) -> [(&'static str, &'static str); 3] {
-    static SIGNATURES: LazyLock<Vec<[usize; 3]>> = LazyLock::new(|| {
-        let mut all: Vec<_> = (0..1000).map(|n| [n % 10, n / 10 % 10, n / 100]).collect();
-        all.sort_by_key(|signature| signature.iter().copied().max());
-        all
-    });
-    SIGNATURES[ty].map(|index| PARAMETERS[index])
-}
-
 impl Mod {
     /// The number of handlers that the mod uses.
     pub fn delegates(self) -> usize {
@@ -144,7 +151,38 @@ impl Mod {
             | Self::Types(count)
             | Self::Moved(count)
             | Self::Constants(count) => count,
-            Self::Unused | Self::Closure => 1,
+            _ => 1,
+        }
+    }
+
+    /// Whether the mod has all that [`Mod::Closure`] has.
+    pub fn has_closure(self) -> bool {
+        matches!(
+            self,
+            Self::Closure
+                | Self::Subscribe
+                | Self::Listen
+                | Self::Members(..)
+                | Self::EachKind
+                | Self::NoMemberUsed
+                | Self::FewMembersUsed
+        )
+    }
+
+    /// The members that the mod uses.
+    pub fn used_members(self) -> Vec<Member> {
+        match self {
+            Self::Members(kind, signatures, count) => series(&[kind], signatures, count),
+            Self::EachKind | Self::FewMembersUsed => series(&Kind::ALL, Signatures::New, 1),
+            _ => Vec::new(),
+        }
+    }
+
+    fn declared_members(self) -> Vec<Member> {
+        match self {
+            Self::NoMemberUsed => series(&Kind::ALL, Signatures::New, MOST_MEMBERS),
+            Self::FewMembersUsed => series(&Kind::ALL, Signatures::New, 1 + MOST_MEMBERS),
+            _ => self.used_members(),
         }
     }
 
@@ -167,7 +205,11 @@ impl Mod {
         let handlers = self.handlers().into_iter().enumerate().map(|(n, ty)| {
             format!("handlers.on_event_{n} = {{ delegate = 'Event{ty}', function = 'crate::on_event_{n}' }}\n")
         });
-        types.chain(handlers).collect()
+        let mut text: String = types.chain(handlers).collect();
+        if self == Self::Listen {
+            text += UNITY_ACTION;
+        }
+        text + &members::declare(&self.declared_members())
     }
 
     pub fn lib_rs(self) -> String {
@@ -175,6 +217,7 @@ impl Mod {
         text += match self {
             Self::Constants(_) => CONSTANT_RECORDS,
             Self::Moved(_) => LISTEN,
+            _ if self.has_closure() => GAME_OBJECT,
             _ => "",
         };
         // Each handler passes its own number, so that the optimiser cannot merge two handlers.
@@ -184,7 +227,20 @@ impl Mod {
                 &format!("fn on_event_{n}(a: {a}, b: {b}, c: {c}) {{ report({n}, a as i32) }}\n");
         }
         let call_sites: Vec<_> = (0..self.delegates()).map(|n| self.call_site(n)).collect();
-        let mut install = if self == Self::Closure { CLOSURE } else { "" }.to_owned();
+        let mut install = if self.has_closure() { CLOSURE } else { "" }.to_owned();
+        install += match self {
+            Self::Subscribe => SUBSCRIBE,
+            Self::Listen => LISTEN_TO_UNITY_EVENT,
+            _ => "",
+        };
+        let members = self.used_members();
+        if !members.is_empty() {
+            let has_player = members.iter().any(|it| it.kind != Kind::Constructor);
+            let mut body = if has_player { PLAYER } else { "" }.to_owned();
+            body.extend(members.into_iter().map(Member::call_site));
+            text += &function("use_members", &body);
+            install += "    use_members()?;\n";
+        }
         for (n, group) in call_sites.chunks(CALL_SITES_PER_FUNCTION).enumerate() {
             text += &function(&format!("install_{n}"), &group.concat());
             install += &format!("    install_{n}()?;\n");
@@ -199,6 +255,18 @@ impl Mod {
             _ => format!("    add_listener(delegates::on_event_{n}()?.as_ptr());\n"),
         }
     }
+}
+
+/// Returns `count` members of each of `kinds`.
+fn series(kinds: &[Kind], signatures: Signatures, count: usize) -> Vec<Member> {
+    let of_kind = |&kind: &Kind| {
+        (0..count).map(move |number| Member {
+            kind,
+            signatures,
+            number,
+        })
+    };
+    kinds.iter().flat_map(of_kind).collect()
 }
 
 fn function(name: &str, body: &str) -> String {
@@ -217,6 +285,13 @@ impl fmt::Display for Mod {
             Self::Constants(count) => write!(f, "constants-{count}"),
             Self::Unused => f.write_str("unused"),
             Self::Closure => f.write_str("closure"),
+            Self::Subscribe => f.write_str("subscribe"),
+            Self::Listen => f.write_str("listen"),
+            Self::Members(kind, Signatures::Shared, count) => write!(f, "{kind}-{count}"),
+            Self::Members(kind, Signatures::New, count) => write!(f, "{kind}-signatures-{count}"),
+            Self::EachKind => f.write_str("each-kind"),
+            Self::NoMemberUsed => f.write_str("no-member-used"),
+            Self::FewMembersUsed => f.write_str("few-members-used"),
         }
     }
 }

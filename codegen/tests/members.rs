@@ -154,6 +154,23 @@ fn only_a_member_that_takes_a_pointer_is_unsafe() {
 }
 
 #[test]
+fn a_span_counts_as_a_pointer() {
+    let spans = "types.'System.ByReference<char>'.struct = ['IntPtr _value']\n\
+                 types.'System.Span<char>'.struct = ['ByReference<char> _pointer', 'int _length']\n\
+                 types.'System.ReadOnlySpan<char>'.struct = ['IntPtr _pointer', 'int _length']\n\
+                 types.Cursor.struct = ['Span<char> text']\n";
+    for ty in ["Span<char>", "ReadOnlySpan<char>", "Cursor"] {
+        let member = code(&(declare("Saber", &format!("void Take({ty} text)")) + spans));
+        assert!(
+            member.contains("pub unsafe fn take") && !member.contains("rt::Plain"),
+            "{member}"
+        );
+        let delegate = code(&format!("delegates.D = 'Action<{ty}>'\n{spans}"));
+        assert!(delegate.contains("= unsafe fn("), "{delegate}");
+    }
+}
+
+#[test]
 fn a_dump_gives_the_bases_among_the_generated_classes() {
     let text = "types.ScoreController.members = ['_energy']\n\
                 types.IScored.members = ['Score']\n\

@@ -33,6 +33,14 @@ impl<'vm> DeclaredMember<'vm> {
         let description = member.owner.clone();
         let name = description.name();
         let owner = lookup::class(vm, name)?;
+        // A closure relies on what its delegate holds. An obfuscator can hide that a class is generic.
+        if owner.derives_from(ClassRef::core(vm, c"System", c"Delegate")?) || owner.is_open()? {
+            bail!(
+                Unsupported,
+                "`{}` is a delegate class or lacks its type arguments, so its members cannot be used",
+                name.as_str()
+            );
+        }
         let sides = Sides { vm, description };
         sides.is_declared_if_value_type(name, owner)?;
         for part in sides.description.parts() {

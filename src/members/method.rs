@@ -161,8 +161,8 @@ impl<C, S: Signature> Constructor<C, S> {
 fn prepare_object(site: Site<MethodRef>) -> Result<(Call, Root)> {
     let method = *site.get(None, find_constructor)?;
     let vm = Vm::resume();
-    // SAFETY: the class is not abstract. The generator declares no members for an array, `string` or
-    // an open generic class.
+    // SAFETY: the class has been checked to be neither abstract nor open. The generator declares no
+    // members for an array or for `string`.
     let Some(object) = (unsafe { method.owner().allocate(&vm) }) else {
         let name = method.owner().full_name(&vm);
         bail!(Other, "the game could not allocate a `{name}`");
@@ -175,12 +175,11 @@ fn prepare_object(site: Site<MethodRef>) -> Result<(Call, Root)> {
 fn find_constructor(vm: &Vm, declared: &DeclaredMember<'_>) -> Result<MethodRef> {
     let class = declared.owner;
     let method = declared.method()?;
-    // A delegate's constructor takes the address of a `MethodInfo` as an integer.
-    if class.is_abstract() || class.is_delegate(vm)? {
+    if class.is_abstract() {
         let name = class.full_name(vm);
         bail!(
             Unsupported,
-            "`{name}` is an abstract class or a delegate type, so its constructor cannot be called"
+            "`{name}` is an abstract class, so its constructor cannot be called"
         );
     }
     // Allocating would run the static constructor too, but would lose its exception.

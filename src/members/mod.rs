@@ -21,8 +21,8 @@
 //! `Err`.
 //!
 //! Like reflection in C#, members are safe as far as types and lifetimes go. They do not protect the
-//! game's own invariants: writing a private field can confuse the game, and most of Unity's methods
-//! may be called only on the main thread.
+//! game's own invariants: writing a private field can confuse the game, a method that would crash when
+//! C# calls it crashes here too, and most of Unity's methods may be called only on the main thread.
 
 mod argument;
 mod boxing;

@@ -39,6 +39,7 @@ optional! {
 
     // Members.
     class_get_interfaces: Throwing<unsafe extern "C-unwind" fn(ClassRef, *mut Cursor) -> Option<ClassRef>>,
+    class_is_generic: extern "C" fn(ClassRef) -> bool,
     method_is_generic: extern "C" fn(MethodRef) -> bool,
 
     // Static fields.

@@ -22,7 +22,7 @@ cases! {
 type Capability = fn() -> Result<()>;
 
 /// Each optional export, and a capability that needs it.
-const OPTIONAL: [(&CStr, Capability); 12] = [
+const OPTIONAL: [(&CStr, Capability); 13] = [
     (c"il2cpp_class_get_nested_types", || low_memory().map(drop)),
     (c"il2cpp_type_get_object", generic_delegate),
     (c"il2cpp_class_from_system_type", generic_delegate),
@@ -30,6 +30,7 @@ const OPTIONAL: [(&CStr, Capability); 12] = [
     (c"il2cpp_runtime_class_init", static_event_field),
     (c"il2cpp_class_get_methods", static_event_field),
     (c"il2cpp_string_new_utf16", || Str::new("text").map(drop)),
+    (c"il2cpp_class_is_generic", static_method),
     (c"il2cpp_class_get_interfaces", static_method),
     (c"il2cpp_method_is_generic", static_method),
     (c"il2cpp_field_static_get_value", || {

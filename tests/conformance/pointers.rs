@@ -184,6 +184,14 @@ fn a_variant_delegate_casts_only_to_its_own_arrays() -> Outcome {
     let nullable = game::instantiate("System.Nullable`1", &[game::class("System.Int32")]);
     let cast = Numbers::from_object(returning_array_of(nullable));
     assert_fails(cast, ErrorKind::InvalidCast, &["Nullable"]);
+
+    // The same holds for the delegates in an array.
+    let array_of = |delegate: SafePtr| -> SafePtr {
+        game::root(api::array_new(game::peek(word(delegate)), 1))
+    };
+    array_of(returning_array_of(game::class("System.String"))).cast::<Array<Objects>>()?;
+    let cast = array_of(returning_array_of(nullable)).cast::<Array<Numbers>>();
+    assert_fails(cast, ErrorKind::InvalidCast, &["Nullable"]);
     Ok(())
 }
 

@@ -9,6 +9,15 @@ use crate::syntax::{Name, Parsed, Type};
 
 const TRUSTED: &str = "the collector, and safe Rust, must be able to trust a reference";
 
+/// The structs that hold a reference into an object or a stack frame, which the metadata shows as an
+/// `IntPtr`. Safe C# can neither forge nor keep one, so each counts as a raw pointer.
+const SPANS: [&str; 4] = [
+    "System.ByReference",
+    "System.ReadOnlySpan",
+    "System.Span",
+    "System.TypedReference",
+];
+
 /// A field whose type has been checked and which has no final offset yet.
 pub(super) struct Member {
     pub name: String,
@@ -57,7 +66,9 @@ impl Plan<'_> {
         }
         self.check_offsets_are_all_or_none()?;
         self.apply_pack()?;
-        let placement = self.place();
+        let is_span = SPANS.contains(&self.name.path.as_str());
+        let mut placement = self.place();
+        placement.holds.pointers |= is_span;
         let fixed_size = self.fixed_size(&placement);
         let layout = self.overall_layout(&placement, fixed_size)?;
         if placement.is_explicit {
@@ -76,6 +87,7 @@ impl Plan<'_> {
             explicit: placement.is_explicit,
             sized: fixed_size.is_some(),
             pack: self.pack,
+            is_span,
             layout,
             in_game: None,
         })

@@ -137,7 +137,9 @@ impl PlainShapes {
         let mut end = 0;
         for field in &structure.fields {
             let part = match &field.ty {
-                Ty::Primitive(primitive) => PlainShape::of_primitive(primitive),
+                Ty::Primitive(primitive) if !(structure.is_span && primitive.rust == "isize") => {
+                    PlainShape::of_primitive(primitive)
+                }
                 Ty::Item(id) => self.compute(model, *id)?,
                 // Each struct has its own rules for what its pointers may point to. So the struct's
                 // name goes into the hash, and the pointer matches no other struct's.

@@ -54,6 +54,8 @@ pub(crate) struct Struct {
     pub sized: bool,
     /// The declared upper bound on the alignment of a field.
     pub pack: Option<usize>,
+    /// Whether this is a struct such as `Span<T>`, whose `IntPtr` is really a pointer into an object.
+    pub is_span: bool,
     pub layout: Layout,
     /// The struct with the extra fields that the game lays over these, if those raise its alignment.
     /// They get no Rust fields.

@@ -231,6 +231,10 @@ pub extern "C" fn method_get_param(method: Method, index: u32) -> Option<Type> {
     method.parameters().nth(index as usize)
 }
 
+pub extern "C" fn class_is_generic(class: Cls) -> bool {
+    class.arity > 0 && class.definition.is_none()
+}
+
 pub extern "C" fn method_is_generic(method: Method) -> bool {
     method.bits() & IS_GENERIC != 0
 }

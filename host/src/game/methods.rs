@@ -8,7 +8,7 @@ use il2cpp_delegates::__private::{Owner, Param, Receiver, Type, read_entry, writ
 use il2cpp_delegates::members::{Constructor, Method, Static};
 use il2cpp_delegates::{Class, Error, Local, Result, Returns};
 
-use super::declared;
+use super::{Sealed, declared};
 use crate::managed::behaviour;
 use crate::vm::call::Args;
 use crate::vm::exception::Exception;
@@ -18,7 +18,7 @@ use crate::vm::registry::known;
 
 /// The constant of a declared method, of a property's accessor or of a constructor, such as
 /// `ScoreController::LOAD`. Nothing else can implement this.
-pub trait Callable: Copy {
+pub trait Callable: Sealed {
     /// The [`GameMethod`] for it.
     type GameMethod;
 

@@ -13,7 +13,7 @@ use std::thread;
 use std::time::Duration;
 
 use il2cpp_delegates::__private::{Named, class_of};
-use il2cpp_delegates::{AsLocal, Class, Result, SafePtr};
+use il2cpp_delegates::{AsLocal, Class, Result, SafePtr, members};
 use parking_lot::Mutex;
 
 pub use self::classes::{GameClass, class};
@@ -25,6 +25,14 @@ use crate::description;
 use crate::managed::declared::{self, Declared};
 use crate::vm::class::Cls;
 use crate::vm::object::Obj;
+
+/// The constant of a member. Other crates cannot name this trait, so they cannot implement those that
+/// need it.
+pub trait Sealed: Copy {}
+
+impl<O, T> Sealed for members::Field<O, T> {}
+impl<O, S> Sealed for members::Method<O, S> {}
+impl<C, S> Sealed for members::Constructor<C, S> {}
 
 /// Does what [`start`](crate::start) does, and defines every type and member that a `delegates.toml`
 /// declares.

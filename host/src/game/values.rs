@@ -6,13 +6,13 @@ use il2cpp_delegates::Result;
 use il2cpp_delegates::members::{Field, Method};
 use il2cpp_delegates_abi::description::MemberKind;
 
-use super::declared;
+use super::{Sealed, declared};
 use crate::vm::class;
 use crate::vm::object::{Obj, Object};
 
 /// The constant of a declared field, or of an accessor of a property without indices, such as
 /// `ScoreController::ENERGY`. Nothing else can implement this.
-pub trait Stored: Copy {
+pub trait Stored: Sealed {
     /// The member's class, or [`Static`](il2cpp_delegates::members::Static).
     type Owner: Owner;
     /// The member's type.
@@ -51,6 +51,7 @@ stored!(Field<O, T>, Method<O, fn() -> T>, Method<O, fn(T)>,);
 /// that the host stores. Panics too if the object is null.
 #[track_caller]
 pub fn set<M: Stored>(member: M, owner: &M::Owner, value: <M::Value as Type>::Arg<'_>) {
+    const { assert!(!M::Value::HOLDS_POINTERS, "the value holds a raw pointer") };
     let (field, place) = locate(member, owner);
     let mut bytes = std::mem::MaybeUninit::<<M::Value as Type>::Arg<'_>>::zeroed();
     // SAFETY: `bytes` has room for the value, and the field has been checked to have its type.

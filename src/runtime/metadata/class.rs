@@ -66,6 +66,11 @@ impl ClassRef {
         iter::successors(Some(self), |class| class.base())
     }
 
+    /// Whether this is a generic class without its type arguments.
+    pub(crate) fn is_open(self) -> Result<bool> {
+        Ok(optional::class_is_generic()?(self))
+    }
+
     pub(crate) fn is_value_type(self) -> bool {
         (exports().class_is_valuetype)(self)
     }

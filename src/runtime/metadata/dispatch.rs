@@ -1,9 +1,7 @@
 //! Choosing the method that a call on an object reaches, as C#'s virtual and interface calls do.
 
-use std::iter;
 use std::ptr::NonNull;
 
-use super::cast::{arrays_agree, is_reference_type};
 use crate::runtime::error::{Result, bail};
 use crate::runtime::exports::{MethodRef, RawObject};
 use crate::runtime::heap::OBJECT_HEADER;
@@ -47,7 +45,8 @@ impl MethodRef {
         let Some(method) = found.filter(|&method| vm.layout.is_invocable(method)) else {
             bail!(NotFound, "the game has no code for `{}.{name}`", class());
         };
-        if method != self && !method.can_stand_for(vm, self)? {
+        // The runtime lets an `int?[]` be an `IList<int>`, and variance is as loose.
+        if method != self && !method.agrees_with(vm, self, 0)? {
             bail!(
                 InvalidCast,
                 "`{}.{name}` takes or returns other types than `{}.{name}`",
@@ -77,21 +76,5 @@ impl MethodRef {
         let found = unsafe { (vm.exports.object_get_virtual_method).call(vm, receiver, key) }?;
         // The export returns a method that is not virtual as it is.
         Ok(found.map(|method| if method == key { self } else { method }))
-    }
-
-    /// Whether this override's values have the representation of those of `declared`. They may not,
-    /// because the runtime lets an `int?[]` be an `IList<int>`, and variance be as loose.
-    fn can_stand_for(self, vm: &Vm, declared: Self) -> Result<bool> {
-        let types = |method: Self| iter::once(method.return_type()).chain(method.parameters());
-        for (one, other) in types(self).zip(types(declared)) {
-            let (Some(one), Some(other)) = (one.class(vm)?, other.class(vm)?) else {
-                return Ok(false);
-            };
-            let are_references = is_reference_type(one) && is_reference_type(other);
-            if one != other && !(are_references && arrays_agree(one, other)) {
-                return Ok(false);
-            }
-        }
-        Ok(true)
     }
 }

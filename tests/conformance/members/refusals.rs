@@ -13,6 +13,7 @@ cases! {
     a_generic_method_is_refused_by_name,
     a_readonly_field_and_a_constant_are_not_written,
     an_abstract_class_is_not_constructed,
+    the_inside_of_a_delegate_is_out_of_reach,
     a_wrong_base_is_found_before_the_object_is_touched,
     a_members_struct_is_checked,
     a_wrong_event_is_refused,
@@ -105,6 +106,19 @@ fn an_abstract_class_is_not_constructed() -> Outcome {
         wrong::WaitHandle::new(),
         Unsupported,
         &["WaitHandle", "abstract"],
+    );
+    Ok(())
+}
+
+fn the_inside_of_a_delegate_is_out_of_reach() -> Outcome {
+    declare();
+    let closure = EventHandler::new(|_, _| {})?;
+    let delegate = SafePtr::new(&closure).cast::<wrong::System_Delegate>()?;
+    assert_fails(delegate.target(), Unsupported, &["delegate class"]);
+    assert_fails(
+        wrong::WaitCallback::new(Null, 1),
+        Unsupported,
+        &["delegate class"],
     );
     Ok(())
 }

@@ -77,7 +77,14 @@ fn can_have_members(class: &Class) -> bool {
     !class.is_value_type()
         && !class.is_generic()
         && !class.is_delegate()
-        && !["System.Object", "System.String", "System.Nullable"].contains(&class.name().as_str())
+        && ![
+            "System.Object",
+            "System.String",
+            "System.Nullable",
+            "System.Delegate",
+            "System.MulticastDelegate",
+        ]
+        .contains(&class.name().as_str())
         && !class.name().starts_with('<')
         && !class.members().is_empty()
 }

@@ -172,10 +172,10 @@ fn a_member_is_not_looked_up_again() -> Outcome {
     install_fuses();
     let domain: SafePtr<AppDomain> = game::new("System.AppDomain");
     let handler = UnhandledExceptionEventHandler::new(|_, _| {})?;
+    let error = ArgumentException::new("a subclass", "")?;
     let use_each_kind = || -> Result<()> {
-        let error = ArgumentException::new(Null, Null)?;
         error.set_code_field(error.code()? + 1)?;
-        error.set_inner_field(&error)?;
+        error.set_inner_field(Exception::new(Null)?)?;
         Exception::set_lock(&error.inner_exception()?)?;
         Interlocked::exchange(&mut 1, 2)?;
         domain.unhandled_exception().add(&handler)?.unsubscribe()

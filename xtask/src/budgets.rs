@@ -157,37 +157,37 @@ const BUDGETS: &[Budget] = &[
     first(
         "the first member, if it is a field",
         one(Field),
-        [12_288.0, 13_824.0],
+        [12_032.0, 13_056.0],
     ),
     first(
         "the first member, if it is a property",
         one(Property),
-        [14_592.0, 16_384.0],
+        [14_080.0, 15_360.0],
     ),
     first(
         "the first member, if it is a method",
         one(Method),
-        [14_592.0, 16_384.0],
+        [14_080.0, 15_360.0],
     ),
     first(
         "the first member, if it is a constructor",
         one(Constructor),
-        [15_360.0, 17_152.0],
+        [12_032.0, 13_312.0],
     ),
     first(
         "the first member, if it is a C# event",
         one(Event),
-        [36_096.0, 38_656.0],
+        [35_328.0, 37_376.0],
     ),
     first(
         "the first member, if it is a UnityEvent",
         one(UnityEvent),
-        [36_608.0, 39_168.0],
+        [35_840.0, 37_888.0],
     ),
     first(
         "one member of each kind",
         Mod::EachKind,
-        [47_360.0, 49_920.0],
+        [46_592.0, 48_640.0],
     ),
 ];
 

@@ -24,6 +24,7 @@
 //! |---|---|
 //! | make, call, combine and subscribe delegates | [`Delegate`], [`Subscription`] |
 //! | use the fields, properties, methods and events of the game's classes | [`members`] |
+//! | run work on Unity's main thread, and await tasks and events | `main_thread` and `future`, with the feature `async` |
 //! | write code that works for any delegate type | [`AnyDelegate`] |
 //! | use an object during a call | [`Local`], [`Str`], [`Array`] |
 //! | keep an object | [`SafePtr`], [`StaticPtr`], [`WeakPtr`] |
@@ -51,8 +52,14 @@ mod cell;
 mod classes;
 mod closure;
 mod delegate;
+#[cfg(feature = "async")]
+mod engine;
 mod event;
 mod failure;
+#[cfg(feature = "async")]
+pub mod future;
+#[cfg(feature = "async")]
+pub mod main_thread;
 pub mod members;
 mod object;
 mod per_thread;

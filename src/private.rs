@@ -7,7 +7,8 @@ pub use std::mem::offset_of;
 pub use crate::classes::ClassCache;
 pub use crate::delegate::{Boxed, Target};
 pub use crate::members::{
-    Argument, Cache, Constructor, Event, Field, List, Method, Owner, Static, SystemType, lend,
+    AnyTask, Argument, Awaitable, Cache, Constructor, Event, Field, List, Method, Owner, Static,
+    SystemType, lend, task_result,
 };
 pub use crate::object::{Derefs, Marker, Named, Reaches, Receiver, as_base};
 pub use crate::record::{Record, Records};
@@ -15,10 +16,11 @@ pub use crate::runtime::ClassRef;
 pub use crate::signature::Declaration;
 pub use crate::value::{Abi, At, Param, Type, Way, read_entry, read_field, write_field};
 pub use crate::{
-    __class as class, __derefs as derefs, __extends as extends, __member as member,
-    __named as named, __receiver as receiver, __unsafe_block as unsafe_block,
-    __unsafe_item as unsafe_item, Array, AsLocal, Class, Delegate, Error, In, Local, Nullable,
-    Object, OpaqueRef, Plain, Ref, Result, Returns, SafePtr, Str,
+    __async_operation as async_operation, __class as class, __derefs as derefs,
+    __extends as extends, __member as member, __named as named, __receiver as receiver,
+    __task as task, __unsafe_block as unsafe_block, __unsafe_item as unsafe_item, Array, AsLocal,
+    Class, Delegate, Error, In, Local, Nullable, Object, OpaqueRef, Plain, Ref, Result, Returns,
+    SafePtr, Str,
 };
 
 /// Returns the `Il2CppClass*` of a generated type or a delegate type, after checking its
@@ -40,4 +42,11 @@ macro_rules! __unsafe_block {
 #[macro_export]
 macro_rules! __unsafe_item {
     ($($item:tt)*) => { unsafe $($item)* };
+}
+
+/// Drops the main thread's pending work, and undoes `main_thread::init`. The host calls this between
+/// two tests, and cannot see whether the feature `async` is on.
+pub fn forget_main_thread() {
+    #[cfg(feature = "async")]
+    crate::main_thread::reset();
 }

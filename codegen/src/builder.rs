@@ -50,6 +50,16 @@ pub(crate) struct Checked {
     warnings: Diagnostics,
 }
 
+impl Checked {
+    fn emit(self) -> Generated {
+        Generated {
+            code: emit::emit(&self.model, &self.names),
+            inputs: self.inputs,
+            warnings: self.warnings,
+        }
+    }
+}
+
 impl Builder {
     /// Creates a builder that reads the declarations from the file at `path`. The path in a `dump`
     /// key is relative to that file.
@@ -84,17 +94,16 @@ impl Builder {
     ///
     /// If there is an error, returns all the errors and warnings that were found.
     pub fn generate(&self) -> Result<Generated, Diagnostics> {
-        let Checked {
-            model,
-            names,
-            inputs,
-            warnings,
-        } = self.checked()?;
-        Ok(Generated {
-            code: emit::emit(&model, &names),
-            inputs,
-            warnings,
-        })
+        Ok(self.checked()?.emit())
+    }
+
+    /// Like [`generate`](Self::generate), but no pointer dereferences to a class. The runtime crate
+    /// generates its own members this way, because a dereference changes type inference in every mod.
+    #[doc(hidden)]
+    pub fn __generate_without_deref(&self) -> Result<Generated, Diagnostics> {
+        let mut checked = self.checked()?;
+        checked.model.dereferences = false;
+        Ok(checked.emit())
     }
 
     /// Reads and checks the declarations.

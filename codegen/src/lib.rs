@@ -114,6 +114,11 @@ pub fn __declarations(path: &Path) -> Result<__Declarations, Diagnostics> {
             members.extend(member.accessors.iter().map(describe));
         }
     }
+    for (&task, awaitable) in &model.awaitables {
+        if let model::Awaitable::Task(Some(result)) = awaitable {
+            members.push(model.describe_task_result(task, result));
+        }
+    }
     Ok(__Declarations {
         types: delegates.chain(types).collect(),
         derivations: model.derivations,

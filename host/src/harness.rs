@@ -86,3 +86,14 @@ pub fn fail_static_constructor(class: &str) {
     crate::game::start_host();
     crate::vm::registry::named(class).edit(|shape| shape.static_constructor_throws = true);
 }
+
+/// Removes the methods with this name from the class with this full name, as a game's build does.
+///
+/// # Panics
+///
+/// Panics if the runtime is a real one.
+pub fn strip_method(class: &str, name: &str) {
+    crate::game::start_host();
+    let is_kept = |it: &crate::vm::method::Method| it.name().to_bytes() != name.as_bytes();
+    crate::vm::registry::named(class).edit(|shape| shape.methods.retain(is_kept));
+}

@@ -26,7 +26,8 @@
 //! ```
 //!
 //! A class has the members that the file declares. A test can [`set`] a field or a property, say what a
-//! [`method`] does, and [`raise`] an event by its handle.
+//! [`method`] does, and [`raise`] an event by its handle. To test code that awaits the game, it plays the
+//! [`engine`], and can [`complete`], [`fault`] and [`cancel`] the game's tasks.
 //!
 //! | variable | effect |
 //! |---|---|
@@ -47,8 +48,8 @@ mod settings;
 mod vm;
 
 pub use game::{
-    Callable, DelegateType, GameClass, GameMethod, Stored, class, collect_until, declare, destroy,
-    event, get, method, new_array, new_list, new_multidimensional_array, new_object, raise, set,
-    static_event, subscribers, unity_event,
+    Callable, DelegateType, Engine, GameClass, GameMethod, Stored, cancel, class, collect_until,
+    complete, declare, destroy, engine, event, fault, get, method, new_array, new_list,
+    new_multidimensional_array, new_object, raise, set, static_event, subscribers, unity_event,
 };
 pub use session::{collect, start};

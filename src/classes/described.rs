@@ -13,6 +13,11 @@ use crate::runtime::{ClassRef, Result, Vm, bail};
 #[derive(Clone, Copy)]
 pub(crate) struct Described(*const c_char);
 
+// SAFETY: it stands for a `&'static CStr`.
+unsafe impl Send for Described {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Described {}
+
 impl Described {
     #[inline(always)]
     pub(crate) const fn new(text: &'static CStr) -> Self {

@@ -53,9 +53,9 @@ static HANDLER: Lock<Option<ErrorHandler>> = Lock::new(None);
 /// # Ok::<(), il2cpp_delegates::Error>(())
 /// ```
 ///
-/// The error handler is also called for two failures that have no managed caller, and its answer is
-/// then ignored: a panic in a closure's destructor, and an exception that an event's `remove`
-/// accessor throws when a subscription ends.
+/// The error handler is also called for failures that have no managed caller, and its answer is then
+/// ignored: a panic in a closure's destructor, an exception that an event's `remove` accessor throws
+/// when a subscription ends, and the failure of a job or a future on the main thread.
 ///
 /// It runs on the thread where the failure happened, under whatever locks that thread holds. If the
 /// error handler panics, or another callback fails while it runs, the failed callback's caller gets
@@ -103,6 +103,20 @@ pub(crate) fn panic_error(place: &str, payload: Box<dyn Any + Send>) -> Error {
     );
     discard(payload);
     error.raised_as(c"Exception")
+}
+
+/// Runs the author's code, and returns a panic in it as an error. `place` is as for [`panic_error`].
+#[cfg(feature = "async")]
+pub(crate) fn contain<T>(place: &str, code: impl FnOnce() -> T) -> Result<T, Error> {
+    catch_unwind(AssertUnwindSafe(code)).map_err(|payload| panic_error(place, payload))
+}
+
+/// Passes the failure of work that has no caller to the error handler.
+#[cfg(feature = "async")]
+pub(crate) fn report_if_failed(result: Result<(), Error>) {
+    if let Err(error) = result {
+        report(&error);
+    }
 }
 
 /// Drops a closure. A panic in its destructor is caught, and goes to the error handler.

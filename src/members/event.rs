@@ -97,6 +97,11 @@ impl<'a, D: Declaration> Event<'a, Delegate<D>> {
             .check(|vm, declared| FoundEvent::declared(vm, declared, class))
     }
 
+    #[cfg(feature = "async")]
+    pub(crate) fn described(self) -> crate::classes::Described {
+        self.site.described
+    }
+
     /// Returns the publisher, by which the host raises the event.
     #[doc(hidden)]
     pub fn __publisher(self) -> Option<Local<'a>> {

@@ -25,6 +25,7 @@
 //! C# calls it crashes here too, and most of Unity's methods may be called only on the main thread.
 
 mod argument;
+mod awaitable;
 mod boxing;
 mod event;
 mod field;
@@ -43,6 +44,7 @@ pub use system_type::{SystemType, type_of};
 #[doc(hidden)]
 pub use {
     argument::lend,
+    awaitable::{AnyTask, Awaitable, task_result},
     list::List,
     site::{Cache, Owner},
 };

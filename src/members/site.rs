@@ -83,10 +83,8 @@ pub(super) struct Site<T> {
     _found: PhantomData<T>,
 }
 
-// SAFETY: the description is a `&'static CStr`, and a `T` is only ever shared through the cache.
+// SAFETY: a `T` is only ever shared, through the cache.
 unsafe impl<T: Sync> Send for Site<T> {}
-// SAFETY: as for `Send`.
-unsafe impl<T: Sync> Sync for Site<T> {}
 
 impl<T: Sync + 'static> Site<T> {
     /// # Safety

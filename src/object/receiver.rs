@@ -57,6 +57,17 @@ impl Receiver {
         unsafe { &*ptr::from_ref(object).cast() }
     }
 
+    /// Borrows a pointer's object as any class, whose members then check it.
+    #[inline]
+    pub(crate) fn view<T, C: Derefs>(pointer: &SafePtr<T>) -> &C {
+        static NULL: Receiver = Receiver::NULL;
+        let word = pointer.word();
+        let word = word.map_or((&raw const NULL).cast(), |word| word.as_ptr().cast_const());
+        // SAFETY: the word holds a live object or null, and does not change while the pointer is
+        // borrowed.
+        unsafe { &*word.cast() }
+    }
+
     /// Returns the object's address, or null.
     pub fn as_ptr(self) -> *mut c_void {
         self.0
@@ -98,12 +109,7 @@ where
 
     #[inline]
     fn deref(&self) -> &T {
-        static NULL: Receiver = Receiver::NULL;
-        let word = self
-            .word()
-            .map_or((&raw const NULL).cast(), |word| word.as_ptr().cast_const());
-        // SAFETY: the word holds a live object or null, and does not change while `self` is borrowed.
-        unsafe { &*word.cast() }
+        Receiver::view(self)
     }
 }
 

@@ -39,15 +39,21 @@ impl Vm {
         let result = unsafe { (self.exports.runtime_invoke)(method, this, arguments, &mut thrown) };
         match thrown {
             None => Ok(result),
-            Some(exception) => Err(self.error_from(exception)),
+            // SAFETY: the object was thrown.
+            Some(exception) => Err(unsafe { self.error_from(exception) }),
         }
     }
 
+    /// Makes the error that holds `exception`.
+    ///
+    /// # Safety
+    ///
+    /// The object is an exception.
     #[cold]
-    fn error_from(&self, exception: RawObject) -> Error {
+    pub(crate) unsafe fn error_from(&self, exception: RawObject) -> Error {
         let mut text = [0u8; 4096];
         let room = text.len() as i32 - 1;
-        // SAFETY: the object was thrown. The buffer is larger than the runtime is told, so its last
+        // SAFETY: the caller's contract. The buffer is larger than the runtime is told, so its last
         // byte stays NUL.
         let text = unsafe {
             (self.exports.format_exception)(exception, text.as_mut_ptr(), room);

@@ -56,15 +56,29 @@ pub enum ErrorKind {
     Exception,
     /// Any other cause, such as an error made by [`Error::new`].
     Other,
-    /// A callback, or a closure's destructor, panicked. Only the error handler sees this kind.
+    /// A callback, a destructor, or work on the main thread panicked. Only the error handler, and
+    /// whoever awaits that work, see this kind.
     Panic,
     /// The library did not let a call reach its callback. A closure made by `once` was called
     /// again, one made by `new_local` was called on another thread, one made by `new_local_mut` was
     /// called while it was running, a callback was called on a target that is not its own, or the
     /// closure had been dropped. Only the error handler sees this kind.
     Refused,
-    /// An index or a range lies outside an array.
+    /// An index or a range lies outside an array, or a size is too large or too small.
     OutOfRange,
+    /// Something that only Unity's main thread may do was tried on another thread.
+    #[cfg(feature = "async")]
+    WrongThread,
+    /// An awaited `Task` was cancelled, or the game quit before work on its main thread had ended.
+    #[cfg(feature = "async")]
+    Cancelled,
+    /// An awaited event can no longer be raised. Its publisher has been collected, or has let go of
+    /// its subscribers.
+    #[cfg(feature = "async")]
+    Collected,
+    /// A stream of an event's raises was full, and missed some of them.
+    #[cfg(feature = "async")]
+    Lagged,
 }
 
 /// Returns early with an [`Error`] of the given kind and formatted message.

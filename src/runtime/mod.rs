@@ -27,8 +27,12 @@ mod error;
 mod attachment;
 mod catch;
 mod frame;
+#[cfg(feature = "async")]
+mod internal_call;
 mod optional;
 mod start;
+#[cfg(feature = "async")]
+mod visit;
 
 // Classes, fields and methods.
 mod metadata;
@@ -48,3 +52,7 @@ pub(crate) use method_info::{MethodBytes, MethodSpec};
 pub use start::init;
 pub(crate) use state::Runtime;
 pub use thread::Vm;
+#[cfg(feature = "async")]
+pub(crate) use visit::{
+    DropInVisit, allow_visits, end_visits, not_running, unless_quitting, visit,
+};

@@ -14,7 +14,8 @@ use super::state::Runtime;
 use crate::sync::{AtomicPtr, Ordering};
 
 macro_rules! optional {
-    ($($name:ident: $type:ty,)*) => {$(
+    ($($(#[$condition:meta])? $name:ident: $type:ty,)*) => {$(
+        $(#[$condition])?
         #[doc = concat!("Returns the export `il2cpp_", stringify!($name), "`.")]
         #[inline]
         pub(super) fn $name() -> Result<$type> {
@@ -25,6 +26,10 @@ macro_rules! optional {
         }
     )*};
 }
+
+/// The only kind of internal call that the library makes.
+#[cfg(feature = "async")]
+type InternalCall = Throwing<unsafe extern "C-unwind" fn(*mut c_void) -> bool>;
 
 optional! {
     // Nested types.
@@ -55,6 +60,14 @@ optional! {
 
     // Making strings.
     string_new_utf16: Throwing<unsafe extern "C-unwind" fn(*const u16, i32) -> RawObject>,
+
+    // Asking the engine whether an `AsyncOperation` has finished.
+    #[cfg(feature = "async")]
+    resolve_icall: Throwing<unsafe extern "C-unwind" fn(*const std::ffi::c_char) -> Option<InternalCall>>,
+
+    // Quitting after other threads have posted to the main thread.
+    #[cfg(feature = "async")]
+    gc_collect: extern "C" fn(std::ffi::c_int),
 }
 
 const fn c_name(name: &'static str) -> &'static CStr {

@@ -172,6 +172,13 @@ impl Vm {
         Self { runtime, counter }
     }
 
+    /// Attaches this thread, which must not be attached, until the result is dropped.
+    #[cfg(feature = "async")]
+    pub(super) fn attach_briefly(runtime: &'static Runtime) -> Self {
+        let counter = Some(Counter::attach(runtime));
+        Self { runtime, counter }
+    }
+
     #[cold]
     #[inline(never)]
     fn attach_foreign(runtime: &Runtime) -> Counter {

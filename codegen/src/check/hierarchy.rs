@@ -8,25 +8,27 @@ use crate::primitive;
 use crate::syntax::{Name, Type};
 
 const LIST: &str = "System.Collections.Generic.List";
+pub(super) const TASK: &str = "System.Threading.Tasks.Task";
+
+/// Returns the `T` of `name`, if that is `generic<T>`.
+pub(super) fn argument_of(name: &Name, generic: &str) -> Option<Type> {
+    match &name.arguments[..] {
+        [argument] if name.path == generic => Some(argument.clone()),
+        _ => None,
+    }
+}
 
 impl Checker<'_> {
-    /// Returns the `T` of an item that is a `List<T>`.
-    fn list_element(&self, id: ItemId) -> Option<Type> {
-        match &self.drafts[id].name {
-            Name {
-                path, arguments, ..
-            } if path == LIST && arguments.len() == 1 => arguments.first().cloned(),
-            _ => None,
-        }
-    }
-
-    /// Adds the element type of each list among `items`, so that a member's lists can be read.
-    pub(super) fn add_list_elements(&mut self, items: &mut Vec<ItemId>) {
+    /// Adds the `T` of each `List<T>` and `Task<T>` among `items`, so that a member's lists can be read
+    /// and its tasks awaited.
+    pub(super) fn add_contents(&mut self, items: &mut Vec<ItemId>) {
         let mut index = 0;
         while let Some(&id) = items.get(index) {
-            if let Some(Ok(element)) = self.list_element(id).map(|it| self.lower(&it)) {
+            let name = &self.drafts[id].name;
+            let content = argument_of(name, LIST).or_else(|| argument_of(name, TASK));
+            if let Some(Ok(content)) = content.map(|it| self.lower(&it)) {
                 self.define_new_items();
-                items.extend(element.named_item());
+                items.extend(content.named_item());
             }
             index += 1;
         }
@@ -37,9 +39,7 @@ impl Checker<'_> {
     ///
     /// No type is generated only for this, because a new type can change the flat name of another.
     pub(super) fn relate(&mut self, declared: Vec<Class>, generated: &[ItemId]) -> Vec<Class> {
-        let by_name: HashMap<_, _> = (generated.iter())
-            .map(|&id| (self.drafts[id].canonical.clone(), id))
-            .collect();
+        let by_name = self.by_name(generated);
         // A file that declares no members is spared the search of the dump.
         let wants_bases = !declared.is_empty();
         let mut classes: BTreeMap<_, _> = declared.into_iter().map(|it| (it.item, it)).collect();
@@ -47,7 +47,8 @@ impl Checker<'_> {
             if !matches!(self.drafts.kind(id), Some(Kind::Class)) {
                 continue;
             }
-            if let Some(element) = self.readable_element(id, &by_name) {
+            let element = argument_of(&self.drafts[id].name, LIST);
+            if let Some(element) = element.and_then(|it| self.readable(&it, &by_name)) {
                 classes.entry(id).or_insert_with(|| Class::new(id)).element = Some(element);
             }
             if !wants_bases {
@@ -70,9 +71,18 @@ impl Checker<'_> {
         classes.into_values().collect()
     }
 
-    /// Returns the element of a list, if it has a Rust type that can be copied out of the list.
-    fn readable_element(&mut self, id: ItemId, generated: &HashMap<String, ItemId>) -> Option<Ty> {
-        let element = self.list_element(id)?;
+    pub(super) fn by_name(&self, items: &[ItemId]) -> HashMap<String, ItemId> {
+        let entry = |&id: &ItemId| (self.drafts[id].canonical.clone(), id);
+        items.iter().map(entry).collect()
+    }
+
+    /// Lowers the element of a list or the result of a task, if it has a Rust type that can be copied
+    /// out of the object.
+    pub(super) fn readable(
+        &mut self,
+        element: &Type,
+        generated: &HashMap<String, ItemId>,
+    ) -> Option<Ty> {
         let mut core = element.core();
         if let (primitive::NULLABLE, [value]) = (core.path.as_str(), &core.arguments[..]) {
             core = value.core();
@@ -81,7 +91,7 @@ impl Checker<'_> {
         if !is_simple && !generated.contains_key(&core.canonical()) {
             return None;
         }
-        let element = self.lower(&element).ok()?;
+        let element = self.lower(element).ok()?;
         (element != Ty::Void && !self.drafts.is_opaque(&element)).then_some(element)
     }
 

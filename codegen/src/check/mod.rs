@@ -7,6 +7,7 @@
 mod agree;
 mod alike;
 mod ancestry;
+mod awaitables;
 mod buffers;
 mod checker;
 mod classes;
@@ -25,12 +26,14 @@ mod offsets;
 mod uses;
 mod written;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use crate::catalog::Catalog;
 use crate::diagnostics::Problem;
 use crate::manifest::Manifest;
-use crate::model::{Class, Delegate, Derivation, Describe, Handler, ItemId, ItemTable, Model, Ty};
+use crate::model::{
+    Awaitable, Class, Delegate, Derivation, Describe, Handler, ItemId, ItemTable, Model, Ty,
+};
 use crate::syntax::Parsed;
 
 use checker::Checker;
@@ -66,6 +69,8 @@ pub(crate) fn check(
         generated: checked.generated,
         classes: checked.classes,
         derivations: checked.derivations,
+        awaitables: checked.awaitables,
+        dereferences: true,
     })
 }
 
@@ -76,6 +81,7 @@ struct CheckedEntries {
     generated: Vec<ItemId>,
     classes: Vec<Class>,
     derivations: Vec<Derivation>,
+    awaitables: BTreeMap<ItemId, Awaitable>,
 }
 
 impl<'a> Checker<'a> {
@@ -92,6 +98,7 @@ impl<'a> Checker<'a> {
         let generated = self.generated_items(&listed, &handlers, &classes)?;
         let classes = self.relate(classes, &generated);
         Ok(CheckedEntries {
+            awaitables: self.awaitables(&classes, &generated),
             listed,
             handlers,
             generated,
@@ -115,7 +122,7 @@ impl<'a> Checker<'a> {
         let mut of_members = of_members
             .chain(classes.iter().flat_map(Class::items))
             .collect();
-        self.add_list_elements(&mut of_members);
+        self.add_contents(&mut of_members);
 
         let instances = handlers.iter().filter_map(|it| it.instance.as_ref());
         let signatures = self.delegates.iter().flat_map(Delegate::types);

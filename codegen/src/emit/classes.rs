@@ -5,7 +5,7 @@ use quote::quote;
 
 use super::emitter::Emitter;
 use super::tokens::{c_string, doc};
-use crate::model::{Class, Describe, ItemId, Ty};
+use crate::model::{Awaitable, Class, Describe, ItemId, Ty};
 use crate::names;
 use crate::rust::Scope;
 
@@ -17,11 +17,17 @@ impl Emitter<'_> {
         let description = c_string(self.model.describe_type(&Ty::Item(id)));
         let from_type_of = (item.canonical == "System.Type" && self.model.has_members())
             .then(|| quote!(rt::extends!(rt::SystemType, #name);));
+        let awaitable = self
+            .model
+            .awaitables
+            .get(&id)
+            .map(|it| self.awaitable(id, it));
         let Some(class) = self.model.class(id) else {
             return quote! {
                 #summary pub struct #name(rt::Marker);
                 rt::class!(#name, #description);
                 #from_type_of
+                #awaitable
             };
         };
         let bases: Vec<_> = class
@@ -30,7 +36,7 @@ impl Emitter<'_> {
             .map(|&it| self.names.item(it))
             .collect();
         let target = bases.first().into_iter();
-        let derefs = match self.model.has_members() {
+        let derefs = match self.model.has_members() && self.model.dereferences {
             true => quote!(rt::derefs!(#name #(, #target)*);),
             false => quote!(rt::receiver!(#name);),
         };
@@ -46,6 +52,7 @@ impl Emitter<'_> {
             #extends
             #from_type_of
             #list
+            #awaitable
             #functions
         }
     }
@@ -65,6 +72,19 @@ impl Emitter<'_> {
         }
         let name = self.names.item(class.item);
         (!items.is_empty()).then(|| quote!(impl #name { #items }))
+    }
+
+    fn awaitable(&self, id: ItemId, awaitable: &Awaitable) -> TokenStream {
+        let name = self.names.item(id);
+        match awaitable {
+            Awaitable::AsyncOperation => quote!(rt::async_operation!(#name);),
+            Awaitable::Task(None) => quote!(rt::task!(#name);),
+            Awaitable::Task(Some(result)) => {
+                let field = c_string(self.model.describe_task_result(id, result));
+                let result = self.marker(result);
+                quote!(rt::task!(#name, #result, #field);)
+            }
+        }
     }
 
     fn list(&self, class: &Class, element: &Ty) -> TokenStream {

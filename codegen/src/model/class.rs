@@ -19,6 +19,13 @@ pub(crate) struct Class {
     pub element: Option<Ty>,
 }
 
+/// What a class is, or derives from, that lets a mod await it.
+pub(crate) enum Awaitable {
+    /// A `Task`, with the `T` of a `Task<T>`.
+    Task(Option<Ty>),
+    AsyncOperation,
+}
+
 /// A class or an interface that a class derives from.
 #[derive(Clone)]
 pub(crate) struct Base {

@@ -61,15 +61,23 @@ impl Model {
     pub fn describe_list(&self, list: ItemId, element: &Ty) -> [String; 2] {
         let int = Primitive::named("System.Int32").expect("`int` is a primitive");
         let items = Ty::Array(Box::new(element.clone()), 1);
-        [("_items", items), ("_size", Ty::Primitive(int))].map(|(name, ty)| {
-            let head = Head {
-                kind: MemberKind::Field,
-                is_static: false,
-                name,
-                field: None,
-            };
-            self.describe_with_head(head, list, &ty, &[])
-        })
+        [("_items", items), ("_size", Ty::Primitive(int))]
+            .map(|(name, ty)| self.describe_field(list, name, &ty))
+    }
+
+    /// Returns the description of the field that holds the result of a `Task<result>`.
+    pub fn describe_task_result(&self, task: ItemId, result: &Ty) -> String {
+        self.describe_field(task, "m_result", result)
+    }
+
+    fn describe_field(&self, owner: ItemId, name: &str, ty: &Ty) -> String {
+        let head = Head {
+            kind: MemberKind::Field,
+            is_static: false,
+            name,
+            field: None,
+        };
+        self.describe_with_head(head, owner, ty, &[])
     }
 
     /// A member is called through its invoker, so no layout in its description decides registers.

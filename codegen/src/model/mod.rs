@@ -10,11 +10,13 @@ mod layout;
 mod table;
 mod types;
 
+use std::collections::BTreeMap;
+
 use crate::rust::RustPath;
 use crate::syntax::{Name, Signature};
 
 pub use class::Derivation;
-pub(crate) use class::{Accessor, Base, Class, Input, Member, Value};
+pub(crate) use class::{Accessor, Awaitable, Base, Class, Input, Member, Value};
 pub(crate) use describe::Describe;
 pub(crate) use entry::type_entry;
 pub(crate) use layout::{Holds, Layout};
@@ -35,6 +37,10 @@ pub(crate) struct Model {
     /// The generated classes that have members or bases, or are bases, sorted by their item.
     pub classes: Vec<Class>,
     pub derivations: Vec<Derivation>,
+    /// The generated classes that can be awaited.
+    pub awaitables: BTreeMap<ItemId, Awaitable>,
+    /// Whether a pointer dereferences to its class, if there are members to reach that way.
+    pub dereferences: bool,
 }
 
 pub(crate) struct Delegate {

@@ -1,7 +1,10 @@
 //! The exports for start-up and shutdown, assemblies, threads, calls and exceptions.
 
+use std::collections::BTreeMap;
 use std::ffi::{c_char, c_void};
 use std::ptr;
+
+use parking_lot::Mutex;
 
 use super::text::Text;
 use crate::managed;
@@ -68,6 +71,23 @@ pub extern "C" fn thread_attach(_domain: *const u8) -> Obj {
 
 pub extern "C" fn thread_detach(thread: Obj) {
     lifecycle::detach(thread);
+}
+
+/// The addresses of the engine's functions, by name. The host itself registers none.
+static INTERNAL_CALLS: Mutex<BTreeMap<Vec<u8>, usize>> = Mutex::new(BTreeMap::new());
+
+pub extern "C" fn add_internal_call(name: Text, function: usize) {
+    INTERNAL_CALLS
+        .lock()
+        .insert(name.get().to_bytes().into(), function);
+}
+
+/// Like IL2CPP, this tries the name without its parameter list if nothing has the whole name.
+pub extern "C" fn resolve_icall(name: Text) -> usize {
+    let name = name.get().to_bytes();
+    let short = name.split(|&it| it == b'(').next().unwrap_or(name);
+    let all = INTERNAL_CALLS.lock();
+    all.get(name).or(all.get(short)).copied().unwrap_or(0)
 }
 
 pub unsafe extern "C-unwind" fn runtime_invoke(

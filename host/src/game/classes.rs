@@ -9,7 +9,7 @@ use super::class_for;
 use super::events::DelegateType;
 use crate::managed::{events, unity_event};
 use crate::vm;
-use crate::vm::class::{Cls, Field, ROOM};
+use crate::vm::class::{Cls, EVENT_ROOM, Field};
 use crate::vm::registry::known;
 
 const WORD: usize = size_of::<usize>();
@@ -191,8 +191,8 @@ impl GameClass {
                 .shape()
                 .fields
                 .iter()
-                .filter(|it| it.is_static && it.offset < ROOM);
-            return Some(statics.count() * WORD).filter(|&offset| offset < ROOM);
+                .filter(|it| it.is_static && it.offset < EVENT_ROOM);
+            return Some(statics.count() * WORD).filter(|&offset| offset < EVENT_ROOM);
         }
         let members = MEMBERS.lock();
         let is_kin =
@@ -207,7 +207,7 @@ impl GameClass {
             .map(|it| it.shape().instance_size)
             .into_iter()
             .fold(0, usize::max);
-        let offsets = (start.next_multiple_of(WORD)..ROOM).step_by(WORD);
+        let offsets = (start.next_multiple_of(WORD)..EVENT_ROOM).step_by(WORD);
         let count = offsets.len();
         offsets
             .cycle()

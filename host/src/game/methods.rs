@@ -116,7 +116,7 @@ impl<O, S, Kind> fmt::Debug for GameMethod<O, S, Kind> {
     }
 }
 
-fn new_exception(message: &str) -> Obj {
+pub(super) fn new_exception(message: &str) -> Obj {
     &Exception::new(known!("System.InvalidOperationException"), message).object
 }
 

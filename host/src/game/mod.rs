@@ -3,9 +3,11 @@
 //! Every function here boots the host if necessary, and panics if it is misused.
 
 mod classes;
+mod engine;
 mod events;
 mod methods;
 mod objects;
+mod tasks;
 mod values;
 
 use std::path::{Path, PathBuf};
@@ -17,13 +19,16 @@ use il2cpp_delegates::{AsLocal, Class, Result, SafePtr, members};
 use parking_lot::Mutex;
 
 pub use self::classes::{GameClass, class};
+pub use self::engine::{Engine, engine};
 pub use self::events::{DelegateType, event, raise, static_event, subscribers, unity_event};
 pub use self::methods::{Callable, GameMethod, method};
 pub use self::objects::{destroy, new_array, new_list, new_multidimensional_array, new_object};
+pub use self::tasks::{cancel, complete, fault};
 pub use self::values::{Stored, get, set};
 use crate::description;
 use crate::managed::declared::{self, Declared};
 use crate::vm::class::Cls;
+use crate::vm::exception::{self, Exception};
 use crate::vm::object::Obj;
 
 /// The constant of a member. Other crates cannot name this trait, so they cannot implement those that
@@ -115,6 +120,19 @@ fn object_for(object: &impl AsLocal) -> Obj {
     let local = object.as_local().expect("the object is null");
     // SAFETY: the runtime is the host, so this is one of its objects.
     unsafe { &*local.as_ptr().cast() }
+}
+
+/// Runs managed code, and panics if it throws. `what` is the code that the panic blames.
+#[track_caller]
+fn run_managed<R>(what: &str, code: impl FnOnce() -> R) -> R {
+    match exception::catch(code) {
+        Ok(result) => result,
+        // SAFETY: only exceptions are thrown.
+        Err(thrown) => panic!(
+            "{what} threw {}",
+            unsafe { thrown.cast::<Exception>() }.describe()
+        ),
+    }
 }
 
 fn root<T: Class>(object: Obj) -> SafePtr<T> {

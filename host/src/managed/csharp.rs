@@ -1,8 +1,9 @@
 //! Helpers that define a built-in class from text that looks like C#.
 
 use crate::vm::builtin::NewMethod;
-use crate::vm::class::{Class, Cls, Type};
+use crate::vm::class::{Class, Cls, EVENT_ROOM, ROOM, Type};
 use crate::vm::method::{Code, STATIC, VIRTUAL};
+use crate::vm::object::Obj;
 use crate::vm::registry::{self, named};
 
 /// Returns the class with this full name or C# keyword.
@@ -35,6 +36,32 @@ fn fields<'a>(declarations: &[&'a str]) -> Vec<(Cls, &'a str)> {
 
 pub fn class(name: &str, parent: &str, declarations: &[&str]) -> Cls {
     named(name).make_class(spelt(parent), &fields(declarations))
+}
+
+/// Gives a class fields and leaves it open, so that a test can still add events and subclasses.
+/// [`own_fields`] finds them in an object.
+pub fn open_class(name: &str, declarations: &[&str]) -> Cls {
+    let class = named(name);
+    let offsets = (EVENT_ROOM..ROOM).step_by(size_of::<usize>());
+    let fields = fields(declarations);
+    assert!(
+        fields.len() <= offsets.len(),
+        "`{name}` has too many fields"
+    );
+    for ((field_class, field), offset) in fields.into_iter().zip(offsets) {
+        class.add_field(field_class, field, offset, false);
+    }
+    class
+}
+
+/// Returns the fields that [`open_class`] gave an object's class.
+///
+/// # Safety
+///
+/// `T` must have those fields, with a word for each.
+pub unsafe fn own_fields<T>(object: Obj) -> &'static T {
+    // SAFETY: the caller guarantees the layout.
+    unsafe { &*object.address().add(EVENT_ROOM).cast() }
 }
 
 pub fn structure(name: &str, declarations: &[&str]) -> Cls {

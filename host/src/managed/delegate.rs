@@ -102,6 +102,17 @@ impl Delegate {
         list.iter().filter_map(Reference::get).chain(alone)
     }
 
+    /// Calls the delegate as the game does. An exception unwinds into the caller.
+    ///
+    /// # Safety
+    ///
+    /// The delegate's parameters must be references, to which `arguments` can be assigned.
+    pub unsafe fn call(&'static self, arguments: &[Option<Obj>]) {
+        let args = arguments.as_ptr().cast_mut().cast();
+        // SAFETY: an invoker takes a reference as it is, and only reads `args`.
+        unsafe { invoke_method(self.object.class).call_boxed(Some(&self.object), args) };
+    }
+
     fn from_members(class: Cls, members: impl Iterator<Item = Ref> + Clone) -> Option<Ref> {
         if members.clone().nth(1).is_none() {
             return members.last();

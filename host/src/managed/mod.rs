@@ -5,15 +5,18 @@
 //! `MethodInfo`.
 
 pub mod behaviour;
+pub mod context;
 mod csharp;
 pub mod declared;
 pub mod delegate;
 pub mod events;
 pub mod invoke;
 pub mod on_request;
+pub mod operation;
 pub mod reflection;
 pub mod samples;
 mod system;
+pub mod task;
 pub mod unity;
 pub mod unity_event;
 
@@ -27,5 +30,8 @@ pub fn define_all() {
     system::define_delegates();
     unity::define();
     unity_event::define();
+    context::define();
+    task::define();
+    operation::define();
     registry::image("Assembly-CSharp");
 }

@@ -28,8 +28,6 @@ fn define_system() {
         &["System.Threading.CancellationTokenSource _source"],
     );
 
-    named("System.Threading.Tasks.Task");
-    generic("System.Threading.Tasks.Task", 1, |_| {});
     generic("System.Collections.Generic.Dictionary", 2, |_| {});
     for name in ["HashSet", "IEnumerable", "IList", "IReadOnlyList"] {
         generic(&format!("System.Collections.Generic.{name}"), 1, |_| {});
@@ -39,11 +37,7 @@ fn define_system() {
         invoke::instantiate(class, class.arguments[1], &class.arguments[..1]);
     });
     delegate_type("void System.Threading.ThreadStart()");
-    for name in [
-        "ParameterizedThreadStart",
-        "SendOrPostCallback",
-        "TimerCallback",
-    ] {
+    for name in ["ParameterizedThreadStart", "TimerCallback"] {
         delegate_type(&format!("void System.Threading.{name}(object)"));
     }
 }
@@ -96,7 +90,6 @@ fn define_unity_structs() {
 
 fn define_unity_classes() {
     for name in [
-        "AsyncOperation",
         "Camera",
         "Canvas",
         "Component",

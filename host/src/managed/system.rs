@@ -30,7 +30,8 @@ const PRIMITIVES: [(&str, u8, usize); 15] = [
 ];
 
 /// The built-in exception classes, each with its parent class.
-const EXCEPTIONS: [(&str, &str); 15] = [
+const EXCEPTIONS: [(&str, &str); 17] = [
+    ("AggregateException", "Exception"),
     ("SystemException", "Exception"),
     ("ArgumentException", "SystemException"),
     ("ArgumentNullException", "ArgumentException"),
@@ -41,6 +42,7 @@ const EXCEPTIONS: [(&str, &str); 15] = [
     ("NotSupportedException", "SystemException"),
     ("NullReferenceException", "SystemException"),
     ("ObjectDisposedException", "InvalidOperationException"),
+    ("OperationCanceledException", "SystemException"),
     ("OverflowException", "SystemException"),
     ("TypeInitializationException", "SystemException"),
     ("Reflection.TargetException", "Exception"),
@@ -75,11 +77,6 @@ pub fn define_types() {
             &[(items, "_items"), (spelt("int"), "_size")],
         );
     });
-    class(
-        "System.Threading.Thread",
-        "object",
-        &["object internal_thread m_ThreadStartArg"],
-    );
     class("System.Threading.Interlocked", "object", &[]).method(
         "static object CompareExchange(object&, object, object)",
         compare_exchange as Code,

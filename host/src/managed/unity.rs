@@ -3,9 +3,11 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::csharp::{class, spelt, structure};
+use super::delegate::Delegate;
 use super::events;
 use super::invoke::delegate_type;
 use crate::settings::has_entity_ids;
+use crate::vm::method::Code;
 use crate::vm::object::Obj;
 use crate::vm::registry::{known, named};
 
@@ -87,6 +89,19 @@ pub fn define() {
     application.add_field(low_memory, "lowMemory", 0, true);
     let handler = application.add_field(log, "s_LogCallbackHandler", 8, true);
     events::add_accessors(handler, "logMessageReceived");
+    let quitting = application.add_field(spelt("System.Action"), "quitting", 16, true);
+    events::add_accessors(quitting, "quitting");
+    application.method("static void Internal_ApplicationQuit()", quit as Code);
+}
+
+/// Raises `Application.quitting`.
+pub extern "C-unwind" fn quit() {
+    let field = known!("UnityEngine.Application").find_field(b"quitting");
+    let field = field.expect("the field is built in");
+    if let Some(all) = events::reference_in::<Delegate>(field, None).get() {
+        // SAFETY: an `Action` takes no arguments.
+        unsafe { all.call(&[]) };
+    }
 }
 
 /// Defines the structs that hold a handle of the engine's, given the types of a scene's handle and

@@ -11,8 +11,11 @@ use super::{c_string, gc, leak, lock};
 /// The size of an object's header. As in IL2CPP, field offsets include it even in a value type.
 pub const HEADER: usize = 16;
 /// The bytes that are reserved for the events that tests add: in a class's static data, and in each
-/// object of an open class. Declared fields come after them.
-pub const ROOM: usize = 512;
+/// object of an open class.
+pub const EVENT_ROOM: usize = 512;
+/// The size of an object of an open class, before any declared fields. The host's own fields of such a
+/// class, which `Task` has for one, lie beyond the room for events.
+pub const ROOM: usize = EVENT_ROOM + 32;
 /// The size of a class's static data.
 pub const STATIC_ROOM: usize = 8 << 10;
 /// The flag in [`Shape::flags`] that marks a public class.

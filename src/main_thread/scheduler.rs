@@ -1,0 +1,148 @@
+//! Connects the queue to the game: starting, running each frame's work, and quitting.
+
+use std::task::Waker;
+
+use async_task::Runnable;
+use slab::Slab;
+
+use super::bound::Bound;
+use super::context::{self, UnityContext};
+use super::queue::{Queue, Refusal};
+use crate::engine::{Application, PostCallback};
+use crate::failure::{self, contain};
+use crate::runtime::{self, Error, ErrorKind, Result, Runtime, Vm, thread, visit};
+use crate::sync::{AtomicU64, Lock, Ordering};
+
+/// Something for the main thread to run.
+pub(super) enum Work {
+    Job(Box<dyn FnOnce() -> Result<()> + Send>),
+    /// A job whose result is awaited.
+    Run(Runnable),
+    /// One poll of a spawned future.
+    Poll(Bound),
+}
+
+static QUEUE: Queue<Work, UnityContext> = Queue::new();
+
+/// The main thread's id, or 0 before `init`.
+static MAIN_THREAD: AtomicU64 = AtomicU64::new(0);
+
+/// The waker of each spawned future that has not ended, so that quitting can drop it.
+pub(super) static SPAWNED: Lock<Slab<Option<Waker>>> = Lock::new(Slab::new());
+
+pub(super) fn is_main_thread() -> bool {
+    MAIN_THREAD.load(Ordering::Relaxed) == thread::id()
+}
+
+/// Fails unless the queue is open. `what` is what the error calls the attempt.
+pub(crate) fn require_open(what: &str) -> Result<()> {
+    match QUEUE.is_open() && Runtime::running().is_some() {
+        true => Ok(()),
+        false => Err(error_for(Refusal::Closed, what)),
+    }
+}
+
+#[cold]
+fn error_for(refusal: Refusal<Error>, what: &str) -> Error {
+    match refusal {
+        Refusal::PostFailed(error) => error,
+        Refusal::Closed if MAIN_THREAD.load(Ordering::Relaxed) != 0 => runtime::not_running(),
+        Refusal::Closed => Error::of(
+            ErrorKind::NotReady,
+            format_args!(
+                "{what} needs `main_thread::init` to have been called on Unity's main thread"
+            ),
+        ),
+    }
+}
+
+pub(super) fn init() -> Result<()> {
+    runtime::init()?;
+    if is_main_thread() {
+        return require_open("`main_thread::init`");
+    }
+    visit(|_| {
+        let context = UnityContext {
+            object: context::of_this_thread()?,
+            callback: PostCallback::new(|_| run_frame())?,
+            _quitting: Application::quitting().subscribe(quit)?,
+        };
+        let first =
+            MAIN_THREAD.compare_exchange(0, thread::id(), Ordering::Relaxed, Ordering::Relaxed);
+        if first.is_err() {
+            return Err(context::wrong_thread());
+        }
+        QUEUE.open(context);
+        Ok(())
+    })
+}
+
+/// Queues `work`, or gives it back with the reason.
+#[inline]
+pub(super) fn push(work: Work, what: &str) -> Result<(), (Work, Error)> {
+    // A game can shut down without raising `Application.quitting`, and the queue is then still open.
+    let pushed = match Runtime::running() {
+        Some(_) => QUEUE.push(work),
+        None => Err((work, Refusal::Closed)),
+    };
+    pushed.map_err(|(work, refusal)| (work, error_for(refusal, what)))
+}
+
+/// See [`Queue::has_frame_begun`].
+pub(super) fn has_frame_begun(start: &mut Option<u64>, waker: &Waker) -> Result<bool> {
+    (QUEUE.has_frame_begun(start, waker)).map_err(|it| error_for(it, "`main_thread::next_frame`"))
+}
+
+/// Passes a refusal that has no caller to the error handler, unless the game is quitting.
+pub(super) fn report_refusal(error: &Error) {
+    if error.kind() != ErrorKind::NotReady || MAIN_THREAD.load(Ordering::Relaxed) == 0 {
+        failure::report(error);
+    }
+}
+
+/// The callback that Unity's context runs. It never throws, since the engine could only log that.
+fn run_frame() {
+    let wake = |waker: Waker| failure::report_if_failed(contain("a waker", || waker.wake()));
+    let run = |work| match work {
+        Work::Job(job) => failure::report_if_failed(contain("a posted job", job).flatten()),
+        // These two catch their own panics.
+        Work::Run(job) => _ = job.run(),
+        Work::Poll(future) => future.run(),
+    };
+    failure::report_if_failed(match is_main_thread() {
+        true => QUEUE.run_frame(wake, run),
+        false => Err(Error::of(
+            ErrorKind::Refused,
+            format_args!("Unity's `SynchronizationContext` was run off the main thread"),
+        )),
+    });
+}
+
+/// Handles `Application.quitting`. It drops the pending work while the runtime can still be used.
+fn quit() {
+    if is_main_thread() {
+        // The queue closes before visits end. A thread that posts holds the queue's lock while it asks
+        // for a visit, and a thread in a visit may be waiting for that lock.
+        close();
+        failure::report_if_failed(runtime::end_visits(&Vm::resume()));
+    }
+}
+
+/// Drops the pending work, and goes back to the state before `init`. The host calls this when a test
+/// stops playing the engine, since the next test has another main thread.
+pub(crate) fn reset() {
+    if is_main_thread() {
+        close();
+        runtime::allow_visits();
+        MAIN_THREAD.store(0, Ordering::Relaxed);
+    }
+}
+
+fn close() {
+    let (_context, work, sleepers) = QUEUE.close();
+    work.into_iter().for_each(failure::drop_closure);
+    sleepers.into_iter().for_each(failure::drop_closure);
+    // The closed queue refuses a woken future, which is then dropped.
+    let spawned = Vec::from_iter(SPAWNED.lock().iter().filter_map(|(_, it)| it.clone()));
+    spawned.into_iter().for_each(Waker::wake);
+}

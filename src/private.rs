@@ -48,5 +48,5 @@ macro_rules! __unsafe_item {
 /// two tests, and cannot see whether the feature `async` is on.
 pub fn forget_main_thread() {
     #[cfg(feature = "async")]
-    crate::main_thread::reset();
+    crate::main_thread::quitting::reset();
 }

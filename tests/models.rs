@@ -1,4 +1,5 @@
-//! The two lock-free protocols, checked by loom on the library's own source.
+//! The two lock-free protocols, checked by loom on the library's own source. `models_of_awaiting.rs` has
+//! the other models.
 
 #[path = "../src/closure/call_counter.rs"]
 mod call_counter;

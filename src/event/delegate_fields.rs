@@ -7,13 +7,13 @@ use crate::value::{Array, load};
 
 /// The offsets of two fields of `MulticastDelegate`. Neither field changes once a delegate is made.
 #[derive(Clone, Copy)]
-pub(super) struct DelegateFields {
+pub(crate) struct DelegateFields {
     target: usize,
     list: usize,
 }
 
 impl DelegateFields {
-    pub(super) fn get(vm: &Vm) -> Result<&'static Self> {
+    pub(crate) fn get(vm: &Vm) -> Result<&'static Self> {
         static FIELDS: Once<DelegateFields> = Once::new();
         FIELDS.get_or_try(|| {
             let class = ClassRef::core(vm, c"System", c"MulticastDelegate")?;
@@ -51,7 +51,7 @@ impl DelegateFields {
     /// # Safety
     ///
     /// The object is a delegate.
-    pub(super) unsafe fn target(&self, delegate: RawObject) -> Option<RawObject> {
+    pub(crate) unsafe fn target(&self, delegate: RawObject) -> Option<RawObject> {
         // SAFETY: the field is an `object`.
         unsafe { *delegate.at(self.target) }
     }

@@ -10,6 +10,8 @@ mod subscription;
 mod suggest;
 mod unity;
 
+#[cfg(feature = "async")]
+pub(crate) use delegate_fields::DelegateFields;
 pub(crate) use found::FoundEvent;
 pub(crate) use gate::Gates;
 pub(crate) use leftovers::remove_own_leftovers;

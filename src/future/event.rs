@@ -14,6 +14,7 @@ use crate::any_delegate::AnyDelegate;
 use crate::classes::Described;
 use crate::delegate::Delegate;
 use crate::event::Subscription;
+use crate::main_thread::quitting;
 use crate::members::Event;
 use crate::runtime::{DropInVisit, Error, ErrorKind, Result, bail, unless_quitting, visit};
 use crate::signature::Declaration;
@@ -60,13 +61,14 @@ impl<D: Declaration<Signature: AwaitableEvent>> Event<'_, Delegate<D>> {
 
     fn raises(self, bound: usize, is_once: bool) -> Result<Raises<Kept<D>>> {
         visit(|vm| {
+            quitting::watch(vm)?;
             let (sender, receiver) = mailbox::new(bound);
             let delegate = Delegate::<D>::from_fn(move |it| sender.send(D::Signature::keep(it)))?;
             let subscription = match is_once {
                 true => self.add_once(&delegate)?,
                 false => self.add(&delegate)?,
             };
-            watcher::watch(vm, delegate.local(), receiver.mailbox())?;
+            watcher::watch(vm, &delegate, receiver.mailbox())?;
             Ok(Raises {
                 subscribed: Some((receiver, DropInVisit::new(subscription))),
                 event: self.described(),

@@ -19,6 +19,8 @@
 //! A task that has faulted gives an error that [holds its exception](crate::Error::exception). One that
 //! was cancelled gives an error of the kind [`Cancelled`](crate::ErrorKind::Cancelled).
 //!
+//! A wait that is pending when the game quits ends with [`NotReady`](crate::ErrorKind::NotReady).
+//!
 //! These futures are `Send`, and work under any executor. They never leave its threads attached to the
 //! runtime. Code that uses Unity between two awaits belongs in
 //! [`main_thread::spawn`](crate::main_thread::spawn). Awaiting an `AsyncOperation` needs

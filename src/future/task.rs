@@ -7,12 +7,14 @@ use super::mailbox;
 use super::wait::{self, Wait};
 use crate::engine::{Continuation, Exception, Task};
 use crate::failure;
+use crate::main_thread::quitting;
 use crate::object::{Local, Receiver, SafePtr};
 use crate::runtime::{DropInVisit, Error, ErrorKind, Result, Vm, visit};
 
 /// Begins to wait for `task`. Returns `None` if it has finished already.
 pub(super) fn begin(task: SafePtr) -> Result<Option<Wait>> {
-    visit(|_| {
+    visit(|vm| {
+        quitting::watch(vm)?;
         let members: &Task = Receiver::view(&task);
         if members.is_completed()? {
             return Ok(None);

@@ -9,15 +9,18 @@ use std::time::Duration;
 use std::{mem, thread};
 
 use super::mailbox::Close;
+use crate::delegate::Delegate;
+use crate::event::DelegateFields;
 use crate::failure::{self, contain};
-use crate::object::Local;
 use crate::runtime::{GcHandle, Result, Vm, bail, unless_quitting};
+use crate::signature::Declaration;
 use crate::sync::Lock;
 
 const PERIOD: Duration = Duration::from_millis(250);
 
 struct Wait {
-    /// The delegate that fills the mailbox. Only the event keeps it alive.
+    /// The target of the delegate that fills the mailbox. Only the event, and a call in progress, keep it
+    /// alive.
     subscriber: GcHandle,
     mailbox: Arc<dyn Close>,
 }
@@ -26,8 +29,15 @@ struct Wait {
 static NEW_WAITS: Lock<Option<Vec<Wait>>> = Lock::new(None);
 
 /// Closes `mailbox` once `subscriber` has been collected, or the game quits.
-pub(super) fn watch(vm: &Vm, subscriber: Local<'_>, mailbox: Arc<dyn Close>) -> Result<()> {
-    let subscriber = GcHandle::weak(vm, subscriber.raw());
+pub(super) fn watch<D: Declaration>(
+    vm: &Vm,
+    subscriber: &Delegate<D>,
+    mailbox: Arc<dyn Close>,
+) -> Result<()> {
+    let delegate = subscriber.local().raw();
+    // SAFETY: the object is a delegate.
+    let target = unsafe { DelegateFields::get(vm)?.target(delegate) };
+    let subscriber = GcHandle::weak(vm, target.expect("a closure has a target"));
     let mut waits = NEW_WAITS.lock();
     if waits.is_none() {
         let builder = thread::Builder::new().name("il2cpp-watch".into());

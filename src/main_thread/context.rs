@@ -2,7 +2,6 @@
 
 use super::queue::Context;
 use crate::engine::{PostCallback, SynchronizationContext, Thread, UnitySynchronizationContext};
-use crate::event::Subscription;
 use crate::members::Null;
 use crate::object::{Receiver, SafePtr};
 use crate::runtime::{Error, ErrorKind, Result, bail, visit};
@@ -11,8 +10,6 @@ use crate::runtime::{Error, ErrorKind, Result, bail, visit};
 pub(super) struct UnityContext {
     pub(super) object: SafePtr<UnitySynchronizationContext>,
     pub(super) callback: PostCallback,
-    /// The subscription to `Application.quitting`, which lasts for as long as the context is in use.
-    pub(super) _quitting: Subscription,
 }
 
 impl Context for UnityContext {

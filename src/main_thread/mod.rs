@@ -36,17 +36,18 @@
 mod bound;
 mod context;
 mod queue;
+pub(crate) mod quitting;
 mod scheduler;
 mod spawn;
 
 use std::future::poll_fn;
 use std::task::Poll;
 
-pub(crate) use scheduler::{require_open, reset};
+pub(crate) use scheduler::require_open;
 pub use spawn::JoinHandle;
 
 use self::scheduler::Work;
-use crate::runtime::Result;
+use crate::runtime::{Result, visit};
 use crate::value::Returns;
 
 /// Connects this module to Unity's main thread, on which it must be called. Later calls there do
@@ -56,7 +57,10 @@ use crate::value::Returns;
 /// thread before the engine has started. Fails with [`Unsupported`](crate::ErrorKind::Unsupported) if
 /// the game has replaced Unity's `SynchronizationContext`.
 pub fn init() -> Result<()> {
-    scheduler::init()
+    if is_current() {
+        return require_open("`main_thread::init`");
+    }
+    visit(|vm| quitting::watch(vm).and_then(|()| scheduler::open()))
 }
 
 /// Whether this is the thread on which [`init`] succeeded.
@@ -71,7 +75,7 @@ pub fn is_current() -> bool {
 /// [`NotReady`](crate::ErrorKind::NotReady) before [`init`], and once the game is quitting.
 pub fn post<X: Returns<()>>(job: impl FnOnce() -> X + Send + 'static) -> Result<()> {
     let job = Work::Job(Box::new(|| job().into_owned()));
-    scheduler::push(job, "`main_thread::post`").map_err(|(_, error)| error)
+    scheduler::push(job, "`main_thread::post`")
 }
 
 /// Like [`post`], but it returns a handle with which to await the job's result.
@@ -107,8 +111,9 @@ pub fn spawn<T: 'static>(
     spawn::spawn(future)
 }
 
-/// Waits until the next frame begins to run the main thread's work, as a coroutine's `yield return null`
-/// does. This works under any executor.
+/// Waits until the engine next runs the main thread's work, which it does once in each frame. A loop
+/// around this runs once per frame, as one around a coroutine's `yield return null` does. The first wait
+/// can end later in the same frame. This works under any executor.
 ///
 /// It never ends once the game is quitting. Before [`init`] it never ends either, and tells the error
 /// handler why.

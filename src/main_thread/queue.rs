@@ -73,22 +73,31 @@ impl<W, C: Context> Queue<W, C> {
         state.is_posted = false;
     }
 
-    /// Closes the queue. Returns its context and what was pending, to be dropped outside the lock.
-    pub(super) fn close(&self) -> (Option<C>, Vec<W>, Vec<Waker>) {
-        let state = &mut *self.0.lock();
-        let work = mem::take(&mut state.work);
-        (state.context.take(), work, mem::take(&mut state.sleepers))
+    /// Closes the queue, and returns its context.
+    pub(super) fn close(&self) -> Option<C> {
+        self.0.lock().context.take()
     }
 
-    /// Adds work for the next frame, or gives it back.
+    /// Returns the work and the sleepers, to be dropped outside the lock.
+    pub(super) fn take_pending(&self) -> (Vec<W>, Vec<Waker>) {
+        let state = &mut *self.0.lock();
+        (mem::take(&mut state.work), mem::take(&mut state.sleepers))
+    }
+
+    /// Adds work for the next frame. Refused work is dropped, outside the lock.
     #[inline]
-    pub(super) fn push(&self, work: W) -> Result<(), (W, Refusal<C::Error>)> {
+    pub(super) fn push(&self, work: W) -> Result<(), Refusal<C::Error>> {
         let mut state = self.0.lock();
-        if let Err(refusal) = state.request_frame() {
-            return Err((work, refusal));
-        }
+        state.request_frame()?;
         state.work.push(work);
         Ok(())
+    }
+
+    /// Like [`Self::push`], but refused work stays in the queue too.
+    pub(super) fn keep(&self, work: W) -> Result<(), Refusal<C::Error>> {
+        let mut state = self.0.lock();
+        state.work.push(work);
+        state.request_frame()
     }
 
     /// Returns whether a frame has begun since the first call with this `start`. If none has, the next

@@ -1,4 +1,4 @@
-//! Connects the queue to the game: starting, running each frame's work, and quitting.
+//! Connects the queue to the game: starting, running each frame's work, and stopping.
 
 use std::task::Waker;
 
@@ -8,9 +8,9 @@ use slab::Slab;
 use super::bound::Bound;
 use super::context::{self, UnityContext};
 use super::queue::{Queue, Refusal};
-use crate::engine::{Application, PostCallback};
+use crate::engine::PostCallback;
 use crate::failure::{self, contain};
-use crate::runtime::{self, Error, ErrorKind, Result, Runtime, Vm, thread, visit};
+use crate::runtime::{self, Error, ErrorKind, Result, Runtime, thread};
 use crate::sync::{AtomicU64, Lock, Ordering};
 
 /// Something for the main thread to run.
@@ -56,36 +56,40 @@ fn error_for(refusal: Refusal<Error>, what: &str) -> Error {
     }
 }
 
-pub(super) fn init() -> Result<()> {
-    runtime::init()?;
-    if is_main_thread() {
-        return require_open("`main_thread::init`");
-    }
-    visit(|_| {
-        let context = UnityContext {
-            object: context::of_this_thread()?,
-            callback: PostCallback::new(|_| run_frame())?,
-            _quitting: Application::quitting().subscribe(quit)?,
-        };
-        let first =
-            MAIN_THREAD.compare_exchange(0, thread::id(), Ordering::Relaxed, Ordering::Relaxed);
-        if first.is_err() {
-            return Err(context::wrong_thread());
-        }
-        QUEUE.open(context);
-        Ok(())
-    })
+/// Opens the queue, if this is Unity's main thread.
+pub(super) fn open() -> Result<()> {
+    let context = UnityContext {
+        object: context::of_this_thread()?,
+        callback: PostCallback::new(|_| run_frame())?,
+    };
+    runtime::unless_quitting(drop)?;
+    let first = MAIN_THREAD.compare_exchange(0, thread::id(), Ordering::Relaxed, Ordering::Relaxed);
+    first.map_err(|_| context::wrong_thread())?;
+    QUEUE.open(context);
+    Ok(())
 }
 
-/// Queues `work`, or gives it back with the reason.
+pub(super) fn forget_main_thread() {
+    MAIN_THREAD.store(0, Ordering::Relaxed);
+}
+
+/// Queues `work`, or drops it and returns the reason.
 #[inline]
-pub(super) fn push(work: Work, what: &str) -> Result<(), (Work, Error)> {
+pub(super) fn push(work: Work, what: &str) -> Result<()> {
     // A game can shut down without raising `Application.quitting`, and the queue is then still open.
     let pushed = match Runtime::running() {
         Some(_) => QUEUE.push(work),
-        None => Err((work, Refusal::Closed)),
+        None => Err(Refusal::Closed),
     };
-    pushed.map_err(|(work, refusal)| (work, error_for(refusal, what)))
+    pushed.map_err(|refusal| error_for(refusal, what))
+}
+
+/// Queues a future that has been woken or cancelled. This runs inside a waker, on any thread and under
+/// any lock, so it must never drop the future.
+pub(super) fn schedule(work: Work) {
+    if let Err(refusal @ Refusal::PostFailed(_)) = QUEUE.keep(work) {
+        report_refusal(&error_for(refusal, "a future"));
+    }
 }
 
 /// See [`Queue::has_frame_begun`].
@@ -109,40 +113,30 @@ fn run_frame() {
         Work::Run(job) => _ = job.run(),
         Work::Poll(future) => future.run(),
     };
-    failure::report_if_failed(match is_main_thread() {
-        true => QUEUE.run_frame(wake, run),
-        false => Err(Error::of(
-            ErrorKind::Refused,
-            format_args!("Unity's `SynchronizationContext` was run off the main thread"),
-        )),
-    });
-}
-
-/// Handles `Application.quitting`. It drops the pending work while the runtime can still be used.
-fn quit() {
-    if is_main_thread() {
-        // The queue closes before visits end. A thread that posts holds the queue's lock while it asks
-        // for a visit, and a thread in a visit may be waiting for that lock.
+    if !is_main_thread() {
+        let message = "Unity's `SynchronizationContext` was run off the main thread";
+        failure::report(&Error::of(ErrorKind::Refused, format_args!("{message}")));
+        return;
+    }
+    failure::report_if_failed(QUEUE.run_frame(wake, run));
+    // The work itself may have quit the game, and a future cannot be dropped while it runs.
+    if !QUEUE.is_open() {
         close();
-        failure::report_if_failed(runtime::end_visits(&Vm::resume()));
     }
 }
 
-/// Drops the pending work, and goes back to the state before `init`. The host calls this when a test
-/// stops playing the engine, since the next test has another main thread.
-pub(crate) fn reset() {
-    if is_main_thread() {
-        close();
-        runtime::allow_visits();
-        MAIN_THREAD.store(0, Ordering::Relaxed);
-    }
-}
-
-fn close() {
-    let (_context, work, sleepers) = QUEUE.close();
-    work.into_iter().for_each(failure::drop_closure);
-    sleepers.into_iter().for_each(failure::drop_closure);
-    // The closed queue refuses a woken future, which is then dropped.
+/// Closes the queue, and drops the pending work.
+pub(super) fn close() {
+    let _context = QUEUE.close();
     let spawned = Vec::from_iter(SPAWNED.lock().iter().filter_map(|(_, it)| it.clone()));
     spawned.into_iter().for_each(Waker::wake);
+    // Each woken future is now in the queue, and dropping one may wake others.
+    loop {
+        let (work, sleepers) = QUEUE.take_pending();
+        if work.is_empty() && sleepers.is_empty() {
+            return;
+        }
+        work.into_iter().for_each(failure::drop_closure);
+        sleepers.into_iter().for_each(failure::drop_closure);
+    }
 }

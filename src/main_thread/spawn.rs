@@ -1,17 +1,19 @@
 //! Running futures on the main thread. The crate async-task does the waking and the cancelling.
 //!
-//! That crate aborts the process if a future or its output panics when it is dropped, so both are
-//! wrapped in [`Contained`].
+//! That crate aborts the process if a future or its output panics when it is dropped, or if the waker of
+//! whoever awaits it panics. So all three are wrapped in [`Contained`].
 
 use std::fmt;
 use std::future::poll_fn;
 use std::pin::Pin;
-use std::task::{Context, Poll, ready};
+use std::sync::Arc;
+use std::task::{Context, Poll, Wake, Waker};
 
-use async_task::FallibleTask;
+use async_task::{FallibleTask, Task};
 
 use super::bound::Bound;
-use super::scheduler::{self, SPAWNED, Work};
+use super::quitting::Waiter;
+use super::scheduler::{self, SPAWNED, Work, schedule};
 use crate::failure::{self, contain};
 use crate::runtime::{Result, bail};
 
@@ -22,17 +24,27 @@ use crate::runtime::{Result, bail};
 /// polled again. If the game quits first, the result is an error of the kind
 /// [`Cancelled`](crate::ErrorKind::Cancelled).
 #[must_use = "dropping this cancels the work; await it, or call `detach`"]
-pub struct JoinHandle<T>(FallibleTask<Contained<Result<T>>>);
+pub struct JoinHandle<T> {
+    task: FallibleTask<Contained<Result<T>>>,
+    waiter: Waiter,
+}
 
 impl<T> JoinHandle<T> {
+    fn new(task: Task<Contained<Result<T>>>) -> Self {
+        Self {
+            task: task.fallible(),
+            waiter: Waiter::default(),
+        }
+    }
+
     /// Gives up the handle, and lets the work run to its end.
     pub fn detach(self) {
-        self.0.detach();
+        self.task.detach();
     }
 
     /// Whether the work has ended, so that awaiting the handle would not wait.
     pub fn is_finished(&self) -> bool {
-        self.0.is_finished()
+        self.task.is_finished()
     }
 }
 
@@ -40,7 +52,13 @@ impl<T> Future for JoinHandle<T> {
     type Output = Result<T>;
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Result<T>> {
-        let output = ready!(Pin::new(&mut self.0).poll(context));
+        let waker = Waker::from(Arc::new(Contained(Some(context.waker().clone()))));
+        let output = match Pin::new(&mut self.task).poll(&mut Context::from_waker(&waker)) {
+            Poll::Ready(output) => output,
+            // Work that was being woken at the moment when the game quit is never dropped.
+            Poll::Pending if self.waiter.is_quitting(&waker) => None,
+            Poll::Pending => return Poll::Pending,
+        };
         Poll::Ready(output.map(|mut it| it.take()).unwrap_or_else(|| {
             bail!(
                 Cancelled,
@@ -75,6 +93,13 @@ impl<T> Drop for Contained<T> {
     fn drop(&mut self) {
         let place = "the destructor of a future or of its result";
         failure::report_if_failed(contain(place, || drop(self.0.take())));
+    }
+}
+
+impl Wake for Contained<Waker> {
+    fn wake(self: Arc<Self>) {
+        let wake = || self.0.iter().for_each(Waker::wake_by_ref);
+        failure::report_if_failed(contain("a waker", wake));
     }
 }
 
@@ -119,14 +144,7 @@ pub(super) fn spawn<T: 'static>(
     let (first_poll, waker, task) = Bound::spawn(guarded, |it| schedule(Work::Poll(it)));
     SPAWNED.lock()[key] = Some(waker);
     first_poll.run();
-    Ok(JoinHandle(task.fallible()))
-}
-
-/// Queues a future that has been woken or cancelled. This runs on any thread.
-fn schedule(work: Work) {
-    if let Err((_work, error)) = scheduler::push(work, "a future") {
-        scheduler::report_refusal(&error);
-    }
+    Ok(JoinHandle::new(task))
 }
 
 pub(super) fn run<T: Send + 'static>(
@@ -135,6 +153,6 @@ pub(super) fn run<T: Send + 'static>(
     let mut job = Contained(Some(job));
     let future = async move { finish(contain("a posted job", job.take()).flatten()) };
     let (runnable, task) = async_task::spawn(future, |it| schedule(Work::Run(it)));
-    scheduler::push(Work::Run(runnable), "`main_thread::run`").map_err(|(_, error)| error)?;
-    Ok(JoinHandle(task.fallible()))
+    scheduler::push(Work::Run(runnable), "`main_thread::run`")?;
+    Ok(JoinHandle::new(task))
 }

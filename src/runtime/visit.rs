@@ -7,9 +7,9 @@
 use std::sync::{PoisonError, RwLock};
 
 use super::error::{Error, ErrorKind, Result};
-use super::optional;
 use super::state::Runtime;
 use super::thread::Vm;
+use super::{optional, start};
 use crate::sync::{AtomicUsize, Ordering};
 
 /// Each visit holds a read lock, so whoever sets this flag waits for the visits in progress.
@@ -23,6 +23,10 @@ const FEW_ATTACHMENTS: usize = 8;
 
 /// Runs `work` with this thread attached, and leaves the thread as it was.
 pub(crate) fn visit<T>(work: impl FnOnce(&Vm) -> Result<T>) -> Result<T> {
+    // Only a thread that is attached already can find the runtime.
+    if Runtime::get().is_none() {
+        start::init()?;
+    }
     let runtime = Runtime::running().ok_or_else(not_running)?;
     if (runtime.exports.thread_current)().is_some() {
         return work(&Vm::attach(runtime));
@@ -38,8 +42,11 @@ pub(crate) fn visit<T>(work: impl FnOnce(&Vm) -> Result<T>) -> Result<T> {
 /// call this function again.
 pub(crate) fn unless_quitting<T>(work: impl FnOnce(&'static Runtime) -> T) -> Result<T> {
     let is_quitting = IS_QUITTING.read().unwrap_or_else(PoisonError::into_inner);
-    let runtime = Runtime::running().filter(|_| !*is_quitting);
-    runtime.map(work).ok_or_else(not_running)
+    // Refused work is dropped after the lock is released, since its destructor may ask for a visit.
+    match Runtime::running() {
+        Some(runtime) if !*is_quitting => Ok(work(runtime)),
+        _ => Err(not_running()),
+    }
 }
 
 /// Waits for the visits in progress, and refuses later ones.
@@ -63,14 +70,10 @@ fn set_quitting(is_quitting: bool) {
     *IS_QUITTING.write().unwrap_or_else(PoisonError::into_inner) = is_quitting;
 }
 
-/// Makes the error for work that comes before the runtime is ready, or too late.
+/// Makes the error for work that comes too late.
 #[cold]
 pub(crate) fn not_running() -> Error {
-    let message = match Runtime::get() {
-        Some(_) => "the game is quitting",
-        None => "IL2CPP is not ready: call `il2cpp_delegates::init()` on one of the game's threads",
-    };
-    Error::of(ErrorKind::NotReady, format_args!("{message}"))
+    Error::of(ErrorKind::NotReady, format_args!("the game is quitting"))
 }
 
 /// A value whose destructor uses the runtime, and is therefore run in a [`visit`]. If the game is

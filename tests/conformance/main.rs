@@ -9,6 +9,7 @@
 //! `il2cpp_init`.
 
 mod attachment;
+mod awaiting;
 mod built_in;
 mod checks;
 mod closures;
@@ -73,6 +74,13 @@ fn cases() -> impl Iterator<Item = &'static Case> {
         members::events::CASES,
         members::values::CASES,
         members::refusals::CASES,
+        awaiting::jobs::CASES,
+        awaiting::spawning::CASES,
+        awaiting::tasks::CASES,
+        awaiting::operations::CASES,
+        awaiting::events::CASES,
+        awaiting::foreign::CASES,
+        awaiting::quitting::CASES,
         exceptions::CASES,
         failures::CASES,
         exports::CASES,

@@ -18,8 +18,9 @@ use crate::vm::object::Obj;
 /// host::complete(&cover, sprite.get());
 /// ```
 ///
-/// Whatever awaits it is woken before this returns. A future on the main thread then continues in the
-/// next [frame](crate::Engine::frame).
+/// Whatever awaits it is woken before this returns, so a future on the main thread continues in the next
+/// [frame](crate::Engine::frame). In a game, a task may take longer: it can leave the waking to the
+/// thread pool.
 ///
 /// # Panics
 ///

@@ -64,6 +64,7 @@ exports! {
 
     // Calls and exceptions.
     fn runtime_invoke(method: Word, this: Word, arguments: *const Word, thrown: &mut Word) -> Word;
+    fn add_internal_call(name: *const c_char, function: Word);
     fn raise_exception(exception: Word);
     fn exception_from_name_msg(image: Word, namespace: *const c_char, name: *const c_char, message: *const c_char) -> Word;
     fn format_exception(exception: Word, buffer: *mut u8, size: i32);

@@ -15,6 +15,8 @@ fn main() {
         "menu_service",
         "stream_overlay",
         "audio_source",
+        "cover_preview",
+        "background_work",
     ];
     for example in examples {
         il2cpp_delegates_build::generate(format!("{example}.toml"));

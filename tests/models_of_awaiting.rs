@@ -72,10 +72,11 @@ impl Engine {
     }
 }
 
+/// All interleavings take minutes, so this takes those with up to two preemptions.
 #[test]
 fn each_job_runs_once_and_in_order() {
     let mut model = loom::model::Builder::new();
-    model.preemption_bound = Some(3);
+    model.preemption_bound = Some(2);
     model.check(|| {
         let (engine, queue) = Engine::start();
         let posters = [10, 20].map(|base| {

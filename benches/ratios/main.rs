@@ -4,6 +4,7 @@
 //! runtime that `IL2CPP_LIBRARY` and `IL2CPP_DATA` name.
 
 mod baselines;
+mod main_thread;
 mod members;
 mod pause;
 mod timing;
@@ -107,7 +108,7 @@ fn call_through_gate() -> Measured {
 
 /// Each row's name, and the upper limit that its figure should meet. `heap_floor` times the part of
 /// `make_heap` that is spent in the runtime itself.
-const ROWS: [(&str, Option<f64>); 16] = [
+const ROWS: [(&str, Option<f64>); 18] = [
     ("make_static", Some(0.05)),
     ("make_instance", Some(1.25)),
     ("make_inline", Some(1.8)),
@@ -119,6 +120,8 @@ const ROWS: [(&str, Option<f64>); 16] = [
     ("call_event", None),
     ("member_field", None),
     ("member_call", None),
+    ("post_burst", Some(0.25)),
+    ("idle_frame", Some(1.05)),
     ("root", Some(0.6)),
     ("root_vs_map", Some(0.2)),
     ("scale", Some(2.0)),
@@ -157,6 +160,8 @@ fn measure(row: &str) -> Option<(f64, String)> {
         "call_event" => call_through_gate(),
         "member_field" => members::read_field(),
         "member_call" => members::call_getter(),
+        "post_burst" => main_thread::post_burst(),
+        "idle_frame" => main_thread::idle_frame(),
         "root" => compare_small(|| base.strong_handle(), root),
         "root_vs_map" if !base.has_fixed_blocks() => return None,
         "root_vs_map" => compare_small(|| base.counted_block(), root),

@@ -7,7 +7,7 @@ use il2cpp_delegates::reclaim;
 use il2cpp_delegates_game::{self as game, Word};
 use il2cpp_delegates_host::collect;
 
-const ROUNDS: usize = 15;
+pub const ROUNDS: usize = 15;
 /// The operations in one timing. Making this many delegates causes several collections.
 const OPERATIONS: usize = 2_000_000;
 
@@ -47,8 +47,9 @@ pub fn now() -> f64 {
     time.tv_sec as f64 * 1e9 + time.tv_nsec as f64
 }
 
+/// Returns the nanoseconds that one of `count` calls takes.
 #[inline(never)]
-fn time<T>(count: usize, operation: &impl Fn() -> T) -> f64 {
+pub fn time<T>(count: usize, operation: &impl Fn() -> T) -> f64 {
     let start = now();
     for _ in 0..count {
         black_box(operation());
@@ -69,7 +70,7 @@ pub fn steady<T>(count: usize, operation: impl Fn() -> T) -> f64 {
 
 /// Returns the round with the median ratio. A round normally times both the baseline and the
 /// library, so that noise affects them alike.
-fn median(rounds: usize, round: impl Fn() -> Measured) -> Measured {
+pub fn median(rounds: usize, round: impl Fn() -> Measured) -> Measured {
     let mut all: Vec<_> = (0..rounds).map(|_| round()).collect();
     all.sort_by(|a, b| a.ratio.total_cmp(&b.ratio));
     all.swap_remove(rounds / 2)

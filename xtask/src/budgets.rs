@@ -189,6 +189,12 @@ const BUDGETS: &[Budget] = &[
         Mod::EachKind,
         [46_592.0, 48_640.0],
     ),
+    first("a job posted to the main thread", Mod::Post, [1.0, 1.0]),
+    first(
+        "the same, and a future that awaits the game",
+        Mod::Await,
+        [1.0, 1.0],
+    ),
 ];
 
 /// The budget for members that `to` declares and does not use.
@@ -220,7 +226,7 @@ const fn one_more(
     }
 }
 
-/// The budget for a mod's first use of members, which links the code that they share.
+/// The budget for a mod's first use of members or of the main thread, which links shared code.
 const fn first(what: &'static str, to: Mod, bytes: [f64; 2]) -> Budget {
     Budget {
         what,

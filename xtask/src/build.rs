@@ -78,6 +78,11 @@ impl Package {
         let status = Command::new(cargo())
             .args(["build", "--quiet", "--release", "--config=config.toml"])
             .args(["--target-dir=target", "--target", triple])
+            .args(
+                source
+                    .is_async()
+                    .then_some("--features=il2cpp-delegates/async"),
+            )
             .env_remove("RUSTFLAGS")
             .current_dir(&self.0)
             .status()?;

@@ -40,6 +40,10 @@ pub enum Mod {
     NoMemberUsed,
     /// Like `EachKind`, but it also declares a hundred more members of each kind.
     FewMembersUsed,
+    /// Like `Closure`, and it posts a job to the main thread.
+    Post,
+    /// Like `Post`, and it spawns a future that awaits a `Task<int>`, an `AsyncOperation` and a frame.
+    Await,
 }
 
 /// The code that every measured mod has. It formats, locks, prints and catches panics, so that the
@@ -85,6 +89,26 @@ const UNITY_ACTION: &str = "delegates.Clicked = 'UnityEngine.Events.UnityAction<
 const LISTEN_TO_UNITY_EVENT: &str = "
     let event: il2cpp_delegates::Local<'_> = unsafe { game_object() };
     delegates::Clicked::new(|a, _, _| report(0, a))?.listen(&event)?.detach();
+";
+
+const POST: &str = "
+    il2cpp_delegates::main_thread::init()?;
+    il2cpp_delegates::main_thread::post(|| report(0, 1))?;
+";
+
+const AWAITED: &str = "
+types.'System.Threading.Tasks.Task<int>'.class = true
+types.'UnityEngine.AsyncOperation'.class = true
+";
+
+const AWAIT: &str = "
+    let task = il2cpp_delegates::SafePtr::new(unsafe { game_object::<delegates::Task_int>() });
+    let operation = il2cpp_delegates::SafePtr::new(unsafe { game_object::<delegates::AsyncOperation>() });
+    il2cpp_delegates::main_thread::spawn(async move {
+        operation.await?;
+        il2cpp_delegates::main_thread::next_frame().await;
+        Ok(report(0, task.await?))
+    })?.detach();
 ";
 
 /// Gets an object as a callback's argument would, so that no cast is charged to its members.
@@ -166,7 +190,12 @@ impl Mod {
                 | Self::EachKind
                 | Self::NoMemberUsed
                 | Self::FewMembersUsed
-        )
+        ) || self.is_async()
+    }
+
+    /// Whether the mod needs the feature `async`.
+    pub fn is_async(self) -> bool {
+        matches!(self, Self::Post | Self::Await)
     }
 
     /// The members that the mod uses.
@@ -206,9 +235,11 @@ impl Mod {
             format!("handlers.on_event_{n} = {{ delegate = 'Event{ty}', function = 'crate::on_event_{n}' }}\n")
         });
         let mut text: String = types.chain(handlers).collect();
-        if self == Self::Listen {
-            text += UNITY_ACTION;
-        }
+        text += match self {
+            Self::Listen => UNITY_ACTION,
+            Self::Await => AWAITED,
+            _ => "",
+        };
         text + &members::declare(&self.declared_members())
     }
 
@@ -228,7 +259,11 @@ impl Mod {
         }
         let call_sites: Vec<_> = (0..self.delegates()).map(|n| self.call_site(n)).collect();
         let mut install = if self.has_closure() { CLOSURE } else { "" }.to_owned();
+        if self.is_async() {
+            install += POST;
+        }
         install += match self {
+            Self::Await => AWAIT,
             Self::Subscribe => SUBSCRIBE,
             Self::Listen => LISTEN_TO_UNITY_EVENT,
             _ => "",
@@ -292,6 +327,8 @@ impl fmt::Display for Mod {
             Self::EachKind => f.write_str("each-kind"),
             Self::NoMemberUsed => f.write_str("no-member-used"),
             Self::FewMembersUsed => f.write_str("few-members-used"),
+            Self::Post => f.write_str("post"),
+            Self::Await => f.write_str("await"),
         }
     }
 }

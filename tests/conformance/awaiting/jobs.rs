@@ -62,15 +62,10 @@ fn init_is_refused_off_the_main_thread() -> Outcome {
     on_fresh_thread(refused)
 }
 
-fn set_context(context: usize) {
-    let class = "System.Threading.SynchronizationContext";
-    player::call_static(class, "SetSynchronizationContext", &[context]);
-}
-
 fn init_is_refused_on_a_thread_that_borrows_the_context() -> Outcome {
     let player = start_engine();
     elsewhere(|| {
-        set_context(word(&player.context));
+        player::set_context(word(&player.context));
         assert_fails(
             main_thread::init(),
             ErrorKind::WrongThread,
@@ -83,7 +78,7 @@ fn init_is_refused_on_a_thread_that_borrows_the_context() -> Outcome {
 fn init_is_refused_with_another_kind_of_context() -> Outcome {
     start_engine();
     let plain: SafePtr = game::new("System.Threading.SynchronizationContext");
-    set_context(word(&plain));
+    player::set_context(word(&plain));
     assert_fails(
         main_thread::init(),
         ErrorKind::Unsupported,

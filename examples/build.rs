@@ -21,14 +21,22 @@ fn main() {
     for example in examples {
         il2cpp_delegates_build::generate(format!("{example}.toml"));
     }
-    for page in ["lifetimes", "members", "other-bindings", "quest"] {
+    for page in [
+        "awaiting",
+        "lifetimes",
+        "members",
+        "other-bindings",
+        "quest",
+    ] {
         extract_rust_blocks(page);
     }
     let out = PathBuf::from(env::var_os("OUT_DIR").unwrap());
-    let declarations = out.join("members.toml");
-    fs::write(&declarations, blocks("members", "toml").concat()).unwrap();
-    let generated = Builder::new(declarations).generate().unwrap();
-    generated.write_to(out.join("members.rs")).unwrap();
+    for page in ["awaiting", "members"] {
+        let declarations = out.join(format!("{page}.toml"));
+        fs::write(&declarations, blocks(page, "toml").concat()).unwrap();
+        let generated = Builder::new(declarations).generate().unwrap();
+        generated.write_to(out.join(format!("{page}.rs"))).unwrap();
+    }
 }
 
 /// Returns the code blocks of `docs/PAGE.md` that are in this language.

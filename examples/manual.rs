@@ -13,6 +13,48 @@ struct Readme;
 #[doc = include_str!("../codegen/README.md")]
 struct GeneratorReadme;
 
+/// ```
+/// mod delegates {
+///     include!(concat!(env!("OUT_DIR"), "/awaiting.rs"));
+/// }
+/// use delegates::*;
+/// use il2cpp_delegates::*;
+/// use il2cpp_delegates_host as host;
+///
+/// include!(concat!(env!("OUT_DIR"), "/awaiting/1.rs"));
+/// include!(concat!(env!("OUT_DIR"), "/awaiting/2.rs"));
+/// include!(concat!(env!("OUT_DIR"), "/awaiting/3.rs"));
+///
+/// fn main() -> Result<()> {
+///     host::declare(concat!(env!("OUT_DIR"), "/awaiting.toml"));
+///     let engine = host::engine();
+///     main_thread::init()?;
+///     let level = host::new_object::<Level>();
+///     let shows = |text: &str| {
+///         engine.frames_until(|| level.status().unwrap().get().is_some_and(|it| it.to_string() == text))
+///     };
+///
+///     check_for_updates(level.clone());
+///     assert!(shows("up to date"));
+///
+///     let (task, operation) = (host::new_object::<Task_string>(), host::new_object::<AsyncOperation>());
+///     host::complete(&task, Str::new("Escape")?.get());
+///     host::complete(&operation, ());
+///     host::method(Level::GET_TITLE_ASYNC).does(move |_| task.clone());
+///     host::method(Level::PRELOAD).does(move |_| operation.clone());
+///     let _preparing = prepare(level.clone())?;
+///     assert!(shows("Escape"));
+///
+///     let _following = main_thread::spawn(follow_scores(level.clone()))?;
+///     for (score, text) in [(80, "first score: 80"), (115, "score: 115")] {
+///         host::raise(level.score_changed(), (score, 1.0))?;
+///         assert!(shows(text));
+///     }
+///     Ok(())
+/// }
+/// ```
+struct Awaiting;
+
 #[doc = include_str!("../docs/errors.md")]
 struct Errors;
 

@@ -18,7 +18,8 @@ pub fn assert_panics<R>(message: &str, misuse: impl FnOnce() -> R) {
     let Err(payload) = panic::catch_unwind(AssertUnwindSafe(misuse)) else {
         panic!("no panic, where `{message}` was due");
     };
-    let text = payload.downcast::<String>().unwrap();
+    let literal = payload.downcast_ref::<&str>().copied();
+    let text = literal.unwrap_or_else(|| payload.downcast_ref::<String>().unwrap());
     assert!(text.contains(message), "{text}");
 }
 

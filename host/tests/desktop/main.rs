@@ -8,6 +8,7 @@ mod jukebox {
     include!(concat!(env!("OUT_DIR"), "/members.rs"));
 }
 
+mod engine;
 mod game;
 mod manual;
 mod members;

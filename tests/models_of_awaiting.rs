@@ -72,12 +72,9 @@ impl Engine {
     }
 }
 
-/// All interleavings take minutes, so this takes those with up to two preemptions.
 #[test]
 fn each_job_runs_once_and_in_order() {
-    let mut model = loom::model::Builder::new();
-    model.preemption_bound = Some(2);
-    model.check(|| {
+    loom::model(|| {
         let (engine, queue) = Engine::start();
         let posters = [10, 20].map(|base| {
             let queue = queue.clone();
@@ -155,9 +152,12 @@ fn receive_all(mut receiver: mailbox::Receiver<u32>) -> (Vec<u32>, usize) {
     }
 }
 
+/// All interleavings take a minute, so this takes those with up to four preemptions.
 #[test]
 fn each_raise_is_received_or_counted_as_missed() {
-    loom::model(|| {
+    let mut model = loom::model::Builder::new();
+    model.preemption_bound = Some(4);
+    model.check(|| {
         let (sender, receiver) = mailbox::new(2);
         assert!(!receiver.mailbox().is_closed());
         let game = thread::spawn(move || (1..=3).for_each(|item| sender.send(item)));

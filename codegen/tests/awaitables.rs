@@ -22,7 +22,7 @@ fn awaitables(text: &str) -> Vec<String> {
 
 #[test]
 fn tasks_and_operations_are_awaitable() {
-    let text = "[types]\nTask.class = true\n'Task<int>'.class = true\nAsyncOperation.class = true\nOther.class = true";
+    let text = "delegates.All = 'Action<Task, Task<int>, AsyncOperation, Camera>'";
     let expected = [
         "async_operation!(AsyncOperation",
         "task!(Task",

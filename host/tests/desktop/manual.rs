@@ -102,6 +102,7 @@ fn the_manual_shows_this_code() {
     let sources = [
         include_str!("manual.rs"),
         include_str!("members.rs"),
+        include_str!("engine.rs"),
         include_str!("../../delegates.toml"),
         include_str!("../../members.toml"),
     ];

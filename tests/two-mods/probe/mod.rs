@@ -2,6 +2,7 @@
 //! misbehave.
 
 mod failures;
+mod jobs;
 
 use std::ffi::c_void;
 use std::mem::ManuallyDrop;

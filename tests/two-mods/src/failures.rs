@@ -131,6 +131,7 @@ pub fn run() {
         + check(&second, &first, true, &props)
         + check(&aborting, &aborting, false, &props);
     println!("{calls} failing calls");
+    crate::jobs::run(&[first, second, aborting]);
 }
 
 /// Calls each of `owner`'s callbacks by every route, and returns the number of calls. For the

@@ -6,6 +6,7 @@
 
 mod failures;
 mod game;
+mod jobs;
 mod library;
 
 mod delegates {

@@ -28,7 +28,8 @@
 //!
 //! **Await an `AsyncOperation` in the frame that started it**, unless you know that the game has kept
 //! `AsyncOperation.isDone`. In a game that has stripped it, together with the engine's function behind
-//! it, nothing shows that an operation has finished. Awaiting a finished one then waits for ever.
+//! it, nothing shows that an operation has finished. Awaiting a finished one then waits until the game
+//! quits.
 
 mod arguments;
 mod completion;

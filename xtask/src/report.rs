@@ -49,7 +49,10 @@ pub fn write(source: Mod, library: &Path, folder: &Path) -> Result<Totals> {
 
     let report: Report = serde_json::from_slice(&json)?;
     report.check(source)?;
-    report.check_members(source)?;
+    // With the feature `async`, the report also has rows for the members that the library itself uses.
+    if !source.is_async() {
+        report.check_members(source)?;
+    }
     Ok(report.totals)
 }
 

@@ -127,11 +127,11 @@ fn object_for(object: &impl AsLocal) -> Obj {
 fn run_managed<R>(what: &str, code: impl FnOnce() -> R) -> R {
     match exception::catch(code) {
         Ok(result) => result,
-        // SAFETY: only exceptions are thrown.
-        Err(thrown) => panic!(
-            "{what} threw {}",
-            unsafe { thrown.cast::<Exception>() }.describe()
-        ),
+        Err(thrown) => {
+            // SAFETY: only exceptions are thrown.
+            let exception = unsafe { thrown.cast::<Exception>() };
+            panic!("{what} threw {}", exception.describe())
+        }
     }
 }
 

@@ -109,7 +109,8 @@ fn a_collected_publisher_ends_the_wait() -> Outcome {
             assert_fails(next.await, ErrorKind::Collected, &words);
             assert_eq!(sender(raises.next().await.unwrap()), "last");
             assert_fails(raises.next().await.unwrap(), ErrorKind::Collected, &words);
-            Ok(assert!(raises.next().await.is_none()))
+            assert!(raises.next().await.is_none());
+            Ok(())
         })?);
     }
     collect();

@@ -91,7 +91,11 @@ fn jobs_run_in_order_in_the_next_frame() -> Outcome {
     let player = start()?;
     post(|| note(1))?;
     on_fresh_thread(|| post(|| note(format!("2 {}", main_thread::is_current()))))?;
-    main_thread::run(|| Ok(note(3)))?.detach();
+    main_thread::run(|| {
+        note(3);
+        Ok(())
+    })?
+    .detach();
     post(|| note(4))?;
     assert!(journal().is_empty());
     player.frame();
@@ -148,7 +152,8 @@ fn a_job_may_run_a_frame_itself() -> Outcome {
         post(|| note(3))?;
         let class = "UnityEngine.UnitySynchronizationContext";
         player::call_static(class, "ExecuteTasks", &[]);
-        Ok(note(1))
+        note(1);
+        Ok(())
     })?;
     post(|| note(2))?;
     player.frame();
@@ -205,7 +210,8 @@ fn dropping_the_handle_cancels_a_job() -> Outcome {
     let drops = Drops::default();
     let token = drops.token();
     drop(main_thread::run(move || {
-        Ok(note(format!("{:?}", token.touch())))
+        note(format!("{:?}", token.touch()));
+        Ok(())
     })?);
     player.frame();
     assert_eq!((drops.count(), journal().len()), (1, 0));

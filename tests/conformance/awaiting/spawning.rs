@@ -41,7 +41,12 @@ fn a_future_runs_at_once_and_then_once_in_each_frame() -> Outcome {
 
 fn spawn_is_refused_off_the_main_thread() -> Outcome {
     let player = start()?;
-    let spawned = in_background(&player, || spawn(async { Ok(note("ran")) }));
+    let spawned = in_background(&player, || {
+        spawn(async {
+            note("ran");
+            Ok(())
+        })
+    });
     assert_fails(spawned, ErrorKind::WrongThread, &["`main_thread::post`"]);
     assert!(journal().is_empty());
     Ok(())
@@ -107,7 +112,11 @@ fn a_failed_future_does_not_stop_the_others() -> Outcome {
     };
     let at_once = spawn::<()>(async { panic!("early") })?;
     let (failed, panicked) = (later(no)?, later(|| panic!("late"))?);
-    later(|| Ok(note("ran")))?.detach();
+    later(|| {
+        note("ran");
+        Ok(())
+    })?
+    .detach();
     player.frame();
     assert_eq!(journal(), ["ran"]);
     assert_fails(now(at_once), ErrorKind::Panic, &["early"]);

@@ -56,7 +56,7 @@ unsafe impl<T: Derefs> Owner for T {
 /// Makes a handle invariant in `T`, and leaves it `Send` and `Sync`.
 pub(super) type Invariant<T> = PhantomData<fn(T) -> T>;
 
-/// The static of one member. It is a list with an [`Entry`] for each class of receiver that the
+/// The static of one member. It is a list with an `Entry` for each class of receiver that the
 /// member has been used on, or with one entry if the member is static. Entries are only ever added,
 /// at the front.
 pub struct Cache(AtomicPtr<()>);

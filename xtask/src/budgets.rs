@@ -189,11 +189,15 @@ const BUDGETS: &[Budget] = &[
         Mod::EachKind,
         [46_592.0, 48_640.0],
     ),
-    first("a job posted to the main thread", Mod::Post, [1.0, 1.0]),
+    first(
+        "a job posted to the main thread",
+        Mod::Post,
+        [58_368.0, 59_136.0],
+    ),
     first(
         "the same, and a future that awaits the game",
         Mod::Await,
-        [1.0, 1.0],
+        [100_096.0, 97_280.0],
     ),
 ];
 

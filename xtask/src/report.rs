@@ -49,10 +49,7 @@ pub fn write(source: Mod, library: &Path, folder: &Path) -> Result<Totals> {
 
     let report: Report = serde_json::from_slice(&json)?;
     report.check(source)?;
-    // With the feature `async`, the report also has rows for the members that the library itself uses.
-    if !source.is_async() {
-        report.check_members(source)?;
-    }
+    report.check_members(source)?;
     Ok(report.totals)
 }
 
@@ -92,13 +89,13 @@ impl Report {
         Ok(())
     }
 
-    /// Checks that each member that the source uses has one row with its description and its cache,
-    /// and that no other member has a row.
+    /// Checks that each member that the mod uses has one row with its description and its cache, and
+    /// that no other member has a row.
     fn check_members(&self, source: Mod) -> Result<()> {
         let rows = || self.shares.iter().filter(|it| it.member);
         let whole = rows().filter(|it| it.data_bytes > 0 && it.zeroed_bytes > 0);
         let (rows, whole) = (rows().count(), whole.count());
-        let used = source.used_members().len();
+        let used = source.used_members().len() + source.library_members();
         ensure!(
             rows == used && whole == used,
             "`{source}` uses {used} members, but its report has {rows} rows for members, of which \

@@ -207,6 +207,15 @@ impl Mod {
         }
     }
 
+    /// The number of Unity's and .NET's members that the library itself uses in this mod.
+    pub fn library_members(self) -> usize {
+        match self {
+            Self::Post => 6,
+            Self::Await => 16,
+            _ => 0,
+        }
+    }
+
     fn declared_members(self) -> Vec<Member> {
         match self {
             Self::NoMemberUsed => series(&Kind::ALL, Signatures::New, MOST_MEMBERS),

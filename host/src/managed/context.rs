@@ -123,26 +123,16 @@ pub extern "C" fn initialize() {
     set_current(Some(object));
 }
 
-fn new_array<T: 'static>(length: usize) -> &'static Array<T> {
-    Array::new(array_of(known!("System.Object"), 1), &[length], None)
-}
-
 extern "C-unwind" fn post(this: Obj, callback: Option<Obj>, argument: Option<Obj>) {
     let queue = as_unity_context(this).and_then(|it| it.queue.get());
     let queue = exception::non_null(queue);
-    let request = new_array(2);
+    let request = Array::new(array_of(known!("System.Object"), 1), &[2], None);
     request.elements()[0].set(Some(exception::non_null(callback)));
     request.elements()[1].set(argument);
 
     let _lock = QUEUES.lock();
     let size = queue.size.fetch_add(1, Ordering::Relaxed) as usize;
-    let old = queue.items.get().map_or(&[][..], Array::elements);
-    if size == old.len() {
-        let larger = new_array(2 * size + 1);
-        (larger.elements().iter().zip(old)).for_each(|(to, from)| to.set(from.get()));
-        queue.items.set(Some(larger));
-    }
-    queue.items.get().expect("it has room").elements()[size].set(Some(request));
+    queue.items.put(size, request);
 }
 
 /// Runs the callbacks that have been posted to this thread's context. Those that they post wait for the
@@ -153,7 +143,7 @@ pub extern "C-unwind" fn execute_tasks() {
         return;
     };
     let lock = QUEUES.lock();
-    let requests = queue.items.get().map_or(&[][..], Array::elements);
+    let requests = queue.items.slots();
     queue.items.set(None);
     queue.size.store(0, Ordering::Relaxed);
     drop(lock);

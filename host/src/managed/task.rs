@@ -6,11 +6,11 @@ use std::cell::Cell;
 use parking_lot::Mutex;
 
 use super::csharp::{generic, open_class, own_fields};
-use super::delegate::{self, Delegate};
+use super::delegate::Delegate;
 use crate::vm::crash;
 use crate::vm::exception::Exception;
 use crate::vm::method::Code;
-use crate::vm::object::{Obj, Reference};
+use crate::vm::object::{Array, Obj, Reference};
 use crate::vm::registry::known;
 
 /// How a task ends.
@@ -26,7 +26,9 @@ const CANCELLED: i32 = 2;
 
 #[repr(C)]
 struct Task {
-    continuations: Reference<Delegate>,
+    /// A list in the order of adding, with any empty slots at its end. As in a real task, it is changed
+    /// in place.
+    continuations: Reference<Array<Delegate>>,
     exception: Reference,
     state: Cell<i32>,
 }
@@ -84,14 +86,18 @@ pub fn finish(task: Obj, outcome: Outcome, store_result: impl FnOnce()) -> bool 
                 Outcome::Cancelled => CANCELLED,
                 _ => ENDED,
             });
-            let continuations = task.continuations.get();
+            let continuations = task.continuations.slots();
             task.continuations.set(None);
             continuations
         })
     });
-    if let Some(Some(all)) = continuations {
-        // SAFETY: an `Action` takes no arguments.
-        unsafe { all.call(&[]) };
+    for action in continuations
+        .into_iter()
+        .flatten()
+        .filter_map(Reference::get)
+    {
+        // SAFETY: `add` accepts only an `Action`, which takes no arguments.
+        unsafe { action.call(&[]) };
     }
     continuations.is_some()
 }
@@ -108,25 +114,35 @@ extern "C" fn exception(this: Obj) -> Option<Obj> {
     locked(this, |task| task.exception.get())
 }
 
-fn as_action(continuation: Option<Obj>) -> Option<&'static Delegate> {
-    match continuation.filter(|it| it.class == known!("System.Action")) {
-        Some(action) => Delegate::from_object(action),
-        None => crash("on the host, a task's continuation must be an Action"),
-    }
+fn as_action(continuation: Option<Obj>) -> &'static Delegate {
+    continuation
+        .filter(|it| it.class == known!("System.Action"))
+        .and_then(Delegate::from_object)
+        .unwrap_or_else(|| crash("on the host, a task's continuation must be an Action"))
 }
 
 extern "C" fn add(this: Obj, continuation: Option<Obj>) -> bool {
     locked(this, |task| {
         let is_running = task.state.get() == RUNNING;
         if is_running {
-            (task.continuations).update(|all| delegate::combine(all, as_action(continuation)));
+            let slots = task.continuations.slots();
+            let end = slots.iter().map_while(Reference::get).count();
+            task.continuations.put(end, as_action(continuation));
         }
         is_running
     })
 }
 
 extern "C" fn remove(this: Obj, continuation: Option<Obj>) {
+    let action = as_action(continuation);
     locked(this, |task| {
-        (task.continuations).update(|all| delegate::remove(all, as_action(continuation)));
+        let slots = task.continuations.slots();
+        let mut actions = slots.iter().map_while(Reference::get);
+        if let Some(found) = actions.position(|it| it.object == action.object) {
+            // Each later continuation moves up by one slot.
+            for (index, slot) in slots.iter().enumerate().skip(found) {
+                slot.set(slots.get(index + 1).and_then(Reference::get));
+            }
+        }
     });
 }

@@ -277,6 +277,29 @@ impl<T: 'static> Array<T> {
     }
 }
 
+/// A field that holds the items of a list, which is changed in place. The caller locks the list.
+impl<T: 'static> Reference<Array<T>> {
+    /// The list's slots, of which any may be empty.
+    pub fn slots(&self) -> &'static [Reference<T>] {
+        self.get().map_or(&[], Array::elements)
+    }
+
+    /// Stores `item` at `index`, after moving the items to a larger array if that is needed.
+    pub fn put(&self, index: usize, item: &T) {
+        let old = self.slots();
+        if index >= old.len() {
+            let larger = Array::new(array_of(known!("System.Object"), 1), &[2 * index + 1], None);
+            // The conservative collector may keep the old array, which must then keep no item alive.
+            for (to, from) in larger.elements().iter().zip(old) {
+                to.set(from.get());
+                from.set(None);
+            }
+            self.set(Some(larger));
+        }
+        self.slots()[index].set(Some(item));
+    }
+}
+
 /// Returns the offsets of a `Nullable`'s flag and of its value.
 fn nullable_offsets(class: Cls) -> (usize, usize) {
     let offset = |is_value: bool| {

@@ -141,9 +141,7 @@ fn a_dropped_wait_leaves_nothing_in_the_task() -> Outcome {
     let task = player::new_task::<Task_int>();
     drop((&task).into_future());
     let before = stats();
-    // Few waits are pending at a time, because the conservative collector may keep an old copy of the
-    // task's list of continuations, and with it every closure that the list held.
-    elsewhere(|| (0..250).for_each(|_| drop([(); 2].map(|()| (&task).into_future()))));
+    elsewhere(|| drop(Vec::from_iter((0..500).map(|_| (&task).into_future()))));
     collect();
     reclaim();
     assert!(stats().closures < before.closures + 10, "{:?}", stats());

@@ -32,7 +32,7 @@
 //! | handle a callback's errors and panics | [`set_error_handler`], [`Recovery`] |
 //! | free closures and find leaks | [`reclaim`], [`Reclaimer`], [`stats`] |
 //! | call the game through another binding | [`catch`], [`SafePtr::from_raw`] |
-//! | start up, and run threads of your own | [`init`], [`use_library`], [`attach`] |
+//! | start up, and run threads of your own | [`init`], [`run_when_ready`], [`use_library`], [`attach`] |
 //!
 //! The game's collector does not scan Rust's heap or statics, so it may free an object that only
 //! they refer to. The compiler stops you from storing a [`Local`] there, but not another binding's
@@ -63,6 +63,7 @@ pub mod main_thread;
 pub mod members;
 mod object;
 mod per_thread;
+mod ready;
 mod reclaim;
 mod record;
 mod runtime;
@@ -86,6 +87,7 @@ pub use delegate::Delegate;
 pub use event::Subscription;
 pub use failure::{Recovery, set_error_handler};
 pub use object::{AsLocal, Class, Local, Object, SafePtr, StaticPtr, Str, WeakPtr};
+pub use ready::run_when_ready;
 pub use reclaim::{Reclaimer, reclaim};
 pub use runtime::{
     Attachment, Error, ErrorKind, Result, attach, catch, init, use_library, use_resolver,

@@ -70,6 +70,10 @@ impl Reclaimer {
 /// Stops the thread, and waits for a sweep in progress to end.
 impl Drop for Reclaimer {
     fn drop(&mut self) {
+        // The thread has been killed then, and Rust would panic on joining it.
+        if runtime::os::is_process_ending() {
+            return;
+        }
         let _ = self.stop.send(());
         // A closure may own this guard, and so drop it on the thread itself.
         if let Some(thread) = self.thread.take()

@@ -9,6 +9,8 @@
 use std::ffi::{CStr, c_void};
 use std::mem::{MaybeUninit, transmute};
 
+use il2cpp_delegates_abi::convention::Platform;
+
 use crate::arity::for_each_arity;
 use crate::call::TypedMethod;
 use crate::cell;
@@ -100,7 +102,9 @@ impl DelegateType {
 /// of `D` is first given to the game. For most types it compiles to nothing.
 #[inline(always)]
 pub(crate) fn check_registers<D: Declaration>() -> Result<()> {
-    if !D::PASSES_FLOAT_STRUCTS || D::records().registers_agree() {
+    let can_differ =
+        const { matches!(Platform::CURRENT, Some(it) if it.passes_structs_as_floats()) };
+    if !can_differ || !D::PASSES_FLOAT_STRUCTS || D::records().registers_agree() {
         return Ok(());
     }
     let ty = DelegateType::of::<D>();

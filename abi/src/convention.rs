@@ -2,12 +2,13 @@
 //!
 //! The Rust compiler implements the calling conventions. These rules only say when two types with
 //! the same fields at the same offsets could still travel in different registers. That happens in
-//! three ways:
+//! four ways:
 //!
 //! - IL2CPP implements explicit offsets and a declared `Size` with arrays of bytes, which a
 //!   convention takes for integers. They can move a struct of floats to the integer registers.
 //! - Up to Unity 2021.1, `Nullable<T>` has its value before its flag. Later eras have the flag first.
 //! - An integer of one or two bytes may be widened in its register, while a struct is not.
+//! - Windows passes a float in a floating-point register, but not a struct of that one float.
 //!
 //! Generated code is the same for every platform, so the generator uses the free functions and
 //! [`Scalars`], which answer for all platforms at once. The runtime crate asks [`Platform::CURRENT`].
@@ -44,17 +45,24 @@ pub enum Platform {
     /// register for each. Any other struct of up to 16 bytes goes in integer registers, and a
     /// larger one is passed by address.
     Arm64,
+    /// x86-64 on Windows.
+    ///
+    /// A struct of 1, 2, 4 or 8 bytes goes in an integer register, whatever it holds. Any other struct
+    /// is passed by address.
+    Win64,
 }
 
 impl Platform {
     /// Every supported platform.
-    pub const ALL: &[Self] = &[Self::SystemV, Self::Arm64];
+    pub const ALL: &[Self] = &[Self::SystemV, Self::Arm64, Self::Win64];
 
     /// The platform that this code is compiled for, if its convention is known.
     pub const CURRENT: Option<Self> = if cfg!(all(unix, target_arch = "x86_64")) {
         Some(Self::SystemV)
     } else if cfg!(all(unix, target_arch = "aarch64")) {
         Some(Self::Arm64)
+    } else if cfg!(all(windows, target_arch = "x86_64")) {
+        Some(Self::Win64)
     } else {
         None
     };
@@ -67,7 +75,7 @@ impl Platform {
             Self::SystemV => true,
             // The flag is an integer, so the value never takes floating-point registers, and then
             // only its size matters.
-            Self::Arm64 => false,
+            Self::Arm64 | Self::Win64 => false,
         }
     }
 
@@ -80,6 +88,21 @@ impl Platform {
             // If a struct needs two registers and only `x7` is left, the struct and all later
             // integer arguments go on the stack.
             Self::Arm64 => index == 7,
+            // Each argument has the register of its position, so a float leaves an integer one unused.
+            Self::Win64 => index < 4,
+        }
+    }
+
+    /// Whether a struct can travel in floating-point registers. If not, its layout never matters.
+    pub const fn passes_structs_as_floats(self) -> bool {
+        self.largest_float_struct() > 0
+    }
+
+    /// Whether a function's fifth argument is on the stack, even if all are integers.
+    pub const fn has_four_argument_registers(self) -> bool {
+        match self {
+            Self::SystemV | Self::Arm64 => false,
+            Self::Win64 => true,
         }
     }
 
@@ -87,10 +110,11 @@ impl Platform {
         match self {
             Self::SystemV => 2 * REGISTER,
             Self::Arm64 => 4 * size_of::<f64>(),
+            Self::Win64 => 0,
         }
     }
 
-    /// Whether any of the value can travel in a floating-point register.
+    /// Whether any of a struct can travel in a floating-point register.
     const fn may_use_float_registers(self, value: Scalars) -> bool {
         match self {
             Self::SystemV => (value.has_singles || value.has_doubles) && value.size <= 2 * REGISTER,
@@ -99,6 +123,7 @@ impl Platform {
                 (false, false, true) => value.size <= 4 * size_of::<f64>(),
                 _ => false,
             },
+            Self::Win64 => false,
         }
     }
 
@@ -110,7 +135,7 @@ impl Platform {
                 let floats_can_move = value.has_floats && value.size > REGISTER;
                 value.size <= 2 * REGISTER && (floats_can_move || is_packed)
             }
-            Self::Arm64 => false,
+            Self::Arm64 | Self::Win64 => false,
         }
     }
 }
@@ -152,6 +177,7 @@ pub struct Wrapped {
 /// - An integer of one or two bytes is widened, while a struct is not.
 /// - An invoker receives the address of a struct, but a reference or a pointer itself.
 /// - A `Nullable` is boxed as its value, or as null.
+/// - On Windows a wrapper of a float takes an integer register.
 /// - A wrapper of a float may have a `Size`, which the runtime does not show. The check of registers
 ///   finds that in a struct, but does not run for a delegate that is declared with a bare float.
 pub const fn wrapper_is_passed_alike(wrapped: Wrapped) -> bool {
@@ -168,7 +194,8 @@ pub fn nullable_order_matters(value: ByValue, is_packed: bool) -> bool {
 /// The integers and floats in a value, which decide how it is passed.
 ///
 /// A C# type and a Rust type with the same fields are passed alike on every platform if their
-/// [`passing_code`](Self::passing_code)s are equal.
+/// [`passing_code`](Self::passing_code)s are equal. For `f32` and `f64` themselves, the code to compare
+/// is [`float_code`](Self::float_code).
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Scalars {
     size: usize,
@@ -248,6 +275,17 @@ impl Scalars {
         match self.extension {
             Some(extension) => extension as u16,
             None => self.register_code(),
+        }
+    }
+
+    /// The [`passing_code`](Self::passing_code) of a float of `size` bytes that is not in a struct. It
+    /// equals that of a struct of this one float only if `platform` passes the two alike.
+    pub const fn float_code(size: usize, platform: Option<Platform>) -> u16 {
+        const ALONE: u16 = 0x400;
+        let code = Self::float(size).passing_code();
+        match platform {
+            Some(platform) if !platform.passes_structs_as_floats() => code | ALONE,
+            _ => code,
         }
     }
 

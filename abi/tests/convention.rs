@@ -71,3 +71,14 @@ fn a_nullables_order_matters_for_floats_in_two_words_and_for_packed_fields() {
     assert!(Platform::SystemV.depends_on_nullable_order());
     assert!(!Platform::Arm64.depends_on_nullable_order());
 }
+
+#[test]
+fn only_windows_passes_a_float_and_a_struct_of_it_differently() {
+    for float in [SINGLE, DOUBLE] {
+        let is_alike = |platform| {
+            Scalars::float_code(float.size(), Some(platform)) == structure(&[float]).passing_code()
+        };
+        assert!(is_alike(Platform::SystemV) && is_alike(Platform::Arm64));
+        assert!(!is_alike(Platform::Win64));
+    }
+}

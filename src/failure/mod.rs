@@ -106,13 +106,11 @@ pub(crate) fn panic_error(place: &str, payload: Box<dyn Any + Send>) -> Error {
 }
 
 /// Runs the author's code, and returns a panic in it as an error. `place` is as for [`panic_error`].
-#[cfg(feature = "async")]
 pub(crate) fn contain<T>(place: &str, code: impl FnOnce() -> T) -> Result<T, Error> {
     catch_unwind(AssertUnwindSafe(code)).map_err(|payload| panic_error(place, payload))
 }
 
 /// Passes the failure of work that has no caller to the error handler.
-#[cfg(feature = "async")]
 pub(crate) fn report_if_failed(result: Result<(), Error>) {
     if let Err(error) = result {
         report(&error);

@@ -21,8 +21,9 @@ use il2cpp_delegates_abi::description::{Part, ValueType};
 
 use super::delegate_class::DelegateClass;
 use super::delegate_type::DelegateType;
-use super::probe::{ProbeCall, probe};
+use super::probe::ProbeCall;
 use super::trial_call;
+use crate::runtime::os::probe;
 use crate::runtime::{
     Invoker, MethodBytes, MethodRef, MethodSpec, OBJECT_HEADER, RawObject, Result, TypeRef, Vm,
     bail,
@@ -90,7 +91,7 @@ unsafe fn agrees(
 
     let method = MethodSpec {
         name: c"probe".as_ptr(),
-        code: probe as *const (),
+        code: probe::<ProbeCall> as *const (),
         invoker,
         is_static: target.is_none(),
         like: class.invoke,

@@ -9,7 +9,7 @@
 //! lie between the `throw` and the `catch`.
 //!
 //! ```text
-//! Rust ──▶ il2cpp_runtime_invoke (catches) ──▶ `frame::invoker` ──▶ the function (throws)
+//! Rust ──▶ il2cpp_runtime_invoke (catches) ──▶ `os::invoker` ──▶ the function (throws)
 //! ```
 
 use std::ffi::{CStr, c_void};
@@ -18,7 +18,7 @@ use std::ptr::{self, NonNull};
 
 use super::error::{Error, ErrorKind, Result};
 use super::exports::{MethodRef, RawObject, Throwing};
-use super::frame::{self, Call, Word};
+use super::os::{self, Call, Word};
 use super::roots::Root;
 use super::thread::Vm;
 
@@ -139,8 +139,7 @@ throwing! {
 /// # Ok::<(), il2cpp_delegates::Error>(())
 /// ```
 ///
-/// A panic in `body` is not caught. It continues from this call, and crosses none of the game's
-/// frames.
+/// A panic in `body` is not caught. It continues from this call, and is safe whatever unwinder the game has.
 ///
 /// # Where an exception can be caught
 ///
@@ -148,7 +147,8 @@ throwing! {
 ///
 /// | the game | those frames may have |
 /// |---|---|
-/// | Linux, or Android with Unity 2022.3 or later | destructors, but no `catch_unwind` and no `extern "C"` function |
+/// | Linux, Windows with an MSVC mod, or Android with Unity 2022.3 or later | destructors, but no `catch_unwind` and no `extern "C"` function |
+/// | Windows with a GNU mod | **no landing pad at all**, because the exception skips their destructors |
 /// | Android with an older Unity | **no landing pad at all**, or the game crashes |
 /// | any, with `panic = "abort"` | nothing: the exception aborts the process |
 ///
@@ -187,10 +187,10 @@ pub fn catch<T>(body: impl FnOnce() -> T) -> Result<T> {
         Word::zeroed(),
     ];
     // SAFETY: those are the arguments of `run`. Unless it throws, the result is either the panic
-    // that `frame::invoker` stopped, or null with `output` written.
+    // that `os::invoker` stopped, or null with `output` written.
     unsafe {
         match NonNull::new(vm.call_catching(function, arguments)?.assume_init()) {
-            Some(panic) => frame::resume_panic(panic),
+            Some(panic) => os::resume_panic(panic),
             None => Ok(output.assume_init()),
         }
     }

@@ -67,7 +67,6 @@ pub enum ErrorKind {
     /// An index or a range lies outside an array, or a size is too large or too small.
     OutOfRange,
     /// Something that only Unity's main thread may do was tried on another thread.
-    #[cfg(feature = "async")]
     WrongThread,
     /// An awaited `Task` was cancelled, or the game quit before work on its main thread had ended.
     #[cfg(feature = "async")]

@@ -9,7 +9,7 @@ use crate::sync::Lock;
 /// Where the exports are looked up.
 #[derive(Clone, Copy)]
 pub(super) enum Library {
-    /// A handle from `dlopen` that is never closed.
+    /// A handle from the system's loader that is never closed.
     Loaded(*mut c_void),
     /// The function that the author gave to [`use_resolver`].
     Resolver(&'static (dyn Fn(&CStr) -> *mut c_void + Send + Sync)),
@@ -23,14 +23,15 @@ unsafe impl Sync for Library {}
 /// The library that the author has named, if any.
 static CHOSEN: Lock<Option<Library>> = Lock::new(None);
 
-/// Takes the `il2cpp_*` functions from a library that `dlopen` returned.
+/// Takes the `il2cpp_*` functions from a library that `dlopen` or `LoadLibrary` returned.
 ///
 /// Without this call, the library looks for a loaded `libil2cpp.so` or `GameAssembly.so`, and then
-/// among the process's global symbols. The call has no effect once the runtime has been found.
+/// among the process's global symbols. On Windows it looks for `GameAssembly.dll`. The call has no effect once the runtime has been found.
 ///
 /// # Safety
 ///
-/// `handle` is the game's IL2CPP library, and is never closed.
+/// `handle` is the game's IL2CPP library, and is never closed. On Windows, that takes a reference of
+/// your own, which `GetModuleHandleW` does not give.
 pub unsafe fn use_library(handle: *mut c_void) {
     *CHOSEN.lock() = Some(Library::Loaded(handle));
 }

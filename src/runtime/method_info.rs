@@ -2,6 +2,7 @@
 //! layout the runtime has, and writes our own methods in it.
 
 use std::ffi::{c_char, c_void};
+use std::mem::{MaybeUninit, transmute};
 use std::ptr::NonNull;
 
 use super::exports::{ClassRef, Exports, MethodRef};
@@ -18,7 +19,7 @@ pub type Invoker = unsafe extern "C-unwind" fn(
     MethodRef,
     *mut c_void,
     *mut *mut c_void,
-    std::mem::MaybeUninit<*mut c_void>,
+    MaybeUninit<*mut c_void>,
 ) -> *mut c_void;
 
 /// The fields that follow the code pointers. They are the same in every known version.
@@ -159,6 +160,37 @@ impl Layout {
         bytes
     }
 
+    /// Gives a `MethodInfo` from [`Self::encode`] an invoker that takes only four arguments.
+    ///
+    /// Where the fifth argument is in a register, a caller can simply leave it out. Where it is on the
+    /// stack, the callee may overwrite that place, which then belongs to the caller's own variables.
+    pub(super) fn drop_fifth_argument(self, bytes: &mut MethodBytes) {
+        /// Where the real invoker is kept, far beyond the fields of any runtime.
+        const LAST_WORD: usize = size_of::<MethodBytes>() / size_of::<Invoker>() - 1;
+
+        // Managed exceptions cross this function, so it must have no landing pad.
+        unsafe extern "C-unwind" fn adapter(
+            function: *const (),
+            record: MethodRef,
+            target: *mut c_void,
+            entries: *mut *mut c_void,
+        ) -> *mut c_void {
+            // SAFETY: the runtime passes the record that this invoker is in, and its other arguments
+            // are those of the real invoker.
+            unsafe {
+                let invoker = record.0.cast::<Invoker>().add(LAST_WORD).read();
+                invoker(function, record, target, entries, MaybeUninit::uninit())
+            }
+        }
+
+        let words = bytes.as_mut_ptr().cast::<*const ()>();
+        // SAFETY: both words lie in `bytes`, and the invoker is the last of the code pointers.
+        unsafe {
+            let invoker = words.add(self as usize - 1).replace(adapter as *const ());
+            words.add(LAST_WORD).write(invoker);
+        }
+    }
+
     /// Writes a `MethodInfo` that has only the class, the flags and the vtable index of `method`.
     pub(super) fn vtable_key(self, method: MethodRef) -> MethodBytes {
         let real = self.tail(method);
@@ -195,15 +227,11 @@ impl Layout {
         known: MethodRef,
         owner: ClassRef,
     ) -> bool {
-        extern "C-unwind" fn invoker(
-            _: *const (),
-            record: MethodRef,
-            _: *mut c_void,
-            _: *mut *mut c_void,
-            _: std::mem::MaybeUninit<*mut c_void>,
-        ) -> *mut c_void {
+        extern "C-unwind" fn invoker(_: *const (), record: MethodRef) -> *mut c_void {
             record.0.as_ptr()
         }
+        // SAFETY: only the runtime calls it, and a C function may ignore its last arguments.
+        let invoker = unsafe { transmute::<*const (), Invoker>(invoker as *const ()) };
         let record = self.encode(&MethodSpec::with_invoker(invoker, known), owner);
         let record = MethodRef(NonNull::from(&record).cast());
         // SAFETY: the invoker reads no argument, and the runtime does not keep the record.

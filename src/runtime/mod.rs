@@ -10,7 +10,7 @@
 mod exports;
 mod library;
 mod method_info;
-mod os;
+pub(crate) mod os;
 mod state;
 
 // Objects, threads and roots. Nothing here can fail.
@@ -26,7 +26,6 @@ mod error;
 // Starting up, and calls that can throw.
 mod attachment;
 mod catch;
-mod frame;
 #[cfg(feature = "async")]
 mod internal_call;
 mod optional;

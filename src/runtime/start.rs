@@ -6,15 +6,16 @@ use super::error::{Error, ErrorKind, Result, bail, missing_export};
 use super::exports::{Exports, ImageRef, MethodRef};
 use super::library::Library;
 use super::method_info::{Layout, MethodSpec};
+use super::os;
 use super::state::Runtime;
 use super::thread::Vm;
-use super::{frame, os};
 
 /// Finds and checks the runtime now, rather than at first use.
 ///
 /// The runtime counts as ready once a call arrives on a thread that it has attached, such as the
 /// game's main thread. If the mod's first real use of the library may be on a thread of its own,
-/// call this function on one of the game's threads first.
+/// call this function on one of the game's threads first. A Windows mod that no loader calls there can
+/// use [`run_when_ready`](crate::run_when_ready).
 ///
 /// After `il2cpp_shutdown` it fails with [`NotReady`](ErrorKind::NotReady) again. A destructor that
 /// may run that late can call it to learn whether the game is still there.
@@ -43,7 +44,8 @@ fn find() -> Result<&'static Runtime> {
     if !os::IS_SUPPORTED {
         bail!(
             Unsupported,
-            "il2cpp-delegates works only on Android and Linux, on ARM64 and x86-64"
+            "il2cpp-delegates works only in 64-bit games: on Android and Linux for ARM64 and x86-64, \
+             and on Windows for x86-64"
         );
     }
     let Some(library) = Library::find() else {
@@ -111,7 +113,7 @@ unsafe fn learn(library: Library, exports: &Exports, corlib: ImageRef) -> Result
         };
         let equals = method(c"Equals", 1)?;
         let layout = method_layout(exports, equals)?;
-        let catcher = MethodSpec::with_invoker(frame::invoker, method(c".ctor", 0)?);
+        let catcher = MethodSpec::with_invoker(os::invoker, method(c".ctor", 0)?);
         let thread_class = class(c"System.Threading", c"Thread")?;
         let start_argument = exports.class_get_field_from_name.unguarded()(
             thread_class,

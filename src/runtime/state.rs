@@ -1,8 +1,11 @@
 //! What the library has learnt about the game's runtime. [`start`](super::start) fills it in once.
 
+use il2cpp_delegates_abi::convention::Platform;
+
 use super::exports::{ClassRef, Exports, ImageRef};
 use super::library::Library;
 use super::method_info::{Layout, MethodBytes, MethodSpec};
+use super::os;
 use crate::sync::Once;
 
 /// The game's IL2CPP runtime, found and checked.
@@ -61,17 +64,25 @@ impl Runtime {
     }
 
     /// Whether `il2cpp_shutdown` has finished. Its last step clears the collector's variables, so
-    /// the heap's size reads as zero afterwards.
+    /// the heap's size reads as zero afterwards. A runtime whose threads the system has killed counts
+    /// as shut down too.
     #[inline]
     pub(super) fn has_shut_down(&self) -> bool {
-        self.exports
-            .gc_get_heap_size
-            .is_some_and(|heap_size| heap_size() == 0)
+        os::is_process_ending()
+            || self
+                .exports
+                .gc_get_heap_size
+                .is_some_and(|heap_size| heap_size() == 0)
     }
 
     /// Writes a `MethodInfo` for one of our functions, in this runtime's layout.
     pub(crate) fn method_info(&self, method: &MethodSpec) -> MethodBytes {
         // Reflection needs a declaring class, and `BeginInvoke` crashes if that is the delegate's.
-        self.layout.encode(method, self.object_class)
+        let mut bytes = self.layout.encode(method, self.object_class);
+        if Platform::CURRENT.is_some_and(Platform::has_four_argument_registers) && self.invokers_box
+        {
+            self.layout.drop_fifth_argument(&mut bytes);
+        }
+        bytes
     }
 }

@@ -1,6 +1,6 @@
 //! Values with no references: numbers, `bool`, `void` and pointers.
 
-use il2cpp_delegates_abi::convention::Scalars;
+use il2cpp_delegates_abi::convention::{Platform, Scalars};
 
 use super::{Type, Way};
 
@@ -26,7 +26,8 @@ use super::{Type, Way};
 /// - The type has fields of the same kinds (integer, float or pointer) and sizes at the same
 ///   offsets as the C# type.
 /// - It is passed as the C# type is. Explicit offsets, a `size` or a `fixed` buffer move floats to
-///   integer registers, and an enum of one or two bytes must keep its signedness.
+///   integer registers, and an enum of one or two bytes must keep its signedness. Windows passes a
+///   struct of one float in an integer register, so a type for it cannot be `#[repr(transparent)]`.
 /// - Safe code cannot put a pointer in it that the game would follow, nor anything but 0 or 1 where
 ///   the game has a `bool`.
 ///
@@ -97,30 +98,30 @@ unsafe impl Plain for () {
 #[repr(transparent)]
 pub struct Char(pub u16);
 
-/// Implements the traits for a number. The last two arguments are its fingerprint and its scalars.
+/// Implements the traits for a number. The last two arguments are the two halves of its shape.
 macro_rules! numbers {
-    ($($type:ty = $name:literal, $fingerprint:literal, $scalars:expr;)*) => {$(
+    ($($type:ty = $name:literal, $fingerprint:literal, $passing:expr;)*) => {$(
         // SAFETY: it is the C# number of the same size and kind. The shape makes a `rust` entry for
         // any other type fail to compile.
         unsafe impl Plain for $type {
-            const __SHAPE: Option<(u64, u16)> = Some(($fingerprint, $scalars.passing_code()));
+            const __SHAPE: Option<(u64, u16)> = Some(($fingerprint, $passing));
         }
         crate::__named!($type, $name);
     )*};
 }
 
 numbers! {
-    i8 = c"System.SByte", 1, Scalars::integer(1, true);
-    u8 = c"System.Byte", 1, Scalars::integer(1, false);
-    i16 = c"System.Int16", 2, Scalars::integer(2, true);
-    u16 = c"System.UInt16", 2, Scalars::integer(2, false);
-    Char = c"System.Char", 2, Scalars::integer(2, false);
-    i32 = c"System.Int32", 4, Scalars::integer(4, true);
-    u32 = c"System.UInt32", 4, Scalars::integer(4, false);
-    i64 = c"System.Int64", 8, Scalars::integer(8, true);
-    u64 = c"System.UInt64", 8, Scalars::integer(8, false);
-    isize = c"System.IntPtr", 8, Scalars::integer(8, true);
-    usize = c"System.UIntPtr", 8, Scalars::integer(8, false);
-    f32 = c"System.Single", 0xF4, Scalars::float(4);
-    f64 = c"System.Double", 0xF8, Scalars::float(8);
+    i8 = c"System.SByte", 1, Scalars::integer(1, true).passing_code();
+    u8 = c"System.Byte", 1, Scalars::integer(1, false).passing_code();
+    i16 = c"System.Int16", 2, Scalars::integer(2, true).passing_code();
+    u16 = c"System.UInt16", 2, Scalars::integer(2, false).passing_code();
+    Char = c"System.Char", 2, Scalars::integer(2, false).passing_code();
+    i32 = c"System.Int32", 4, Scalars::integer(4, true).passing_code();
+    u32 = c"System.UInt32", 4, Scalars::integer(4, false).passing_code();
+    i64 = c"System.Int64", 8, Scalars::integer(8, true).passing_code();
+    u64 = c"System.UInt64", 8, Scalars::integer(8, false).passing_code();
+    isize = c"System.IntPtr", 8, Scalars::integer(8, true).passing_code();
+    usize = c"System.UIntPtr", 8, Scalars::integer(8, false).passing_code();
+    f32 = c"System.Single", 0xF4, Scalars::float_code(4, Platform::CURRENT);
+    f64 = c"System.Double", 0xF8, Scalars::float_code(8, Platform::CURRENT);
 }

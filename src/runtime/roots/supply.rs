@@ -7,6 +7,7 @@ use std::ptr::NonNull;
 use super::pool::{PAGE_SLOTS, Pool, Slot};
 use crate::per_thread;
 use crate::runtime::gc_handle::GcHandle;
+use crate::runtime::os;
 use crate::runtime::thread::Vm;
 use crate::sync::Lock;
 
@@ -67,7 +68,9 @@ impl Drop for Stock {
     /// Returns the slots to the pool. It frees no page, because the game's main thread gets here
     /// after the runtime has shut down.
     fn drop(&mut self) {
-        self.drain_to(&mut POOL.lock(), 0, false);
+        if !os::is_process_ending() {
+            self.drain_to(&mut POOL.lock(), 0, false);
+        }
     }
 }
 
@@ -122,6 +125,9 @@ pub(super) unsafe fn put(slot: NonNull<Slot>) {
 /// As for [`put`].
 #[cold]
 unsafe fn put_in_pool(slot: NonNull<Slot>) {
+    if os::is_process_ending() {
+        return;
+    }
     let mut pool = POOL.lock();
     let is_ending = with_stock(|stock| stock.drain_to(&mut pool, BATCH, true)).is_none();
     // SAFETY: the contract of `put`.

@@ -6,7 +6,7 @@
 //! | quirk | fault |
 //! |---|---|
 //! | `unknown-layout` | `MethodInfo` has a layout that no Unity has |
-//! | `missing:EXPORT` | `dlsym` and [`symbol`] give null for that export |
+//! | `missing:EXPORT` | `dlsym`, `GetProcAddress` and [`symbol`] give null for that export |
 //! | `passes-delegate` | An instance method receives the delegate as `this`, instead of the delegate's target |
 //! | `slow-init` | `il2cpp_get_corlib` succeeds 100 ms before `il2cpp_init` returns. A thread that uses the runtime in that time aborts the process |
 //! | `no-remove-listener` | Every `RemoveListener` is stripped |

@@ -32,7 +32,7 @@
 //! | variable | effect |
 //! |---|---|
 //! | `IL2CPP_HOST_ERA` | The Unity version to imitate: `2019`, `2021.1`, `2021`, `2022`, `6000` or `6000.3`. The default is `6000` |
-//! | `IL2CPP_LIBRARY`, `IL2CPP_DATA` | Use this real runtime, a Linux player's `GameAssembly.so` and its data folder |
+//! | `IL2CPP_LIBRARY`, `IL2CPP_DATA` | Use this real runtime, a player's `GameAssembly.so` or `GameAssembly.dll` and its data folder |
 
 #![expect(improper_ctypes, reason = "C sees a class only as an address")]
 
@@ -43,6 +43,7 @@ mod game;
 pub mod harness;
 mod library;
 mod managed;
+mod os;
 mod session;
 mod settings;
 mod vm;

@@ -6,6 +6,7 @@ use std::sync::{Once, mpsc};
 use std::thread;
 
 use crate::library::{self, call};
+use crate::os;
 
 type Pointer = *mut c_void;
 
@@ -87,6 +88,9 @@ struct Attachment;
 
 impl Drop for Attachment {
     fn drop(&mut self) {
+        if os::is_process_ending() {
+            return;
+        }
         let thread = current_thread();
         if !thread.is_null() {
             // SAFETY: this is the export's signature, and the thread is the calling one.

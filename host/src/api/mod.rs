@@ -7,13 +7,11 @@ mod metadata;
 mod runtime;
 mod text;
 
+use std::ffi::{CStr, c_char};
 use std::ptr;
 
-use self::text::Text;
 use crate::settings::{self, Era, Quirk, era};
 use crate::vm::method::Code;
-
-pub type Resolver = extern "C" fn(Text) -> Code;
 
 macro_rules! exports {
     ($($module:ident: $($name:ident)*;)*) => {
@@ -28,10 +26,15 @@ macro_rules! exports {
 
 include!("exports.in");
 
-/// Returns the address of an export, or null if this era or a quirk leaves it out. native/library.c
-/// calls this function when `dlsym` looks the export up.
-pub extern "C" fn resolve(name: Text) -> Code {
-    let name = name.get().to_string_lossy();
+/// Returns the address of an export, or null if this era or a quirk leaves it out. The host's shared
+/// library calls this function.
+///
+/// # Safety
+///
+/// `name` is a C string.
+pub unsafe extern "C" fn resolve(name: *const c_char) -> Code {
+    // SAFETY: the caller's contract.
+    let name = unsafe { CStr::from_ptr(name) }.to_string_lossy();
     let in_this_era = match &*name {
         "unity_liveness_calculation_begin" | "unity_liveness_calculation_end" => {
             era() == Era::Unity2019

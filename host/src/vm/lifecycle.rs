@@ -11,28 +11,21 @@ use super::object::{Obj, Object};
 use super::phase::{self, Phase};
 use super::registry::known;
 use super::{crash, gc};
+use crate::os::ThreadSlot;
 use crate::settings::{self, Quirk};
 
 static ATTACHED: AtomicUsize = AtomicUsize::new(0);
 static IS_SHUTTING_DOWN: AtomicBool = AtomicBool::new(false);
 static FINALIZER_THREAD: OnceLock<Thread> = OnceLock::new();
 
-/// The pthread key of an uncollectable block that holds the calling thread's managed `Thread`.
-///
-/// As in IL2CPP, the key's destructor detaches a thread that ends while it is attached. On Android
-/// that happens before the destructors of a mod's own thread-locals run, because their keys were
-/// created later.
-static CURRENT: LazyLock<libc::pthread_key_t> = LazyLock::new(|| {
+/// Each thread's uncollectable block that holds its managed `Thread`. As in IL2CPP, the slot's
+/// destructor detaches a thread that ends while it is attached.
+static CURRENT: LazyLock<ThreadSlot> = LazyLock::new(|| {
     unsafe extern "C" fn detach_ending_thread(root: *mut c_void) {
-        // SAFETY: the key only ever holds a block from `enter`, and pthread cleared the key before
-        // it called this destructor.
+        // SAFETY: the slot only ever holds a block from `enter`, and was cleared before this call.
         unsafe { leave(root.cast()) };
     }
-    let mut key = 0;
-    // SAFETY: `key` is a place for the key, and the destructor has the right signature.
-    let status = unsafe { libc::pthread_key_create(&mut key, Some(detach_ending_thread)) };
-    assert_eq!(status, 0, "no pthread key is left");
-    key
+    ThreadSlot::new(detach_ending_thread)
 });
 
 pub fn init(define_types: fn()) {
@@ -62,18 +55,8 @@ pub fn shutdown() {
 }
 
 pub fn current_thread() -> Option<Obj> {
-    // SAFETY: the key holds null or a block from `enter`, which holds a reference.
-    unsafe { current_root().cast::<Obj>().as_ref().copied() }
-}
-
-fn current_root() -> *mut u8 {
-    // SAFETY: the key is never deleted.
-    unsafe { libc::pthread_getspecific(*CURRENT).cast() }
-}
-
-fn set_current_root(root: *mut u8) {
-    // SAFETY: the key is never deleted.
-    unsafe { libc::pthread_setspecific(*CURRENT, root.cast()) };
+    // SAFETY: the slot holds null or a block from `enter`, which holds a reference.
+    unsafe { CURRENT.get().cast::<Obj>().as_ref().copied() }
 }
 
 pub fn attach() -> Obj {
@@ -90,15 +73,17 @@ pub fn detach(thread: Obj) {
     if current_thread() != Some(thread) {
         crash("il2cpp_thread_detach was not given the calling thread");
     }
-    // IL2CPP's shutdown waits for a signal from the key's destructor. Detaching clears the key, so
+    // IL2CPP's shutdown waits for a signal from the slot's destructor. Detaching clears the slot, so
     // the destructor would never run.
     if IS_SHUTTING_DOWN.load(Ordering::SeqCst) {
         crash("a thread was detached during il2cpp_shutdown, which would wait for it for ever");
     }
-    let root = current_root();
-    set_current_root(ptr::null_mut());
-    // SAFETY: `root` came from this thread's key, which has just been cleared.
-    unsafe { leave(root) };
+    let root = CURRENT.get();
+    // SAFETY: `root` came from this thread's slot, which is cleared first.
+    unsafe {
+        CURRENT.set(ptr::null_mut());
+        leave(root.cast());
+    }
 }
 
 /// Undoes [`attach`] for the calling thread.
@@ -116,13 +101,15 @@ unsafe fn leave(root: *mut u8) {
     ATTACHED.fetch_sub(1, Ordering::SeqCst);
 }
 
-/// Creates the calling thread's managed `Thread`, and stores it under the pthread key.
+/// Creates the calling thread's managed `Thread`, and stores it in the thread's slot.
 fn enter() -> Obj {
     let thread = Object::new_early(known!("System.Threading.Thread"));
     let root = gc::allocate_fixed(size_of::<Obj>()).as_ptr();
-    // SAFETY: the block has room for one reference.
-    unsafe { gc::store(root, thread.address()) };
-    set_current_root(root);
+    // SAFETY: the block has room for one reference, and is what the slot's destructor takes.
+    unsafe {
+        gc::store(root, thread.address());
+        CURRENT.set(root.cast());
+    }
     thread
 }
 

@@ -34,14 +34,12 @@ fn on_the_host(era: u32, quirk: &str, test: fn()) {
 #[test]
 fn a_mod_finds_the_library_by_name() {
     on_the_host(2019, "missing:il2cpp_object_new", || {
-        // SAFETY: the names are C strings, and the handle is checked before use.
-        unsafe {
-            let handle = libc::dlopen(c"libil2cpp.so".as_ptr(), libc::RTLD_NOW | libc::RTLD_NOLOAD);
-            assert_eq!(handle, harness::handle());
-            assert!(!libc::dlsym(handle, c"il2cpp_array_new".as_ptr()).is_null());
-            assert!(libc::dlsym(handle, c"il2cpp_object_new".as_ptr()).is_null());
-            assert!(libc::dlsym(handle, c"il2cpp_gc_alloc_fixed".as_ptr()).is_null());
-        }
+        use il2cpp_delegates_game::system::{RUNTIME_LIBRARY, loaded, symbol};
+        let library = loaded(RUNTIME_LIBRARY);
+        assert_eq!(library, harness::handle().addr());
+        assert_ne!(symbol(library, c"il2cpp_array_new"), 0);
+        assert_eq!(symbol(library, c"il2cpp_object_new"), 0);
+        assert_eq!(symbol(library, c"il2cpp_gc_alloc_fixed"), 0);
     });
 }
 

@@ -3,7 +3,6 @@
 //! A guard, in this file, is the `Attachment` that `attach` returns.
 
 use std::cell::RefCell;
-use std::ffi::c_void;
 
 use crate::support::*;
 
@@ -178,27 +177,19 @@ fn an_ending_threads_object_is_kept_for_a_while() -> Outcome {
     Ok(())
 }
 
-/// On Android, Rust drops thread-locals from the destructor of a pthread key, which runs after the
-/// runtime's own thread destructor. This case uses a key directly, to get that order everywhere.
+/// Rust drops thread-locals that late on Android, and some versions of it do on Windows.
 fn the_library_works_after_the_runtime_has_detached_an_ending_thread() -> Outcome {
-    extern "C" fn farewell(guard: *mut c_void) {
-        note(is_attached());
-        // SAFETY: the key's value comes from the `Box::into_raw` below, and is destroyed once.
-        drop(unsafe { Box::from_raw(guard.cast::<Attachment>()) });
-        first().unwrap().invoke().unwrap();
-    }
-    let mut key = 0;
-    // SAFETY: `key` is writable, and the destructor has the right signature.
-    let status = unsafe { libc::pthread_key_create(&mut key, Some(farewell)) };
-    assert_eq!(status, 0);
     for takes_the_guard_first in [true, false].repeat(10) {
         on_fresh_thread(move || {
             if !takes_the_guard_first {
                 init()?;
             }
-            let guard = Box::into_raw(Box::new(attach()?));
-            // SAFETY: the key exists.
-            unsafe { libc::pthread_setspecific(key, guard.cast()) };
+            let guard = attach()?;
+            game::system::after_the_runtime_detaches(|| {
+                note(is_attached());
+                drop(guard);
+                first().unwrap().invoke().unwrap();
+            });
             Ok(())
         })?;
         // If the thread had ended while attached, this collection would hang or crash.

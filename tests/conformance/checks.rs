@@ -177,6 +177,18 @@ fn a_result_with_a_size_that_the_game_does_not_give_it() -> Outcome {
         z: 3.0,
     };
     assert_eq!(Locate::new(move || position)?.invoke()?, position);
+    if cfg!(windows) {
+        // Only its size in bytes decides how Windows passes a struct, so the `size` key does no harm.
+        let mut same = sized::Vector3::default();
+        same.set_x(1.0);
+        same.set_y(2.0);
+        same.set_z(3.0);
+        assert_eq!(
+            Locate::from_object(sized::Locate::new(move || same)?)?.invoke()?,
+            position
+        );
+        return Ok(());
+    }
     let made = sized::Locate::new(sized::Vector3::default);
     assert_fails(made, Mismatch, &SIZE_ERROR);
     assert_fails(sized::nowhere(), Mismatch, &SIZE_ERROR);
@@ -192,6 +204,13 @@ fn a_parameter_with_a_size_that_the_game_does_not_give_it() -> Outcome {
         z: 3.0,
     })?;
     assert_eq!(journal(), ["3"]);
+    if cfg!(windows) {
+        let made = sized::Move::new(|position| note(position.z()))?;
+        let [x, y, z] = [4.0, 5.0, 6.0];
+        Move::from_object(made)?.invoke(Vector3 { x, y, z })?;
+        assert_eq!(journal(), ["6"]);
+        return Ok(());
+    }
     assert_fails(sized::Move::new(|_| ()), Mismatch, &SIZE_ERROR);
     Ok(())
 }

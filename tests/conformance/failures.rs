@@ -211,23 +211,14 @@ fn an_error_handler_that_fails_gives_the_default() -> Outcome {
     Ok(())
 }
 
-/// On glibc, the destructor of a pthread key runs after the library's thread-local state has been
-/// dropped.
+/// The callback fails after the library's thread-local state has been dropped.
 fn an_error_handler_that_fails_on_an_ending_thread_gives_the_default() -> Outcome {
-    extern "C" fn farewell(_: *mut std::ffi::c_void) {
-        note(explode().unwrap().invoke().is_ok());
-    }
     set_error_handler(|_| {
         note(explode().unwrap().invoke().is_ok());
         Recovery::ReturnDefault
     });
     on_fresh_thread(|| {
-        let mut key = 0;
-        // SAFETY: `key` is writable, and the destructor does not use the key's value.
-        unsafe {
-            assert_eq!(libc::pthread_key_create(&mut key, Some(farewell)), 0);
-            libc::pthread_setspecific(key, std::ptr::dangling());
-        }
+        game::system::after_the_runtime_detaches(|| note(explode().unwrap().invoke().is_ok()));
         init()
     })?;
     assert_eq!(journal(), ["true", "true"]);

@@ -16,6 +16,7 @@ cases! {
     a_thread_keeps_calling_during_init: BeforeInit,
     the_game_shuts_down_around_idle_threads: BeforeInit,
     a_thread_may_end_during_shutdown: BeforeInit,
+    a_thread_local_may_be_the_first_use_on_an_ending_thread: BeforeInit,
     values_may_be_dropped_after_shutdown: BeforeInit,
     an_author_supplies_the_library,
     a_missing_export,
@@ -118,6 +119,32 @@ fn a_thread_may_end_during_shutdown() -> Outcome {
     Ok(())
 }
 
+/// The thread-local's destructor attaches the thread, maybe after the runtime has had its turn to detach
+/// it. If the thread stayed attached, the shutdown would wait for it for ever.
+fn a_thread_local_may_be_the_first_use_on_an_ending_thread() -> Outcome {
+    struct Farewell;
+    impl Drop for Farewell {
+        fn drop(&mut self) {
+            first().unwrap().invoke().unwrap();
+        }
+    }
+    thread_local!(static FAREWELL: Farewell = const { Farewell });
+    harness::load();
+    il2cpp_init();
+    for is_the_games in [false, true] {
+        on_fresh_thread(move || {
+            if is_the_games {
+                api::thread_attach(api::domain_get());
+            }
+            FAREWELL.with(|_| Ok(()))
+        })?;
+    }
+    collect();
+    api::shutdown();
+    assert_eq!(journal(), ["first"; 2]);
+    Ok(())
+}
+
 /// A mod can drop values after the shutdown, because the main thread's thread-locals are dropped
 /// when the process exits.
 fn values_may_be_dropped_after_shutdown() -> Outcome {
@@ -156,13 +183,8 @@ fn values_may_be_dropped_after_shutdown() -> Outcome {
 }
 
 fn an_author_supplies_the_library() -> Outcome {
-    let libc_name = if cfg!(target_os = "android") {
-        c"libc.so"
-    } else {
-        c"libc.so.6"
-    };
     // SAFETY: this library is open, and has no `il2cpp_*` functions.
-    unsafe { use_library(libc::dlopen(libc_name.as_ptr(), libc::RTLD_LAZY)) };
+    unsafe { use_library(game::system::open(game::system::SYSTEM_LIBRARY) as _) };
     assert_fails(init(), MissingExport, &["il2cpp_get_corlib"]);
     // SAFETY: this is the runtime's own handle, which is never closed.
     unsafe { use_library(harness::handle()) };

@@ -3,7 +3,7 @@
 //!
 //! Set `IL2CPP_LIBRARY` and `IL2CPP_DATA` to run on a real runtime, or `IL2CPP_HOST_ERA` to run on
 //! the host in one era only. Set `IL2CPP_TWO_UNWINDERS` if the runtime's unwinder is a different
-//! implementation from this program's, as libgcc's and LLVM's are.
+//! implementation from this program's, as libgcc's and LLVM's are, or MinGW's and Visual C++'s.
 //!
 //! Each case runs in its own process, so a crash fails only that case, and a case can start before
 //! `il2cpp_init`.
@@ -29,6 +29,8 @@ mod subscriptions;
 mod support;
 mod threads;
 mod values;
+#[cfg(windows)]
+mod windows;
 mod wrappers;
 
 use std::env;
@@ -88,6 +90,8 @@ fn cases() -> impl Iterator<Item = &'static Case> {
         threads::CASES,
         attachment::CASES,
         lifecycle::CASES,
+        #[cfg(windows)]
+        windows::CASES,
     ]
     .into_iter()
     .flatten()

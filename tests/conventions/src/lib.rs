@@ -92,8 +92,9 @@ pub unsafe fn run(game: Game) {
 
     let mut tally = Tally::default();
     for (index, (case, native)) in cases::CASES.iter().zip(Native::all(game)).enumerate() {
-        let is_unservable =
-            case.depends_on_nullable_order && era == 2019 && cfg!(target_arch = "x86_64");
+        let is_unservable = case.depends_on_nullable_order
+            && era == 2019
+            && cfg!(all(unix, target_arch = "x86_64"));
         let problem = match (tally.exercise(case, native), is_unservable) {
             (Ok(()), false) => continue,
             (Err(error), true) if error.kind() == ErrorKind::Unsupported => {
@@ -118,10 +119,14 @@ pub unsafe fn run(game: Game) {
     );
     let out = env!("OUT_DIR");
     assert_eq!(tally.failures, 0, "signatures failed; see {out}");
-    assert!(
-        game != Game::OtherSizes || tally.refused > 0,
-        "no `Size` made a difference"
-    );
+    if cfg!(windows) {
+        assert_eq!(
+            tally.refused, 0,
+            "Windows passes a struct by its size alone"
+        );
+    } else if game == Game::OtherSizes {
+        assert!(tally.refused > 0, "no `Size` made a difference");
+    }
 }
 
 impl Tally {

@@ -60,6 +60,8 @@ exports! {
     fn shutdown();
     fn free(memory: Word);
     fn thread_current() -> Word;
+    fn domain_get() -> Word;
+    fn thread_attach(domain: Word) -> Word;
     fn thread_detach(thread: Word);
 
     // Calls and exceptions.

@@ -17,6 +17,7 @@ mod collector;
 mod memory;
 mod objects;
 mod process;
+pub mod system;
 
 pub use calls::{call, call_compiled, construct, describe, instantiate, invoke, throw, try_call};
 pub use classes::{

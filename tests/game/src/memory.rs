@@ -8,8 +8,8 @@ pub type Word = usize;
 
 /// A function that takes up to six integers or pointers.
 ///
-/// Any such function can be called as this type, because the supported platforms pass those
-/// arguments in registers, and a callee ignores the registers that it does not need.
+/// Any such function can be called as this type, because on the supported platforms the caller
+/// makes room for the arguments, and a callee ignores those that it does not need.
 pub type Function = extern "C-unwind" fn(Word, Word, Word, Word, Word, Word) -> Word;
 
 /// Calls a function with up to six arguments. A result narrower than a word has arbitrary upper bits.

@@ -5,6 +5,7 @@ use std::process::Command;
 
 /// Returns a command that runs this program again, under the same emulator if Cargo used one.
 pub fn this_program() -> Command {
+    // Wine runs a Windows program's children by itself, and this finds no runner there.
     let system = match cfg!(target_os = "android") {
         true => "LINUX_ANDROID",
         false => "UNKNOWN_LINUX_GNU",

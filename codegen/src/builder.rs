@@ -154,7 +154,7 @@ impl Builder {
         let path = self.path.parent().unwrap_or(Path::new("")).join(dump_path);
         let mut report = |problem: Problem| problems.push(problem.at(*span));
         let dump_file = SourceFile::read(&path, limits::DUMP_MIB)
-            .map_err(&mut report)
+            .map_err(|problem| report(with_backslash_advice(problem, dump_path)))
             .ok()?;
         let dump = Dump::index(&dump_file).map_err(report).ok()?;
         problems.extend(dump.warning().map(|warning| warning.at(*span)));
@@ -162,6 +162,21 @@ impl Builder {
         let mut catalog = Catalog::new(Some(&dump), Expansion::new(&file.text, &dump_file.text));
         check::check(&manifest, &mut catalog, problems)
     }
+}
+
+/// Adds advice to the error for a dump that cannot be read, if a Windows path is the likely cause.
+fn with_backslash_advice(problem: Problem, path: &str) -> Problem {
+    // `"game\new.cs"` is valid TOML, and the message shows its line feed as `\n` again.
+    let cause = if path.contains(char::is_control) {
+        "the path holds a control character, because a backslash starts an escape"
+    } else if path.contains('\\') && !cfg!(windows) {
+        "only Windows takes a backslash for a separator"
+    } else {
+        return problem;
+    };
+    problem
+        .note(cause)
+        .help("write the path with `/`, which works on every system")
 }
 
 impl Generated {

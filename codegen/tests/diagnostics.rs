@@ -30,7 +30,9 @@ fn snapshots() {
             .unwrap_err();
         let snapshot =
             Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/errors/{name}.stderr"));
-        expect_file![snapshot].assert_eq(&format!("{errors}\n"));
+        // A dump's path is joined to this folder with the system's own separator.
+        let errors = format!("{errors}\n").replace("tests/errors\\", "tests/errors/");
+        expect_file![snapshot].assert_eq(&errors);
     }
 }
 

@@ -2,9 +2,11 @@
 
 mod check;
 mod expand;
+mod file_kind;
 mod import;
 mod new;
 mod output;
+mod qmod;
 mod size;
 
 use std::process::ExitCode;
@@ -35,6 +37,7 @@ enum Command {
     Import(import::Args),
     Size(size::Args),
     New(new::Args),
+    Qmod(qmod::Args),
 }
 
 fn main() -> ExitCode {
@@ -44,6 +47,7 @@ fn main() -> ExitCode {
         Command::Import(args) => import::run(&args),
         Command::Size(args) => size::run(&args),
         Command::New(args) => new::run(&args),
+        Command::Qmod(args) => qmod::run(&args),
     };
     let Err(error) = outcome else {
         return ExitCode::SUCCESS;

@@ -151,7 +151,7 @@ fn a_wrong_command_line_exits_with_2() {
 
 #[test]
 fn help_has_examples() {
-    for command in ["check", "expand", "import"] {
+    for command in ["check", "expand", "import", "qmod"] {
         let (code, help, _) = run("", &[command, "--help"]);
         assert_eq!(code, 0);
         assert!(

@@ -61,18 +61,22 @@ fn makes_a_mod_from_the_checkout_that_the_command_was_built_from() {
     }
     let workflow = fs::read_to_string(folder.join(".github/workflows/ci.yml")).unwrap();
     assert!(workflow.contains("release/libmy_mod.so"));
+    assert!(workflow.contains("qmod target/libmy_mod.so --output target/My--Mod.qmod\n"));
+    assert!(workflow.contains("path: target/My--Mod.qmod\n"));
 }
 
 #[test]
-#[cfg(unix)]
 fn any_path_leads_from_the_mod_to_the_checkout() {
     let here = tempdir().unwrap();
     let absolute = here.path().join("absolute");
-    let odd = "é \"a\" 'b' \\ {{name}} $(x)\n[patch]";
-    for (index, source) in ["plain/", odd, absolute.to_str().unwrap()]
-        .iter()
-        .enumerate()
-    {
+    // On Windows, this is a verbatim path.
+    let canonical = here.path().canonicalize().unwrap().join("canonical");
+    let odd = match cfg!(windows) {
+        true => r"new\é 'b' {{name}} $(x) [patch]\",
+        false => "é \"a\" 'b' \\ {{name}} $(x)\n[patch]",
+    };
+    let [absolute, canonical] = [&absolute, &canonical].map(|it| it.to_str().unwrap());
+    for (index, source) in ["plain/", odd, absolute, canonical].iter().enumerate() {
         let name = format!("mod{index}");
         let checkout = here.path().join(source);
         make_checkout(&checkout);
@@ -84,6 +88,24 @@ fn any_path_leads_from_the_mod_to_the_checkout() {
             let expected = checkout.join(part).canonicalize().unwrap();
             assert_eq!(path.canonicalize().unwrap(), expected);
         }
+    }
+}
+
+#[test]
+#[cfg_attr(not(windows), ignore = "only Windows has drives")]
+fn a_path_with_a_drive_is_written_in_full() {
+    let here = tempdir().unwrap();
+    let checkout = here.path().join("crates");
+    make_checkout(&checkout);
+    let full = checkout.to_str().unwrap().replace('\\', "/");
+    let (drive, rest) = full.split_at(2);
+    for (name, source) in [
+        ("relative", format!("{drive}crates")),
+        ("doubled", format!("{drive}/{rest}")),
+    ] {
+        succeed(here.path(), &["new", name, "--source", &source]);
+        let runtime = &dependencies(&here.path().join(name))[0];
+        assert_eq!(runtime["path"].as_str(), Some(&*full));
     }
 }
 
@@ -120,6 +142,9 @@ fn bad_input_names_its_cause_and_makes_nothing() {
         (&"a".repeat(65), "at most 64"),
         ("il2cpp-delegates", "uses a crate named"),
         ("IL2CPP", "already has a `libil2cpp.so`"),
+        ("Con", "Windows reserves `con`"),
+        ("nul_", "Windows reserves `nul`"),
+        ("LPT1", "Windows reserves `lpt1`"),
     ] {
         refuses(&["new", name], 2, cause);
     }
@@ -132,6 +157,14 @@ fn bad_input_names_its_cause_and_makes_nothing() {
         ("git@example.com:a/b", "`ssh://git@example.com/a/b`"),
     ] {
         refuses(&["new", "demo", "--source", source], 1, cause);
+    }
+}
+
+#[test]
+fn a_name_may_start_like_a_windows_device() {
+    let here = tempdir().unwrap();
+    for name in ["console", "com", "com10", "aux-mod"] {
+        succeed(here.path(), &["new", name]);
     }
 }
 

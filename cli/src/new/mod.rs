@@ -1,5 +1,6 @@
 //! The `new` command, which writes a starter mod.
 
+mod dependency_path;
 mod name;
 mod source;
 
@@ -81,6 +82,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 
 /// Replaces each `{{key}}` in one pass, so that a value is never taken for a key.
 fn fill(template: &str, values: &[(&str, String)]) -> String {
+    // Git on Windows may have checked the templates out with CRLF line endings.
+    let template = template.replace("\r\n", "\n");
     let mut pieces = template.split("{{");
     let mut text = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
@@ -97,4 +100,15 @@ fn create(path: &Path, text: &str) -> io::Result<()> {
         fs::create_dir_all(folder)?;
     }
     File::create_new(path)?.write_all(text.as_bytes())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mod_has_the_same_line_endings_from_every_checkout() {
+        let values = [("name", "demo".to_owned())];
+        assert_eq!(fill("# {{name}}\r\n\r\n", &values), "# demo\n\n");
+    }
 }

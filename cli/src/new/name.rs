@@ -46,6 +46,12 @@ impl Name {
         if LIBRARIES.contains(&library.as_str()) {
             return Err(format!("the game already has a `lib{library}.so`"));
         }
+        // A mod that is made on Linux may be checked out on Windows, so this holds everywhere.
+        if is_windows_device(&library) {
+            return Err(format!(
+                "Windows reserves `{library}` for a device, so no file can have that name"
+            ));
+        }
         Ok(name)
     }
 
@@ -57,5 +63,13 @@ impl Name {
     pub fn library(&self) -> String {
         let words = self.0.split(['-', '_']).filter(|word| !word.is_empty());
         Vec::from_iter(words).join("_").to_ascii_lowercase()
+    }
+}
+
+fn is_windows_device(lowercase: &str) -> bool {
+    match lowercase.as_bytes() {
+        b"aux" | b"con" | b"nul" | b"prn" => true,
+        [port @ .., b'0'..=b'9'] => port == b"com" || port == b"lpt",
+        _ => false,
     }
 }

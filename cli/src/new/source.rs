@@ -1,10 +1,12 @@
 //! Where a new mod takes the il2cpp-delegates crates from.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::{self, Component, Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use toml_writer::ToTomlValue;
+
+use super::dependency_path;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const GIT_SCHEMES: &[&str] = &["https", "http", "ssh", "git", "file"];
@@ -22,7 +24,8 @@ impl Source {
         let Some(text) = text else {
             return Self::of_command(Path::new(env!("CARGO_MANIFEST_DIR")));
         };
-        if let Some((scheme, rest)) = text.split_once("://") {
+        // The one letter in `C://folder` is a drive, and not a scheme.
+        if let Some((scheme, rest)) = text.split_once("://").filter(|it| it.0.len() != 1) {
             ensure!(
                 GIT_SCHEMES.contains(&scheme) && !rest.is_empty(),
                 "{text:?} is not a git URL: it needs one of the schemes {}, and then an address",
@@ -66,7 +69,12 @@ impl Source {
                 folder.display()
             );
         }
-        Ok(Self::Checkout(folder.to_owned()))
+        // `C:folder` starts at the working directory of a drive, which a manifest cannot refer to.
+        let names_drive = matches!(folder.components().next(), Some(Component::Prefix(_)));
+        Ok(Self::Checkout(match names_drive && folder.is_relative() {
+            true => path::absolute(folder)?,
+            false => folder.to_owned(),
+        }))
     }
 
     /// Returns the TOML value of a dependency on one of the crates. `folder` is where a checkout
@@ -76,11 +84,8 @@ impl Source {
             Self::Registry => VERSION.to_toml_value(),
             Self::Git(url) => format!("{{ git = {} }}", url.to_toml_value()),
             Self::Checkout(checkout) => {
-                // A relative path must start from the mod's folder, which is one level below the
-                // working directory. `join` leaves an absolute path as it is.
-                let path = Path::new("..").join(checkout).join(folder);
-                let path = PathBuf::from_iter(path.components());
-                format!("{{ path = {} }}", path.to_string_lossy().to_toml_value())
+                let path = dependency_path::spell(&checkout.join(folder));
+                format!("{{ path = {} }}", path.to_toml_value())
             }
         }
     }

@@ -9,6 +9,7 @@ use object::{Architecture, Endianness, Object, ObjectKind, ObjectSymbol, SymbolK
 use super::names::Names;
 use super::relocations::{self, Relocation};
 use super::section::{self, Section, plausible};
+use crate::file_kind;
 
 pub struct Library<'data> {
     pub architecture: Architecture,
@@ -38,17 +39,16 @@ pub struct Symbol<'data> {
 
 impl<'data> Library<'data> {
     pub fn parse(data: &'data [u8]) -> Result<Self> {
-        let what = match data {
-            [0x7f, b'E', b'L', b'F', 1, ..] => return Self::read::<elf::FileHeader32<_>>(data),
-            [0x7f, b'E', b'L', b'F', ..] => return Self::read::<elf::FileHeader64<_>>(data),
-            [] => "empty",
-            [b'M', b'Z', ..] => "a Windows library or program",
-            [0xcf, 0xfa, 0xed, 0xfe, ..] => "a Mach-O file",
-            [b'!', b'<', b'a', b'r', b'c', b'h', ..] => "a static library or an rlib",
-            [b'P', b'K', 3, 4, ..] => "a zip archive, such as a .qmod or an .apk",
-            _ => "not an ELF file",
-        };
-        bail!("it is {what}; give the ELF shared library (.so) that a `cdylib` builds")
+        if let Some(what) = file_kind::other_than_elf(data) {
+            bail!(
+                "it is {what}; `size` reads only ELF, so give the shared library (.so) that a \
+                 `cdylib` builds for Android or Linux"
+            );
+        }
+        match data {
+            [_, _, _, _, 1, ..] => Self::read::<elf::FileHeader32<_>>(data),
+            _ => Self::read::<elf::FileHeader64<_>>(data),
+        }
     }
 
     pub fn section(&self, name: &str) -> Option<&Section<'data>> {

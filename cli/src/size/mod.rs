@@ -93,7 +93,14 @@ fn measure(path: &Path) -> Result<Report> {
 }
 
 fn read_baseline(path: &Path, report: &Report) -> Result<Report> {
-    let baseline = Report::from_json(&fs::read_to_string(path)?)?;
+    // Windows PowerShell's `>` saves UTF-16. `decode` follows a byte order mark, and removes it.
+    let bytes = fs::read(path)?;
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    ensure!(
+        !is_malformed && !text.contains('\0'),
+        "it is neither UTF-8 nor UTF-16 with a byte order mark"
+    );
+    let baseline = Report::from_json(&text)?;
     ensure!(
         baseline.architecture == report.architecture,
         "it is for {}, and the library is for {}",

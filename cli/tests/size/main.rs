@@ -1,5 +1,4 @@
 //! Runs `size` as an author would.
-#![cfg(target_os = "linux")]
 
 mod cargo_mod;
 mod claims;
@@ -27,7 +26,7 @@ static LIBRARY: LazyLock<PathBuf> = LazyLock::new(|| build("v0", "-Csymbol-mangl
 /// Returns a path in a folder that is named after the running test. Tests therefore share no files,
 /// even if a test runner gives each its own process.
 fn scratch(name: &str) -> PathBuf {
-    let test = std::thread::current().name().unwrap().to_owned();
+    let test = std::thread::current().name().unwrap().replace("::", "-");
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(test);
     fs::create_dir_all(&folder).unwrap();
     folder.join(name)
@@ -106,6 +105,7 @@ fn sum(rows: &Value, field: &str) -> u64 {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "rustc must build an ELF library")]
 fn every_byte_has_one_owner() {
     let report = report(&LIBRARY);
     let totals = &report["totals"];
@@ -119,6 +119,7 @@ fn every_byte_has_one_owner() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "rustc must build an ELF library")]
 fn handlers_delegates_and_the_runtime_get_their_shares() {
     let report = report(&LIBRARY);
     let [handler] = shares(&report, "handler")[..] else {
@@ -138,6 +139,7 @@ fn handlers_delegates_and_the_runtime_get_their_shares() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "rustc must build an ELF library")]
 fn packed_relocations_are_counted_alike() {
     let options = "-Csymbol-mangling-version=v0 -Clink-arg=-Wl,-z,pack-relative-relocs";
     let packed = report(&build("packed", options));
@@ -149,6 +151,7 @@ fn packed_relocations_are_counted_alike() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "rustc must build an ELF library")]
 fn a_stripped_library_loads_the_same_and_says_what_is_missing() {
     let stripped = report(&build(
         "stripped",
@@ -167,6 +170,7 @@ fn a_stripped_library_loads_the_same_and_says_what_is_missing() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "rustc must build an ELF library")]
 fn legacy_mangling_shows_handlers_and_says_what_is_missing() {
     let legacy = report(&build(
         "legacy",
@@ -220,6 +224,7 @@ fn a_big_endian_32_bit_library_without_sections_has_totals() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "rustc must build an ELF library")]
 fn the_budget_fails_only_above_it_and_still_reports() {
     let loaded = report(&LIBRARY)["totals"]["loaded_bytes"].as_u64().unwrap();
     assert_eq!(size(&LIBRARY, &["--budget", &loaded.to_string()]).0, 0);
@@ -230,6 +235,7 @@ fn the_budget_fails_only_above_it_and_still_reports() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "rustc must build an ELF library")]
 fn a_baseline_shows_growth_and_what_has_gone() {
     let mut old = report(&LIBRARY);
     let loaded = old["totals"]["loaded_bytes"].as_u64().unwrap();
@@ -255,6 +261,7 @@ fn a_baseline_shows_growth_and_what_has_gone() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "rustc must build an ELF library")]
 fn names_stay_text_in_markdown() {
     let (_, markdown, _) = size(&LIBRARY, &["--format=markdown"]);
     assert!(
@@ -264,6 +271,7 @@ fn names_stay_text_in_markdown() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "rustc must build an ELF library")]
 fn a_report_of_version_1_is_still_a_baseline() {
     let json = fs::read_to_string(VERSION_1).unwrap();
     let json = json.replace("aarch64", std::env::consts::ARCH);
@@ -274,6 +282,7 @@ fn a_report_of_version_1_is_still_a_baseline() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "rustc must build an ELF library")]
 fn a_wrong_baseline_is_named_with_its_fault() {
     let other = fs::read_to_string(VERSION_1)
         .unwrap()
@@ -295,29 +304,62 @@ fn a_wrong_baseline_is_named_with_its_fault() {
 }
 
 #[test]
+fn a_baseline_may_be_saved_as_windows_shells_save_it() {
+    let library = handmade::Elf::with(".rodata", object::elf::SHT_PROGBITS, b"text").save();
+    let json = size(&library, &["--format=json"]).1;
+    let compare = |bytes: Vec<u8>| {
+        let baseline = format!("--baseline={}", saved("old.json", bytes).display());
+        size(&library, &[&baseline])
+    };
+    let utf16 = |text: &str| Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+    let marked = format!("\u{FEFF}{}", json.replace('\n', "\r\n"));
+
+    let expected = compare(json.clone().into());
+    assert_eq!(expected.0, 0);
+    assert_eq!(compare(utf16(&marked)), expected);
+    assert_eq!(compare(marked.into()), expected);
+    let (code, _, errors) = compare(utf16(&json));
+    assert!(code == 1 && errors.contains("byte order mark"), "{errors}");
+}
+
+#[track_caller]
+fn assert_refused(path: &Path, fault: &str) {
+    let (code, out, errors) = size(path, &[]);
+    assert_eq!((code, &*out), (1, ""), "{errors}");
+    assert!(
+        errors.contains(path.to_str().unwrap()) && errors.contains(fault),
+        "{errors}"
+    );
+}
+
+#[test]
 fn anything_else_gets_a_clear_error() {
-    let library = fs::read(&*LIBRARY).unwrap();
     for (path, fault) in [
-        (scratch("absent.so"), "No such file"),
+        (scratch("absent.so"), "(os error 2)"),
         (scratch(""), "not a file"),
         (saved("empty.so", ""), "it is empty"),
         (saved("text.so", "INPUT(-lc)"), "not an ELF file"),
-        (saved("mod.dll", "MZ\0\0"), "a Windows library"),
+        (
+            saved("mod.dll", "MZ\0\0"),
+            "(DLL) or program; `size` reads only ELF",
+        ),
         (saved("mod.qmod", "PK\x03\x04"), "a zip archive"),
         (saved("mod.a", "!<arch>\n"), "a static library"),
-        (saved("cut.so", &library[..5000]), "damaged or cut short"),
-        (build("object", "--emit=obj"), "an object file"),
     ] {
-        let (code, out, errors) = size(&path, &[]);
-        assert_eq!((code, &*out), (1, ""), "{errors}");
-        assert!(
-            errors.contains(path.to_str().unwrap()) && errors.contains(fault),
-            "{errors}"
-        );
+        assert_refused(&path, fault);
     }
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "rustc must build an ELF library")]
+fn an_elf_file_that_is_not_a_whole_library_gets_a_clear_error() {
+    let library = fs::read(&*LIBRARY).unwrap();
+    assert_refused(&saved("cut.so", &library[..5000]), "damaged or cut short");
+    assert_refused(&build("object", "--emit=obj"), "an object file");
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "rustc must build an ELF library")]
 fn damaged_headers_never_cause_a_panic() {
     let library = fs::read(&*LIBRARY).unwrap();
     // The program headers are near the start, and the section headers at the end.

@@ -82,6 +82,7 @@ fn in_saber(item: &str) -> String {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "rustc must build an ELF library")]
 fn every_path_is_in_a_real_symbol() {
     let symbols = symbols();
     let cache = in_saber(&format!("LENGTH::{}", paths::MEMBER_CACHE));
@@ -94,6 +95,7 @@ fn every_path_is_in_a_real_symbol() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "rustc must build an ELF library")]
 fn each_used_member_has_one_row_with_its_description_cache_and_code() {
     let report = report(&MOD);
     let rows = members(&report);
@@ -118,6 +120,7 @@ fn each_used_member_has_one_row_with_its_description_cache_and_code() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "rustc must build an ELF library")]
 fn the_code_that_methods_share_is_counted_by_signature() {
     let report = report(&MOD);
     let signatures = shares(&report, "signature");
@@ -127,6 +130,7 @@ fn the_code_that_methods_share_is_counted_by_signature() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "rustc must build an ELF library")]
 fn a_saved_report_keeps_its_members_in_the_kinds_of_version_1() {
     let mut old = report(&MOD);
     assert_eq!(old["format_version"], 1);

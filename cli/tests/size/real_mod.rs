@@ -53,6 +53,7 @@ static MOD: LazyLock<PathBuf> = LazyLock::new(|| {
 });
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "rustc must build an ELF library")]
 fn every_path_is_in_a_real_symbol() {
     let data = fs::read(&*MOD).unwrap();
     let file = object::File::parse(&*data).unwrap();
@@ -80,6 +81,7 @@ fn every_path_is_in_a_real_symbol() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "rustc must build an ELF library")]
 fn each_callback_and_delegate_type_gets_its_own_code() {
     let report = report(&MOD);
     let bytes = |kind: &str, name: &str, field: &str| {

@@ -24,12 +24,18 @@ jobs:
           cargo build --release --target aarch64-linux-android
           llvm-strip -o target/lib{{library}}.so "$LIBRARY"
 
-      - name: Report the size
+      - name: Install il2cpp-delegates
         run: |
           cargo install --locked {{cli}}
-          il2cpp-delegates size "$LIBRARY" --format markdown >> "$GITHUB_STEP_SUMMARY"
+
+      - name: Report the size
+        run: il2cpp-delegates size "$LIBRARY" --format markdown >> "$GITHUB_STEP_SUMMARY"
+
+      - name: Pack the mod
+        run: il2cpp-delegates qmod target/lib{{library}}.so --output target/{{name}}.qmod
 
       - uses: actions/upload-artifact@v4
         with:
-          name: lib{{library}}
-          path: target/lib{{library}}.so
+          name: {{name}}-qmod
+          path: target/{{name}}.qmod
+          if-no-files-found: error

@@ -89,6 +89,7 @@ fn connect() -> Result<()> {
 
 /// Returns the loader's handle to libil2cpp.so. The mod looks the loader up at run time instead of
 /// linking to it, so that it builds without the loader and runs on a desktop.
+#[cfg(unix)]
 fn libil2cpp() -> Option<*mut c_void> {
     // SAFETY: `RTLD_NOLOAD` runs no code, and the loader declares that variable as a `void*`.
     unsafe {
@@ -100,4 +101,10 @@ fn libil2cpp() -> Option<*mut c_void> {
         let handle = *variable.cast::<*mut c_void>().as_ref()?;
         (!handle.is_null()).then_some(handle)
     }
+}
+
+/// The loader does not exist on Windows, so there the library finds the runtime by itself.
+#[cfg(not(unix))]
+fn libil2cpp() -> Option<*mut c_void> {
+    None
 }

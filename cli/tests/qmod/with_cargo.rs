@@ -11,8 +11,11 @@ use crate::project::{Project, REQUIRED};
 #[test]
 fn the_starter_packs_as_it_is() {
     let project = Project::new();
-    let made = project.command(".").args(["new", "My-Mod"]).output();
-    assert!(made.unwrap().status.success());
+    // Tests run in this package's folder, which is inside the checkout.
+    let checkout = fs::canonicalize("..").unwrap();
+    let mut new = project.command(".");
+    new.args(["new", "My-Mod", "--source"]).arg(checkout);
+    assert!(new.output().unwrap().status.success());
     project.write("My-Mod/target/libmy_mod.so", elf::android_library());
     assert_eq!(
         project.pack("My-Mod", "My-Mod/target/libmy_mod.so"),

@@ -63,7 +63,7 @@ impl<'a> ModJson<'a> {
             id: &package.name,
             author: Vec::from_iter(authors).join(", "),
             version: &package.version,
-            description: description,
+            description,
             package_id: settings.game_package,
             package_version: settings.game_version,
             modloader: "Scotland2",

@@ -18,6 +18,7 @@ fn generate(encode: impl Fn(&str) -> Vec<u8>) -> Result<String, Diagnostics> {
     for name in ["dumped.toml", "dump.cs"] {
         let text = fs::read_to_string(fixture(name))
             .unwrap()
+            .replace("\r\n", "\n")
             .replace("Received", "Reçu")
             .replace("Reçu =", "'Reçu' =");
         fs::write(folder.path().join(name), encode(&text)).unwrap();

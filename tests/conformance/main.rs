@@ -34,7 +34,7 @@ mod windows;
 mod wrappers;
 
 use std::env;
-use std::io::{Read, pipe};
+use std::io::{Read, Seek};
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -159,14 +159,17 @@ fn run_here(setup: Setup, run: impl FnOnce() -> Outcome) -> ExitCode {
 }
 
 fn run_in_child(variables: Variables) -> Result<Completion, Failed> {
-    let (mut output, writer) = pipe()?;
-    let mut command = il2cpp_delegates_game::this_program();
-    command.envs(variables).env("RUST_BACKTRACE", "0");
-    let mut child = command.stdout(writer.try_clone()?).stderr(writer).spawn()?;
-    drop(command);
+    // A pipe would not do: Wine's desktop process inherits it from the first case that has a window.
+    let mut output = tempfile::tempfile()?;
+    let status = il2cpp_delegates_game::this_program()
+        .envs(variables)
+        .env("RUST_BACKTRACE", "0")
+        .stdout(output.try_clone()?)
+        .stderr(output.try_clone()?)
+        .status()?;
     let mut text = Vec::new();
+    output.rewind()?;
     output.read_to_end(&mut text)?;
-    let status = child.wait()?;
     let text = String::from_utf8_lossy(&text);
     match status.code() {
         Some(0) => Ok(Completion::Completed),

@@ -73,7 +73,6 @@ exports! {
 
     // Assemblies.
     fn get_corlib() -> Word;
-    fn domain_get() -> Word;
     fn domain_get_assemblies(domain: Word, count: &mut usize) -> Word;
     fn assembly_get_image(assembly: Word) -> Word;
     fn image_get_class_count(image: Word) -> usize;

@@ -155,7 +155,7 @@ pub extern "C" fn subscribe(action: usize) {
 
 /// Adds a `UnityAction` to a `UnityEvent`, in place of any earlier subscription.
 #[unsafe(no_mangle)]
-pub extern "C" fn listen(action: usize, event: usize) {
+pub extern "C" fn add_listener(action: usize, event: usize) {
     let action = UnityAction::from_object(root(action).unwrap()).unwrap();
     let event: SafePtr<Object> = root(event).unwrap();
     *SUBSCRIPTION.lock().unwrap() = Some(action.listen(event).unwrap());

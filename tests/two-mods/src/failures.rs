@@ -299,7 +299,8 @@ impl Case {
                 let class = game::class_of::<UnityAction>();
                 let action = game::construct(class, target, self.record());
                 // SAFETY: the probe exports this function with this signature.
-                let listen: extern "C" fn(Word, Word) = unsafe { subscriber.symbol(c"listen") };
+                let listen: extern "C" fn(Word, Word) =
+                    unsafe { subscriber.symbol(c"add_listener") };
                 listen(action, word(&event));
                 publishers::try_fire(&event, &[]).map(|()| 0)?
             }

@@ -1,9 +1,10 @@
 //! Opens and closes mods as scotland2, the Quest's mod loader, does.
 
-use std::ffi::{CStr, CString, c_char, c_void};
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
+use std::ffi::{CStr, c_char};
 use std::{mem, ptr};
 
-use libc::{RTLD_LAZY, RTLD_LOCAL, RTLD_NOLOAD, RTLD_NOW, dlclose, dlopen, dlsym};
+use il2cpp_delegates_game::{Word, system};
 
 /// The loader's `CModInfo`.
 #[repr(C)]
@@ -13,14 +14,13 @@ struct ModInfo {
     version_long: u64,
 }
 
-pub struct Library(*mut c_void);
+pub struct Library(pub Word);
 
 impl Library {
-    /// Opens `libNAME.so`, in the current folder.
+    /// Opens `libNAME.so` or `NAME.dll`, in the current folder.
     pub fn open(name: &str) -> Self {
-        // SAFETY: `run` built the library, and its initialisers have no preconditions.
-        let handle = unsafe { dlopen(path(name).as_ptr(), RTLD_LOCAL | RTLD_NOW) };
-        assert!(!handle.is_null(), "cannot open lib{name}.so");
+        let handle = system::open(&path(name));
+        assert_ne!(handle, 0, "cannot open {}", path(name));
         Self(handle)
     }
 
@@ -53,30 +53,21 @@ impl Library {
     ///
     /// `T` is a pointer to what the library exports under that name.
     pub unsafe fn symbol<T>(&self, name: &CStr) -> T {
-        // SAFETY: the handle is open.
-        let address = unsafe { dlsym(self.0, name.as_ptr()) };
-        assert!(!address.is_null(), "{name:?} is not exported");
+        let address = system::symbol(self.0, name);
+        assert_ne!(address, 0, "{name:?} is not exported");
         // SAFETY: the caller guarantees that `T` is the right pointer type.
         unsafe { mem::transmute_copy(&address) }
     }
 
-    pub fn handle(&self) -> *mut c_void {
-        self.0
-    }
-
     pub fn close(self) {
-        // SAFETY: the handle is open, and is not used again.
-        assert_eq!(unsafe { dlclose(self.0) }, 0);
+        system::close(self.0);
     }
 }
 
 pub fn is_in_memory(name: &str) -> bool {
-    // SAFETY: `RTLD_NOLOAD` runs no code.
-    let handle = unsafe { dlopen(path(name).as_ptr(), RTLD_LAZY | RTLD_NOLOAD) };
-    let found = (!handle.is_null()).then_some(Library(handle));
-    found.map(Library::close).is_some()
+    system::loaded(&path(name)) != 0
 }
 
-fn path(name: &str) -> CString {
-    CString::new(format!("./lib{name}.so")).unwrap()
+fn path(name: &str) -> String {
+    format!("./{DLL_PREFIX}{name}{DLL_SUFFIX}")
 }

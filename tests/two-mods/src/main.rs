@@ -1,7 +1,7 @@
 //! Boots a runtime and loads starter mods into it.
 //!
-//! With no argument, the program plays a script of events and reports each step on standard error,
-//! where the mods log too. `run` compares that output with `expected.txt`. With the argument
+//! In the modes `loader` and `events`, the program plays a script and reports each step on standard
+//! error, where the mods log too. `run` compares that output with a file in `expected/`. In the mode
 //! `failures`, the program makes the mods' callbacks fail in every possible way.
 
 mod failures;
@@ -18,25 +18,37 @@ use std::thread;
 
 use il2cpp_delegates::common::FuncBool;
 use il2cpp_delegates::{ErrorKind, Result};
+use il2cpp_delegates_game::{Word, address};
 use il2cpp_delegates_host::{self as host, harness};
 
 use library::{Library, is_in_memory};
 
 fn main() -> Result<()> {
-    let loader = Library::open("sl2");
-    let give_mods = |handle: *mut c_void| {
-        // SAFETY: loader.c defines that variable, and no mod is running.
-        unsafe { *loader.symbol::<*mut _>(c"modloader_libil2cpp_handle") = handle };
-    };
     game::boot();
-    if std::env::args().nth(1).as_deref() == Some("failures") {
-        give_mods(harness::handle());
-        failures::run();
-        return Ok(());
+    // Windows has no such loader, so there a mod finds the runtime by itself.
+    if cfg!(unix) {
+        give_mods(address(harness::handle()));
     }
+    match std::env::args().nth(1).as_deref() {
+        Some("loader") => give_a_wrong_handle(),
+        Some("events") => raise_events(),
+        Some("failures") => {
+            failures::run();
+            Ok(())
+        }
+        mode => panic!("{mode:?} is not a mode"),
+    }
+}
 
+/// Sets the loader's handle to the runtime.
+fn give_mods(handle: Word) {
+    // SAFETY: loader.c defines that variable, and no mod is running.
+    unsafe { *Library::open("sl2").symbol::<*mut Word>(c"modloader_libil2cpp_handle") = handle };
+}
+
+fn give_a_wrong_handle() -> Result<()> {
     eprintln!("# a mod takes IL2CPP from the loader's handle, and survives a wrong one");
-    give_mods(loader.handle());
+    give_mods(Library::open("sl2").0);
     on_a_thread(|| {
         let first = Library::set_up("first");
         first.call(c"load");
@@ -44,11 +56,13 @@ fn main() -> Result<()> {
         Ok(())
     })?;
     eprintln!("first is in memory: {}", is_in_memory("first"));
+    Ok(())
+}
 
-    give_mods(harness::handle());
+fn raise_events() -> Result<()> {
     on_a_thread(share_and_unload)?;
 
-    eprintln!("# their delegates outlive dlclose");
+    eprintln!("# their delegates outlive the closing of the mods");
     for name in ["first", "second"] {
         eprintln!("{name} is in memory: {}", is_in_memory(name));
     }

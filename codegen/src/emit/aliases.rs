@@ -56,6 +56,9 @@ impl Emitter<'_> {
         let other_passing = refusal(if layout.size < 4 {
             "they are passed differently, since a small integer is extended by its sign and a \
              struct is not extended"
+        } else if shape.is_one_float() {
+            "they are passed in different registers, since Windows passes a struct of one float \
+             as an integer, and explicit offsets or a `size` do that everywhere"
         } else {
             "they are passed in different registers, because of explicit offsets, a `size` or a \
              `fixed` buffer"

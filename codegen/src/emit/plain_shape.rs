@@ -41,6 +41,12 @@ impl PlainShape {
         }
     }
 
+    /// Whether the value's only scalar is a `float` or a `double`.
+    pub fn is_one_float(self) -> bool {
+        let is_same = |lone: &Primitive| self.scalars == Self::of_primitive(lone).scalars;
+        PRIMITIVES.iter().any(|it| it.is_float() && is_same(it))
+    }
+
     /// Returns the second half of `__SHAPE`, which identifies how the value is passed to a
     /// function.
     pub fn passing(self) -> u16 {

@@ -184,17 +184,21 @@ macro_rules! functions {
                 record: &Record,
                 passed: *const Record,
                 target: Target<T>,
-                arguments: ($(Abi<$A>,)*),
+                arguments: impl FnOnce() -> ($(Abi<$A>,)*) + Copy,
             ) -> Abi<R> {
                 // Up to Unity 2020 the game leaves a null target out, which shifts every argument.
-                // The record is then not where it should be, and the call is refused.
-                let target = if std::ptr::eq(passed, record) { target.0 } else { None };
+                // The record is then not where it should be, and the call is refused. No argument may
+                // be read before that, because a large struct is passed by address.
+                let is_shifted = !std::ptr::eq(passed, record);
                 // SAFETY: the same contract. The target has been checked when the closure runs, and
                 // is kept alive meanwhile.
                 unsafe {
-                    trampoline::call_handler_on(record, target, arguments, move |target, ($($a,)*)| {
-                        handler(T::this(target), $($a),*)
-                    })
+                    match is_shifted {
+                        true => trampoline::Outcome::raising(trampoline::refuse(record)),
+                        false => trampoline::call_handler_on(record, target.0, arguments(), move |target, ($($a,)*)| {
+                            handler(T::this(target), $($a),*)
+                        }),
+                    }
                     .finish()
                 }
             }

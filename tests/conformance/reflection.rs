@@ -14,6 +14,7 @@ cases! {
     begin_invoke_reaches_the_function,
     a_foreign_target_is_refused,
     a_null_target_is_refused_with_arguments,
+    a_null_target_is_refused_before_a_struct_is_read,
     targets_and_roots_survive_the_liveness_walk,
 }
 
@@ -182,6 +183,25 @@ fn a_null_target_is_refused_with_arguments() -> Outcome {
         let target = game::target_of(word(&delegate));
         assert_fails(
             catch(|| game::call_compiled(game::construct(class, 0, record), &[target, 0])),
+            ErrorKind::Exception,
+            &["System.ArgumentException"],
+        );
+    }
+    assert!(journal().is_empty());
+    Ok(())
+}
+
+/// Windows and ARM64 pass this struct by address. With the target left out, the `int` is where the
+/// trampoline expects that address.
+fn a_null_target_is_refused_before_a_struct_is_read() -> Outcome {
+    need::<Mark>()?;
+    for delegate in [mark(object())?, Mark::new(|_, _| note("closure"))?] {
+        let record = game::record_of(word(&delegate));
+        // The last argument clears the register in which the trampoline expects the record.
+        let call: extern "C-unwind" fn(Bounds, i32, Word, Word) = game::peek(record);
+        let bounds = Bounds::default();
+        assert_fails(
+            catch(|| call(bounds, 1, record, 0)),
             ErrorKind::Exception,
             &["System.ArgumentException"],
         );

@@ -144,7 +144,7 @@ impl Emitter<'_> {
             parameter: Some(quote!(#instance: #parameter)),
             target: Some(quote!(#this: rt::Target<#target>,)),
             record: quote!(#record),
-            call: quote!(__call_on(#name, &RECORD, #record, #this, #tuple)),
+            call: quote!(__call_on(#name, &RECORD, #record, #this, || #tuple)),
             make: quote!(#constructor(#entry, #description, #instance)),
         }
     }

@@ -114,6 +114,8 @@ fn build_collector(sources: &Path, is_windows: bool) {
             "DONT_USE_USER32_DLL",
             "GC_NOT_DLL",
             "GC_NO_THREADS_DISCOVERY",
+            // With a heap below 4 GiB, as Wine would give it, any `int` could pass for a reference.
+            "GC_USE_MEM_TOP_DOWN",
         ],
         false => &["USE_GET_STACKBASE_FOR_MAIN", "USE_MMAP"],
     };

@@ -8,7 +8,7 @@ use crate::runtime::{self, Error, ErrorKind, Result, bail, os};
 
 /// The pause between two tries.
 const PERIOD: Duration = Duration::from_millis(50);
-/// For how long the mod's `start` is tried again while it finds that the engine has not started.
+/// For how long the runtime may be late before that is reported, and the engine before `start` fails.
 const PATIENCE: Duration = Duration::from_secs(60);
 
 /// Runs `start` on the game's main thread, once the runtime is ready. This is how an injected DLL or a
@@ -41,13 +41,16 @@ const PATIENCE: Duration = Duration::from_secs(60);
 /// thread call [`init`](crate::init) from its message loop until that succeeds. Then the window's thread
 /// calls `start`. In a process with no such window, nothing happens.
 ///
-/// The engine can be later than the runtime. So if `start` fails with [`NotReady`](ErrorKind::NotReady)
-/// or [`WrongThread`](ErrorKind::WrongThread), as `main_thread::init` does until then, it is called again
-/// shortly, for up to a minute. Make such a call before anything that must happen only once.
+/// The engine can be later than the runtime. `start` may subscribe to events at once, but must leave
+/// calls into the engine to its callbacks, or make them after `main_thread::init`. If `start` fails
+/// with [`NotReady`](ErrorKind::NotReady) or [`WrongThread`](ErrorKind::WrongThread), as
+/// `main_thread::init` does until then, it is called again shortly, for up to a minute. Make such a
+/// call before anything that must happen only once.
 ///
-/// Any other error, a panic, or a runtime that the library cannot use goes to the
-/// [error handler](crate::set_error_handler), so set one first. From this call on, `FreeLibrary` leaves
-/// the mod in memory.
+/// Any other error, a panic, or a runtime that the library cannot use goes to the [error
+/// handler](crate::set_error_handler), so set one first. If there is still no runtime a minute after
+/// the window has appeared, the error handler hears that too, and the wait goes on. From this call on,
+/// `FreeLibrary` leaves the mod in memory.
 ///
 /// Fails with [`Unsupported`](ErrorKind::Unsupported) anywhere but on Windows for x86-64.
 pub fn run_when_ready(start: impl FnMut() -> Result<()> + Send + 'static) -> Result<()> {
@@ -61,7 +64,8 @@ pub fn run_when_ready(start: impl FnMut() -> Result<()> + Send + 'static) -> Res
     os::stay_loaded();
     let starter = Starter {
         start: Box::new(start),
-        first_call: None,
+        patience: PATIENCE,
+        stage: Stage::NoWindow,
     };
     let builder = thread::Builder::new().name("il2cpp-start".into());
     match builder.spawn(|| starter.keep_trying()) {
@@ -72,7 +76,17 @@ pub fn run_when_ready(start: impl FnMut() -> Result<()> + Send + 'static) -> Res
 
 struct Starter {
     start: Box<dyn FnMut() -> Result<()> + Send>,
-    first_call: Option<Instant>,
+    patience: Duration,
+    stage: Stage,
+}
+
+/// What the starter is waiting for, and since when.
+enum Stage {
+    NoWindow,
+    NoRuntime(Instant),
+    /// The error handler has heard that there is no runtime.
+    Overdue,
+    NoEngine(Instant),
 }
 
 impl Starter {
@@ -95,18 +109,67 @@ impl Starter {
     /// Runs on the game's thread, and never unwinds. Returns the starter if it is to try again.
     fn try_once(mut self) -> Option<Self> {
         let outcome = match runtime::init() {
-            Err(error) if error.kind() == ErrorKind::NotReady => return Some(self),
+            Err(error) if error.kind() == ErrorKind::NotReady => {
+                self.wait_for_runtime(&error);
+                return Some(self);
+            }
             Err(error) => Err(error),
             Ok(()) => contain("the mod's `start`", &mut self.start).flatten(),
         };
-        let waited = self.first_call.get_or_insert_with(Instant::now).elapsed();
+        let since = match self.stage {
+            Stage::NoEngine(since) => since,
+            _ => Instant::now(),
+        };
+        self.stage = Stage::NoEngine(since);
         let is_early =
             |error: &Error| matches!(error.kind(), ErrorKind::NotReady | ErrorKind::WrongThread);
-        if outcome.as_ref().is_err_and(is_early) && waited < PATIENCE {
+        if outcome.as_ref().is_err_and(is_early) && since.elapsed() < self.patience {
             return Some(self);
         }
         failure::report_if_failed(outcome);
         failure::drop_closure(self.start);
         None
+    }
+
+    /// Reports once that the runtime is overdue, as it is in a game that has renamed its library.
+    fn wait_for_runtime(&mut self, error: &Error) {
+        match self.stage {
+            Stage::NoWindow => self.stage = Stage::NoRuntime(Instant::now()),
+            Stage::NoRuntime(since) if since.elapsed() >= self.patience => {
+                self.stage = Stage::Overdue;
+                failure::report(error);
+            }
+            _ => {}
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Mutex;
+
+    use super::*;
+
+    /// No other test in this program loads a runtime or sets an error handler.
+    #[test]
+    fn what_is_overdue_is_reported_once() {
+        static HEARD: Mutex<Vec<ErrorKind>> = Mutex::new(Vec::new());
+        crate::set_error_handler(|error| {
+            HEARD.lock().unwrap().push(error.kind());
+            crate::Recovery::ReturnDefault
+        });
+        let mut starter = Starter {
+            start: Box::new(|| Err(Error::of(ErrorKind::WrongThread, format_args!("too early")))),
+            patience: Duration::ZERO,
+            stage: Stage::NoWindow,
+        };
+        for _ in 0..4 {
+            starter = starter.try_once().unwrap();
+        }
+        assert_eq!(*HEARD.lock().unwrap(), [ErrorKind::NotReady]);
+
+        il2cpp_delegates_host::start();
+        assert!(starter.try_once().is_none());
+        assert_eq!(HEARD.lock().unwrap()[1..], [ErrorKind::WrongThread]);
     }
 }

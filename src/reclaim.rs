@@ -1,10 +1,11 @@
 //! Destroying dead closures on demand, or on a timer.
 
+use std::mem;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use crate::runtime::{self, Result, Runtime, bail, roots};
+use crate::runtime::{self, Result, Runtime, bail, os, roots};
 use crate::{closure, event};
 
 /// Destroys the closures whose delegates have been collected, and returns their number.
@@ -34,10 +35,7 @@ pub fn reclaim() -> usize {
 /// before then, for instance in a callback for `Application.quitting`.
 #[derive(Debug)]
 #[must_use = "the thread stops when this is dropped"]
-pub struct Reclaimer {
-    stop: mpsc::Sender<()>,
-    thread: Option<JoinHandle<()>>,
-}
+pub struct Reclaimer(Option<(mpsc::Sender<()>, JoinHandle<()>)>);
 
 impl Reclaimer {
     /// Starts the thread. Fails if the runtime is not ready, or no thread can be made.
@@ -58,27 +56,26 @@ impl Reclaimer {
             .name("il2cpp-reclaim".into())
             .spawn(work)
         {
-            Ok(thread) => Ok(Self {
-                stop,
-                thread: Some(thread),
-            }),
+            Ok(thread) => Ok(Self(Some((stop, thread)))),
             Err(error) => bail!(Other, "cannot start the reclaimer's thread: {error}"),
         }
     }
 }
 
-/// Stops the thread, and waits for a sweep in progress to end.
+/// Stops the thread, and waits for a sweep in progress to end. It does not wait under Windows's loader
+/// lock, without which the thread cannot end.
 impl Drop for Reclaimer {
     fn drop(&mut self) {
-        // The thread has been killed then, and Rust would panic on joining it.
-        if runtime::os::is_process_ending() {
+        let Some((stop, thread)) = self.0.take() else {
             return;
+        };
+        // The thread has been killed then, perhaps while it held the channel's lock.
+        if os::is_process_ending() {
+            return mem::forget(stop);
         }
-        let _ = self.stop.send(());
+        drop(stop);
         // A closure may own this guard, and so drop it on the thread itself.
-        if let Some(thread) = self.thread.take()
-            && thread.thread().id() != thread::current().id()
-        {
+        if !os::holds_loader_lock() && thread.thread().id() != thread::current().id() {
             let _ = thread.join();
         }
     }

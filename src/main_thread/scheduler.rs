@@ -87,6 +87,10 @@ pub(super) fn push(work: Work, what: &str) -> Result<()> {
 /// Queues a future that has been woken or cancelled. This runs inside a waker, on any thread and under
 /// any lock, so it must never drop the future.
 pub(super) fn schedule(work: Work) {
+    // A thread that the system has killed may have held the queue's lock.
+    if runtime::os::is_process_ending() {
+        return std::mem::forget(work);
+    }
     if let Err(refusal @ Refusal::PostFailed(_)) = QUEUE.keep(work) {
         report_refusal(&error_for(refusal, "a future"));
     }

@@ -101,7 +101,15 @@ pub(crate) unsafe fn guard<A: Arguments, R: Type, X: Returns<R>>(
         // SAFETY: the arguments are kept alive below, and the callback cannot keep them longer.
         let owned = callback(unsafe { arguments.import() }).into_owned()?;
         // From here on, the stack keeps the result alive.
-        Ok(Abi::<R>::export(R::lend(&owned)))
+        let result = Abi::<R>::export(R::lend(&owned));
+        // On Windows a call preserves some vector registers, which the collector does not scan. So a
+        // struct must lie in memory while its roots are released.
+        if const { cfg!(windows) && R::HOLDS_REFERENCES } {
+            keep_alive(&result);
+            drop(owned);
+            keep_alive(&result);
+        }
+        Ok(result)
     }));
     arguments.keep_alive();
     if let Some(target) = target {

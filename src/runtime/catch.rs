@@ -148,7 +148,7 @@ throwing! {
 /// | the game | those frames may have |
 /// |---|---|
 /// | Linux, Windows with an MSVC mod, or Android with Unity 2022.3 or later | destructors, but no `catch_unwind` and no `extern "C"` function |
-/// | Windows with a GNU mod | **no landing pad at all**, because the exception skips their destructors |
+/// | Windows with a GNU mod | the same, but their destructors **do not run** |
 /// | Android with an older Unity | **no landing pad at all**, or the game crashes |
 /// | any, with `panic = "abort"` | nothing: the exception aborts the process |
 ///

@@ -7,6 +7,9 @@
 //! - An [`Attachment`](super::Attachment), which is the author's guard, holds one for its scope.
 //! - The thread holds one itself until it ends, if a library call attached it before it had ever
 //!   taken a guard.
+//!
+//! A thread that holds Windows's loader lock may be ending, and past the point at which anything would
+//! detach it. So a call under that lock attaches the thread only for its own duration.
 
 use std::cell::Cell;
 use std::ops::Deref;
@@ -46,7 +49,7 @@ impl State {
     }
 
     fn watch(&self) {
-        if !self.is_watched.replace(true) {
+        if !os::holds_loader_lock() && !self.is_watched.replace(true) {
             os::at_thread_exit(end_thread);
         }
     }
@@ -183,7 +186,7 @@ impl Vm {
     #[inline(never)]
     fn attach_foreign(runtime: &Runtime) -> Counter {
         let counter = Counter::attach(runtime);
-        if with_state(|state| state.is_scoped.get()) == Some(false) {
+        if with_state(|state| state.is_scoped.get()) == Some(false) && !os::holds_loader_lock() {
             keep_until_thread_ends(runtime, counter);
         }
         counter

@@ -21,6 +21,8 @@ cases! {
     failures_of_start_reach_the_error_handler,
     a_refused_runtime_reaches_the_error_handler,
     local_closures_are_dropped_before_the_loader_lock,
+    a_reclaimer_may_be_dropped_under_the_loader_lock,
+    a_first_use_under_the_loader_lock_leaves_the_thread_detached,
     deleting_a_fiber_does_not_end_its_thread,
     the_runtime_stays_in_memory,
     the_process_may_exit_while_threads_use_the_library,
@@ -164,6 +166,33 @@ fn local_closures_are_dropped_before_the_loader_lock() -> Outcome {
     answer.send(system::open("version.dll")).unwrap();
     ending.join().unwrap()?;
     assert_eq!(journal(), ["true", "true"]);
+    Ok(())
+}
+
+/// The reclaimer's thread needs that lock to end, so waiting for it would deadlock.
+fn a_reclaimer_may_be_dropped_under_the_loader_lock() -> Outcome {
+    let reclaimer = Reclaimer::start(Duration::from_secs(3600))?;
+    thread::spawn(|| {
+        system::after_the_runtime_detaches(|| {
+            drop(reclaimer);
+            note("dropped");
+        });
+    });
+    wait_until(|| journal() == ["dropped"]);
+    Ok(())
+}
+
+/// A mod's `DllMain` can hear of an ending thread this late, when nothing would detach it any more.
+fn a_first_use_under_the_loader_lock_leaves_the_thread_detached() -> Outcome {
+    init()?;
+    let late_use = || {
+        first().unwrap().invoke().unwrap();
+        note(is_attached());
+    };
+    let ending = thread::spawn(move || system::after_the_runtime_detaches(late_use));
+    ending.join().unwrap();
+    assert_eq!(journal(), ["first", "false"]);
+    collect();
     Ok(())
 }
 

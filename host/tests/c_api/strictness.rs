@@ -105,6 +105,10 @@ fn a_write_to_the_result_of_a_void_invoker() {
 }
 
 #[test]
+#[cfg_attr(
+    windows,
+    ignore = "SKIPPED: under Wine, a handle's address fits in 32 bits"
+)]
 fn a_truncated_handle() {
     // Up to Unity 2022 a handle has only 32 bits.
     mistake_is_fatal(&[6000], "", "is not a live GC handle", |mistaken| {

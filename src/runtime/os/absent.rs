@@ -28,6 +28,11 @@ pub(crate) fn is_process_ending() -> bool {
     false
 }
 
+#[inline(always)]
+pub(crate) fn holds_loader_lock() -> bool {
+    false
+}
+
 pub(crate) unsafe extern "C-unwind" fn invoker(
     _: *const (),
     _: MethodRef,

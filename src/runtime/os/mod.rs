@@ -8,6 +8,7 @@
 //! | `stay_loaded` | Keep the mod in memory, because the game holds pointers to its records and code for good |
 //! | `at_thread_exit` | Run a function when this thread ends, before the runtime detaches the thread |
 //! | `is_process_ending` | Tell whether the system has killed the other threads, which may have held locks |
+//! | `holds_loader_lock` | Tell whether other threads cannot end until this one returns to the system |
 //! | `invoker`, `resume_panic` | The stack frame through which [`catch`](super::catch) makes a [`Call`] |
 //! | `probe` | The function with which the library checks which registers carry a struct |
 //! | `HAS_MESSAGE_LOOP`, `in_message_loop` | Run a job on the thread of the game's window |
@@ -37,6 +38,6 @@ pub(crate) use unix::{
 };
 #[cfg(all(windows, target_arch = "x86_64"))]
 pub(crate) use windows::{
-    HAS_MESSAGE_LOOP, IS_SUPPORTED, at_thread_exit, find_runtime, in_message_loop, invoker,
-    is_process_ending, stay_loaded, symbol,
+    HAS_MESSAGE_LOOP, IS_SUPPORTED, at_thread_exit, find_runtime, holds_loader_lock,
+    in_message_loop, invoker, is_process_ending, stay_loaded, symbol,
 };

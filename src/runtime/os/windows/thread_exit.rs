@@ -38,9 +38,8 @@ impl Farewell {
 
 impl Drop for Farewell {
     fn drop(&mut self) {
-        // In the second phase, the function is still here only if another destructor of that phase
-        // has registered it. It would leave the thread for the runtime to detach, which may have had
-        // its turn already.
+        // In the second phase, the function is still here if a fiber has registered it. It would leave
+        // the thread for the runtime to detach, which may have had its turn already.
         if !holds_loader_lock() {
             self.run();
         }
@@ -48,7 +47,7 @@ impl Drop for Farewell {
 }
 
 /// Calls `function` when this thread ends, before the thread-locals that are in use by now are dropped.
-/// It is not called if the thread has begun to end already, or is running a fiber.
+/// It may not be called if the thread is running a fiber. The thread must not hold the loader lock.
 pub(crate) fn at_thread_exit(function: extern "C" fn(*mut c_void)) {
     extern "system" fn destroy(thread: *const c_void) {
         // Deleting a fiber calls its FLS destructors too, on a thread that goes on running.
@@ -60,8 +59,10 @@ pub(crate) fn at_thread_exit(function: extern "C" fn(*mut c_void)) {
     static SLOT: LazyLock<u32> = LazyLock::new(|| unsafe { FlsAlloc(Some(destroy)) });
 
     let _ = FAREWELL.try_with(|farewell| farewell.0.set(Some(function)));
-    // SAFETY: the slot is ours. If there was none left, the call fails and does nothing.
-    unsafe { FlsSetValue(*SLOT, ptr::without_provenance(thread_id())) };
+    if !is_fiber() {
+        // SAFETY: the slot is ours. If there was none left, the call fails and does nothing.
+        unsafe { FlsSetValue(*SLOT, ptr::without_provenance(thread_id())) };
+    }
 }
 
 /// Whether `ExitProcess` has killed the other threads. It then runs this thread's destructors, and any
@@ -75,8 +76,9 @@ pub(crate) fn is_process_ending() -> bool {
     RtlDllShutdownInProgress() != 0
 }
 
-/// No function of Windows answers this, so it reads the lock's owner.
-fn holds_loader_lock() -> bool {
+/// Whether this thread holds the lock without which no other thread can start or end. No function of
+/// Windows answers this, so it reads the lock's owner.
+pub(crate) fn holds_loader_lock() -> bool {
     let lock: *const CRITICAL_SECTION;
     // SAFETY: on every 64-bit Windows, `gs:[0x60]` is the address of the process environment block,
     // and its field `LoaderLock` at 0x110 points to a critical section that is never freed. The read of

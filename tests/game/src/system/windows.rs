@@ -78,7 +78,7 @@ pub fn after_the_runtime_detaches(work: impl FnOnce() + 'static) {
     unsafe { TlsSetValue(*SLOT, work.cast()) };
 }
 
-/// Runs `work` on a fiber of this thread, and then deletes that fiber.
+/// Runs `work` on a fiber of this thread, and deletes that fiber once the thread is a plain one again.
 pub fn on_a_fiber(work: fn()) {
     unsafe extern "system" fn run(context: *mut c_void) {
         // SAFETY: the context is the pair below, whose fiber is waiting for this one.
@@ -93,8 +93,8 @@ pub fn on_a_fiber(work: fn()) {
         let context = (work, ConvertThreadToFiber(ptr::null()));
         let fiber = CreateFiber(1 << 20, Some(run), (&raw const context).cast());
         SwitchToFiber(fiber);
-        DeleteFiber(fiber);
         ConvertFiberToThread();
+        DeleteFiber(fiber);
     }
 }
 

@@ -17,6 +17,7 @@ fn main() {
         "audio_source",
         "cover_preview",
         "background_work",
+        "injected",
     ];
     for example in examples {
         il2cpp_delegates_build::generate(format!("{example}.toml"));

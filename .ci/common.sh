@@ -9,8 +9,18 @@ cache=${XDG_CACHE_HOME:-$HOME/.cache}/il2cpp-delegates
 # The oldest Rust that we support. The cross builds use it too.
 oldest_rust=1.93.1
 
+# alone COMMAND...: runs an installer while no other step runs one.
+alone() {
+    mkdir -p "$cache"
+    { flock 9 && "$@"; } 9>"$cache/lock"
+}
+
 # need COMMAND_OR_FILE PACKAGE...: installs the Debian packages if the command or file is missing.
 need() {
+    alone install_debian "$@"
+}
+
+install_debian() {
     if [[ $1 == /* && -e $1 ]] || command -v "$1" >/dev/null; then
         return
     fi
@@ -22,13 +32,16 @@ need() {
 
 # use_conda NAME PACKAGE...: puts conda-forge packages first on PATH, installing them once.
 use_conda() {
-    local prefix=$cache/$1
-    if [[ ! -e $prefix/.complete ]]; then
-        rm -rf "$prefix"
-        micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "${@:2}"
-        touch "$prefix/.complete"
+    alone install_conda "$cache/$1" "${@:2}"
+    PATH=$cache/$1/bin:$PATH
+}
+
+install_conda() {
+    if [[ ! -e $1/.complete ]]; then
+        rm -rf "$1"
+        micromamba create --quiet --yes --prefix "$1" --channel conda-forge "${@:2}"
+        touch "$1/.complete"
     fi
-    PATH=$prefix/bin:$PATH
 }
 
 # Switches to the oldest supported Rust, with the standard library of each platform that the steps
@@ -37,8 +50,8 @@ use_oldest_rust() {
     local triples=(aarch64-linux-android aarch64-unknown-linux-gnu x86_64-pc-windows-msvc)
     export CARGO_TARGET_DIR=target/cross
     if [[ ! -e $cache/rust-$oldest_rust/.complete ]]; then
-        if rustup toolchain install "$oldest_rust" --no-self-update --profile minimal \
-            --component rust-src "${triples[@]/#/--target=}"; then
+        if alone rustup toolchain install "$oldest_rust" --no-self-update --profile minimal \
+            --component clippy,rust-src "${triples[@]/#/--target=}" --target=x86_64-pc-windows-gnu; then
             export RUSTUP_TOOLCHAIN=$oldest_rust
             return
         fi

@@ -29,3 +29,30 @@ jobs:
         with:
           name: size-reports
           path: target/sizes/reports
+
+  # .ci/windows runs most of these tests under Wine. This job runs them on real Windows, with Visual C++.
+  windows:
+    runs-on: windows-2025
+    timeout-minutes: 45
+    env:
+      RUSTUP_TOOLCHAIN: 1.95.0
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --no-self-update --profile minimal
+      - name: Test the runtime crate
+        run: cargo test --package il2cpp-delegates --lib --test conformance --test stress --test stress_of_awaiting
+      - name: Test the host, the calling conventions and the examples
+        run: cargo test --package il2cpp-delegates-host --package il2cpp-delegates-conventions --package examples
+      - name: Test the generator and the command line
+        run: |
+          cargo test --package il2cpp-delegates-build --test windows --test files --test diagnostics --test output
+          cargo test --package il2cpp-delegates-cli --test declarations --test new --test qmod
+      - name: Make a starter mod from PowerShell, and test it
+        shell: pwsh
+        run: |
+          $PSNativeCommandUseErrorActionPreference = $true
+          cargo run --package il2cpp-delegates-cli -- new "$env:RUNNER_TEMP\demo" --source $PWD
+          cargo test --manifest-path "$env:RUNNER_TEMP\demo\Cargo.toml"

@@ -30,6 +30,7 @@ export WINEPREFIX=$cache/wine WINEDEBUG=-all WINEDLLOVERRIDES='winedbg.exe=d;msc
 # MinGW's C++ library is a DLL.
 WINEPATH="$sdk;$(dirname "$(x86_64-w64-mingw32-g++ -print-libgcc-file-name)")"
 export WINEPATH
+PATH=$sdk/bin:$PATH
 
 make_sdk() {
     local name wine_libraries=/usr/lib/x86_64-linux-gnu/wine/x86_64-windows
@@ -57,11 +58,15 @@ make_sdk() {
         "$sdk/crt.obj" msvcrt.lib
 }
 
-# Wine's services inherit the files of the first program that it runs, and would keep a pipe open.
 start_wine() {
-    mkdir -p "$WINEPREFIX"
+    mkdir -p "$WINEPREFIX" "$sdk/bin"
+    # With random addresses, Linux now and then puts a new process's heap on a page that Windows reserves,
+    # and the process cannot start. Children inherit this setting.
+    printf '%s\n' '#!/bin/sh' 'exec setarch --addr-no-randomize /usr/bin/wine "$@"' >"$sdk/bin/wine"
+    chmod +x "$sdk/bin/wine"
     wineserver --persistent || return 0 # It is running already.
     trap 'wineserver --kill' EXIT
-    # The null driver lets a program have windows where there is no display.
+    # The null driver lets a program have windows where there is no display. Wine's services inherit the
+    # files of this first program, and would keep a pipe open.
     wine reg add 'HKCU\Software\Wine\Drivers' /v Graphics /d null /f </dev/null &>/dev/null
 }

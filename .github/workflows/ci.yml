@@ -54,5 +54,8 @@ jobs:
         shell: pwsh
         run: |
           $PSNativeCommandUseErrorActionPreference = $true
-          cargo run --package il2cpp-delegates-cli -- new "$env:RUNNER_TEMP\demo" --source $PWD
-          cargo test --manifest-path "$env:RUNNER_TEMP\demo\Cargo.toml"
+          cargo install --locked --debug --path cli
+          cd $env:RUNNER_TEMP
+          il2cpp-delegates new demo --source $env:GITHUB_WORKSPACE
+          cd demo
+          cargo test

@@ -116,6 +116,8 @@ fn build_collector(sources: &Path, is_windows: bool) {
             "GC_NO_THREADS_DISCOVERY",
             // With a heap below 4 GiB, as Wine would give it, any `int` could pass for a reference.
             "GC_USE_MEM_TOP_DOWN",
+            // MinGW frees its thread-locals while a thread ends, before the last code that may attach it.
+            "USE_WIN32_SPECIFIC",
         ],
         false => &["USE_GET_STACKBASE_FOR_MAIN", "USE_MMAP"],
     };

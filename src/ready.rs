@@ -8,7 +8,8 @@ use crate::runtime::{self, Error, ErrorKind, Result, bail, os};
 
 /// The pause between two tries.
 const PERIOD: Duration = Duration::from_millis(50);
-/// For how long the runtime may be late before that is reported, and the engine before `start` fails.
+/// How long to wait for the runtime before the error handler is told. It is also how long `start` is
+/// tried again while the engine has not started.
 const PATIENCE: Duration = Duration::from_secs(60);
 
 /// Runs `start` on the game's main thread, once the runtime is ready. This is how an injected DLL or a
@@ -41,7 +42,7 @@ const PATIENCE: Duration = Duration::from_secs(60);
 /// thread call [`init`](crate::init) from its message loop until that succeeds. Then the window's thread
 /// calls `start`. In a process with no such window, nothing happens.
 ///
-/// The engine can be later than the runtime. `start` may subscribe to events at once, but must leave
+/// The engine may start after the runtime. `start` may subscribe to events at once, but must leave
 /// calls into the engine to its callbacks, or make them after `main_thread::init`. If `start` fails
 /// with [`NotReady`](ErrorKind::NotReady) or [`WrongThread`](ErrorKind::WrongThread), as
 /// `main_thread::init` does until then, it is called again shortly, for up to a minute. Make such a

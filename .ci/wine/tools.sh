@@ -2,8 +2,8 @@
 # Sets Cargo up to build for both Windows targets, and to run the results under Wine. Source this
 # file after common.sh.
 #
-# Visual Studio cannot be installed from a registry. For the MSVC target, Clang and LLD take the place
-# of its compiler and linker, and Wine's headers and import libraries that of the Windows SDK.
+# Visual Studio cannot be installed from a registry. For the MSVC target, Clang and LLD replace its
+# compiler and linker, and Wine's headers and import libraries replace the Windows SDK.
 
 need /usr/lib/wine/wine64 wine64 wine
 need /usr/include/wine/wine/windows/windows.h libwine-dev

@@ -26,7 +26,8 @@ static CHOSEN: Lock<Option<Library>> = Lock::new(None);
 /// Takes the `il2cpp_*` functions from a library that `dlopen` or `LoadLibrary` returned.
 ///
 /// Without this call, the library looks for a loaded `libil2cpp.so` or `GameAssembly.so`, and then
-/// among the process's global symbols. On Windows it looks for `GameAssembly.dll`. The call has no effect once the runtime has been found.
+/// among the process's global symbols. On Windows it looks for `GameAssembly.dll`. The call has no
+/// effect once the runtime has been found.
 ///
 /// # Safety
 ///

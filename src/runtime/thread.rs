@@ -9,7 +9,8 @@
 //!   taken a guard.
 //!
 //! A thread that holds Windows's loader lock may be ending, and past the point at which anything would
-//! detach it. So a call under that lock attaches the thread only for its own duration.
+//! detach it. So a call under that lock attaches the thread only for its own duration. The one exception
+//! is a callback that raises, which must leave its thread attached; see [`Vm::stay_attached`].
 
 use std::cell::Cell;
 use std::ops::Deref;

@@ -64,9 +64,21 @@ start_wine() {
     # and the process cannot start. Children inherit this setting.
     printf '%s\n' '#!/bin/sh' 'exec setarch --addr-no-randomize /usr/bin/wine "$@"' >"$sdk/bin/wine"
     chmod +x "$sdk/bin/wine"
-    wineserver --persistent || return 0 # It is running already.
-    trap 'wineserver --kill' EXIT
+    # This fails if a server is running already.
+    if wineserver --persistent; then
+        trap 'wineserver --kill' EXIT
+    fi
+    wineserver --wait &>/dev/null &
+    server_watch=$!
     # The null driver lets a program have windows where there is no display. Wine's services inherit the
     # files of this first program, and would keep a pipe open.
     wine reg add 'HKCU\Software\Wine\Drivers' /v Graphics /d null /f </dev/null &>/dev/null
+}
+
+# A Wine program exits with 0 when its server dies, so results count only if the first server is still there.
+check_wine_survived() {
+    if ! kill "$server_watch" 2>/dev/null; then
+        echo "Wine's server ended early, so a program that seemed to pass may not have finished." >&2
+        return 1
+    fi
 }

@@ -6,23 +6,14 @@ mod delegates {
     include!(concat!(env!("OUT_DIR"), "/injected.rs"));
 }
 
-use std::time::{Duration, Instant};
-use std::{env, fs, thread};
+use std::{env, fs};
 
 use delegates::{LoadSceneMode, Scene, SceneManager};
-use il2cpp_delegates_game::{api, system};
+use il2cpp_delegates_game::{api, system, wait_until};
 use il2cpp_delegates_host::{self as host, harness};
 
 fn log() -> String {
     fs::read_to_string("injected.log").unwrap_or_default()
-}
-
-fn wait_until(mut condition: impl FnMut() -> bool) {
-    let start = Instant::now();
-    while !condition() {
-        assert!(start.elapsed() < Duration::from_secs(120), "waited in vain");
-        thread::sleep(Duration::from_millis(1));
-    }
 }
 
 #[test]

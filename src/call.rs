@@ -29,19 +29,29 @@ impl<S> TypedMethod<S> {
 #[repr(align(8))]
 pub(crate) struct Aligned<T>(pub(crate) T);
 
-/// The part of a call that is the same for every signature.
+/// The part of a call that is the same for every list of parameters.
 ///
 /// # Safety
 ///
-/// `this` and `entries` fit the method.
-unsafe fn call_with_entries(
+/// `this` and `entries` fit the method, which returns an `R`.
+#[inline]
+pub(crate) unsafe fn call_with_entries<R: Type>(
     vm: &Vm,
     method: MethodRef,
     this: Option<RawObject>,
     entries: &mut [*mut c_void],
-) -> Result<*mut c_void> {
-    // SAFETY: the caller's contract.
-    unsafe { method.call(vm, this, entries) }.inspect_err(exception::landed)
+) -> Result<R::Owned> {
+    let would_be_boxed = !R::IS_ADDRESS && size_of::<Abi<R>>() != 0;
+    // SAFETY: the caller's contract. `result` stays on this attached thread's stack.
+    unsafe {
+        if would_be_boxed && vm.can_skip_boxing() {
+            let mut result = Aligned(Abi::<R>::zeroed());
+            (method.call_into(vm, this, entries, (&raw mut result).cast())).map(|()| result.0.own())
+        } else {
+            (method.call(vm, this, entries)).map(|result| R::from_result(result))
+        }
+    }
+    .inspect_err(exception::landed)
 }
 
 macro_rules! typed_method {
@@ -68,30 +78,10 @@ macro_rules! typed_method {
                 // attached thread's stack.
                 unsafe {
                     let entries = &mut [$($A::entry(&mut staged.$index.0)),*];
-                    let result = call_with_entries(vm, self.0, this, entries);
+                    let result = call_with_entries::<R>(vm, self.0, this, entries);
                     $($A::finish(staged.$index.0, $a);)*
-                    Ok(R::from_result(result?))
+                    result
                 }
-            }
-
-            /// Calls the method with arguments that the game passed to the mod, and returns the
-            /// result in the form that the game expects.
-            ///
-            /// # Safety
-            ///
-            /// `this` is as for [`Self::call`], and the game passed the arguments.
-            #[inline]
-            pub(crate) unsafe fn forward(
-                self,
-                vm: &Vm,
-                this: Option<RawObject>,
-                $(mut $a: Abi<$A>),*
-            ) -> Result<Abi<R>> {
-                let entries = &mut [$($a.entry()),*];
-                // SAFETY: the contracts of `new` and of this function.
-                let result = unsafe { R::from_result(call_with_entries(vm, self.0, this, entries)?) };
-                // From here on, the stack keeps the result alive.
-                Ok(Abi::export(R::lend(&result)))
             }
         }
     };

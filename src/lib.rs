@@ -31,6 +31,7 @@
 //! | take `ref`, `out`, `in` and `T?` | [`Ref`], [`In`], [`Nullable`] |
 //! | handle a callback's errors and panics | [`set_error_handler`], [`Recovery`] |
 //! | free closures and find leaks | [`reclaim`], [`Reclaimer`], [`stats`] |
+//! | avoid a long pause in a mod with very many closures | [`reserve`] |
 //! | call the game through another binding | [`catch`], [`SafePtr::from_raw`] |
 //! | start up, and run threads of your own | [`init`], [`run_when_ready`], [`use_library`], [`attach`] |
 //!
@@ -82,7 +83,7 @@ pub mod common {
 pub mod __private;
 
 pub use any_delegate::AnyDelegate;
-pub use closure::{Captures, set_automatic_sweep};
+pub use closure::{Captures, reserve, set_automatic_sweep};
 pub use delegate::Delegate;
 pub use event::Subscription;
 pub use failure::{Recovery, set_error_handler};

@@ -57,18 +57,6 @@ pub unsafe trait Signature: Sized + 'static {
         this: Option<RawObject>,
         inputs: Self::Inputs<'_>,
     ) -> Result<<Self::Return as Type>::Owned>;
-
-    /// Calls `delegate` with arguments that the game passed to the mod.
-    ///
-    /// # Safety
-    ///
-    /// `invoke` is the delegate's `Invoke`, and has this signature.
-    unsafe fn forward(
-        vm: &Vm,
-        invoke: MethodRef,
-        delegate: RawObject,
-        arguments: Self::Arguments,
-    ) -> Result<Abi<Self::Return>>;
 }
 
 /// One entry of `[delegates]`.
@@ -115,8 +103,8 @@ pub(crate) fn check_registers<D: Declaration>() -> Result<()> {
 /// The function that a cell names as its *shim*. All closures of a delegate type share a trampoline,
 /// and the shim is the part of the call that is compiled for one type of closure.
 pub trait Shim<S: Signature> {
-    /// Runs the callback in `target`. It must not unwind, and must never be inlined into the
-    /// trampoline that raises its outcome.
+    /// Runs the callback in `target`. If it has a landing pad, it must not unwind, and must never be
+    /// inlined into the trampoline that raises its outcome.
     ///
     /// # Safety
     ///
@@ -193,6 +181,11 @@ macro_rules! signature {
                 }
 
                 #[inline(always)]
+                fn entries(&mut self) -> impl AsMut<[*mut c_void]> + Copy + use<$($A),*> {
+                    [$(self.$index.entry()),*]
+                }
+
+                #[inline(always)]
                 fn keep_alive(&self) {
                     $(if $A::IS_TRACED {
                         keep_alive(&self.$index);
@@ -227,12 +220,6 @@ macro_rules! signature {
                 let ($($a,)*) = inputs;
                 // SAFETY: the caller's contract.
                 unsafe { TypedMethod::<fn($($A),*) -> R>::new(method).call(vm, this, $($a),*) }
-            }
-
-            unsafe fn forward(vm: &Vm, invoke: MethodRef, delegate: RawObject, arguments: Self::Arguments) -> Result<Abi<R>> {
-                let ($($a,)*) = arguments;
-                // SAFETY: the caller's contract.
-                unsafe { TypedMethod::<fn($($A),*) -> R>::new(invoke).forward(vm, Some(delegate), $($a),*) }
             }
         }
     };

@@ -11,8 +11,8 @@ pub struct Stats {
     /// closure with no destructor is stored in its delegate's target instead, and is not counted.
     pub closures: usize,
     /// The objects that a `SafePtr` or a delegate value keeps alive. Clones count once. Each static
-    /// handler that has been used holds one root for good, and each thread may hold the last
-    /// exception that it raised.
+    /// handler that has been used holds one root for good, a `Subscription` holds one for each gate,
+    /// and each thread may hold the last exception that it raised.
     pub roots: usize,
     /// The managed arrays that hold the roots.
     pub pages: usize,

@@ -8,6 +8,13 @@ use std::sync::atomic::AtomicBool;
 pub(crate) use std::sync::atomic::{AtomicPtr, AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+/// Keeps the compiler from moving memory accesses across this point. Against a thread that calls the
+/// system's `heavy_fence`, it acts as a full fence.
+#[inline(always)]
+pub(crate) fn light_fence() {
+    std::sync::atomic::compiler_fence(Ordering::SeqCst);
+}
+
 /// Locks a mutex, and ignores poisoning. None of the author's code runs under the library's locks,
 /// so no panic can leave their data half changed.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -81,6 +88,7 @@ pub(crate) struct Once<T: Copy> {
 // SAFETY: the value is written once, under `WRITER`, before `is_set` publishes it.
 unsafe impl<T: Copy + Send + Sync> Sync for Once<T> {}
 
+/// Every write to a [`Once`] or a [`Chain`] holds this lock.
 static WRITER: Lock<()> = Lock::new(());
 
 impl<T: Copy> Once<T> {
@@ -118,6 +126,47 @@ impl<T: Copy> Once<T> {
         match self.get() {
             Some(value) => Ok(value),
             None => compute().map(|value| self.set_with(|| value)),
+        }
+    }
+}
+
+/// A list that only ever grows, at its front. Reading it takes no lock. It starts as zeros, so a static
+/// one costs no file bytes.
+#[repr(transparent)]
+pub(crate) struct Chain<T>(AtomicPtr<Link<T>>);
+
+struct Link<T> {
+    value: T,
+    next: *const Self,
+}
+
+impl<T: Sync> Chain<T> {
+    pub(crate) const fn new() -> Self {
+        Self(AtomicPtr::new(std::ptr::null_mut()))
+    }
+
+    /// Returns the values, from the newest to the oldest.
+    #[inline]
+    pub(crate) fn iter(&'static self) -> impl Iterator<Item = &'static T> {
+        let mut next = self.0.load(Ordering::Acquire).cast_const();
+        std::iter::from_fn(move || {
+            // SAFETY: a link is complete before it is published, and is never changed or freed.
+            let link = unsafe { next.as_ref() }?;
+            next = link.next;
+            Some(&link.value)
+        })
+    }
+
+    /// Adds a value, which is never dropped.
+    pub(crate) fn push(&'static self, value: T) -> &'static T {
+        let next = std::ptr::null();
+        let link = Box::into_raw(Box::new(Link { value, next }));
+        let _writer = WRITER.lock();
+        // SAFETY: no other thread can see the link yet, and afterwards it is never changed or freed.
+        unsafe {
+            (*link).next = self.0.load(Ordering::Relaxed);
+            self.0.store(link, Ordering::Release);
+            &(*link).value
         }
     }
 }

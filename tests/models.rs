@@ -10,15 +10,43 @@ mod pool;
 /// What the two modules above import.
 mod sync {
     pub use loom::sync::atomic::{AtomicPtr, AtomicU64, AtomicUsize, Ordering};
+
+    /// The system promises that a light and a heavy fence together act as two full ones.
+    pub fn light_fence() {
+        loom::sync::atomic::fence(Ordering::SeqCst);
+    }
+}
+
+mod runtime {
+    pub mod os {
+        use std::sync::atomic::{AtomicUsize, Ordering};
+
+        pub fn thread_key() -> usize {
+            static LAST: AtomicUsize = AtomicUsize::new(0);
+            loom::thread_local!(static KEY: usize = LAST.fetch_add(1, Ordering::Relaxed) + 1);
+            KEY.with(|key| *key)
+        }
+
+        pub fn can_heavy_fence() -> bool {
+            true
+        }
+
+        pub fn heavy_fence() -> bool {
+            crate::sync::light_fence();
+            true
+        }
+    }
 }
 
 use std::ffi::c_void;
 use std::ptr::{self, NonNull};
+use std::sync::atomic::AtomicUsize;
 
 use loom::cell::UnsafeCell;
 use loom::sync::{Arc, Mutex};
 use loom::thread;
 
+use crate::call_counter::{CallCounter, Generation};
 use crate::sync::{AtomicPtr, Ordering};
 
 /// Stands for a closure or an object. Loom reports any access to it that races with a write.
@@ -43,6 +71,9 @@ impl Watched {
     }
 }
 
+const FIRST: u32 = 1;
+const SECOND: u32 = 2;
+
 #[test]
 fn a_call_never_meets_a_destroyed_or_a_later_closure() {
     race_with_the_sweep::<1>(None);
@@ -55,19 +86,17 @@ fn two_calls_never_meet_a_destroyed_or_a_later_closure() {
 }
 
 fn race_with_the_sweep<const CALLERS: usize>(preemptions: Option<usize>) {
-    const FIRST: u32 = 1;
-    const SECOND: u32 = 2;
     let mut model = loom::model::Builder::new();
     model.preemption_bound = preemptions;
     model.check(|| {
-        let counter = Arc::new(call_counter::CallCounter::default());
+        let counter = Arc::new(CallCounter::default());
         let closure = Watched::new(FIRST);
         let generation = counter.generation();
         let callers = [(); CALLERS].map(|()| {
             let counter = counter.clone();
             let closure = closure.clone();
             thread::spawn(move || {
-                if let Some(_call) = counter.enter(generation) {
+                if let Some(_call) = counter.enter(generation, false) {
                     assert_eq!(closure.read(), FIRST);
                 }
             })
@@ -76,12 +105,95 @@ fn race_with_the_sweep<const CALLERS: usize>(preemptions: Option<usize>) {
         let is_swept = counter.retire();
         if is_swept {
             assert_eq!(closure.replace(SECOND), FIRST);
-            assert!(counter.enter(counter.generation()).is_some());
+            assert!(counter.enter(counter.generation(), false).is_some());
         }
         for caller in callers {
             caller.join().unwrap();
         }
-        assert_eq!(counter.enter(generation).is_none(), is_swept);
+        assert_eq!(counter.enter(generation, false).is_none(), is_swept);
+        assert!(counter.retire(), "a finished call is still counted");
+    });
+}
+
+/// Calls a hot closure as the library does, and returns whether the call took the biased path.
+fn call_hot(counter: &CallCounter, generation: Generation, closure: &Watched, value: u32) -> bool {
+    let biased = counter.enter_biased(generation);
+    let is_biased = biased.is_some();
+    if let Some(_call) = biased.or_else(|| counter.enter(generation, true)) {
+        assert_eq!(closure.read(), value);
+    }
+    is_biased
+}
+
+/// One thread biases the counter and goes on calling, while another sweeps. The sweeping thread then
+/// gives the counter to a new closure, and tries to bias it towards itself.
+#[test]
+fn a_biased_call_never_meets_a_destroyed_or_a_later_closure() {
+    static BIASED_CALLS: AtomicUsize = AtomicUsize::new(0);
+    static REVOCATIONS: AtomicUsize = AtomicUsize::new(0);
+    let mut model = loom::model::Builder::new();
+    model.preemption_bound = Some(4);
+    model.check(|| {
+        let counter = Arc::new(CallCounter::default());
+        let closure = Watched::new(FIRST);
+        let generation = counter.generation();
+        let caller = thread::spawn({
+            let (counter, closure) = (counter.clone(), closure.clone());
+            move || [(); 2].map(|()| call_hot(&counter, generation, &closure, FIRST))
+        });
+        let is_swept = counter.retire();
+        if is_swept {
+            assert_eq!(closure.replace(SECOND), FIRST);
+            for _ in 0..2 {
+                call_hot(&counter, counter.generation(), &closure, SECOND);
+            }
+        }
+        let [_, was_biased] = caller.join().unwrap();
+        BIASED_CALLS.fetch_add(was_biased.into(), Ordering::Relaxed);
+        REVOCATIONS.fetch_add((was_biased && is_swept).into(), Ordering::Relaxed);
+        assert_eq!(counter.enter(generation, false).is_none(), is_swept);
+        assert!(counter.retire(), "a finished call is still counted");
+    });
+    assert!(BIASED_CALLS.load(Ordering::Relaxed) > REVOCATIONS.load(Ordering::Relaxed));
+    assert!(REVOCATIONS.load(Ordering::Relaxed) > 0);
+}
+
+/// The biased thread sweeps, and so gives up its role, while another thread calls the old closure and
+/// competes for the new one.
+#[test]
+fn the_bias_passes_from_thread_to_thread() {
+    let mut model = loom::model::Builder::new();
+    model.preemption_bound = Some(3);
+    model.check(|| {
+        let counter = Arc::new(CallCounter::default());
+        let closure = Watched::new(FIRST);
+        let old = counter.generation();
+        call_hot(&counter, old, &closure, FIRST);
+        let running = counter.enter_biased(old).expect("the counter is biased");
+        assert!(
+            !counter.retire(),
+            "a sweep from within the closure retired it"
+        );
+        drop(running);
+
+        let published = Arc::new(Mutex::new((old, FIRST)));
+        let call_twice = {
+            let (counter, closure) = (counter.clone(), closure.clone());
+            let published = published.clone();
+            move || {
+                let (generation, value) = *published.lock().unwrap();
+                for _ in 0..2 {
+                    call_hot(&counter, generation, &closure, value);
+                }
+            }
+        };
+        let other = thread::spawn(call_twice.clone());
+        if counter.retire() {
+            closure.replace(SECOND);
+            *published.lock().unwrap() = (counter.generation(), SECOND);
+        }
+        call_twice();
+        other.join().unwrap();
         assert!(counter.retire(), "a finished call is still counted");
     });
 }

@@ -26,6 +26,8 @@ static ALLOCATOR: Counting = Counting;
 const THREADS: usize = 8;
 /// How many delegates, strings and weak pointers the threads share.
 const SHELF: usize = 512;
+/// More calls than it takes to bias a closure's call counter towards the calling thread.
+const HOT: usize = 300;
 
 fn setting(name: &str, default: usize) -> usize {
     std::env::var(name).map_or(default, |value| value.parse().expect(name))
@@ -163,7 +165,11 @@ fn operate(rng: &mut Rng, shared: &Shared) -> Result<()> {
             place,
             tick_on(labelled(number)?.upcast())?.combine(&tick()?)?,
         )),
-        340..600 => shelved().invoke()?,
+        340..598 => shelved().invoke()?,
+        598..600 => {
+            let delegate = shelved();
+            (0..HOT).try_for_each(|_| delegate.invoke())?;
+        }
         600..640 => {
             let added = heap_closure()?;
             let before = shelved();
@@ -288,7 +294,8 @@ fn use_a_member(rng: &mut Rng, shared: &Shared) -> Result<()> {
 
 /// Calls an unreachable delegate from a finalizer, racing with the sweep that drops its closure.
 fn finalize(delegate: game::Word) {
-    for _ in 0..3 {
+    let is_hot = FINALIZED.load(SeqCst).is_multiple_of(16);
+    for _ in 0..if is_hot { 2 * HOT } else { 3 } {
         if let Err(exception) = game::try_call(delegate, "Invoke", &[]) {
             require(
                 game::describe(exception).contains("ObjectDisposedException"),

@@ -136,6 +136,13 @@ impl Baselines {
         delegate
     }
 
+    /// Frees the weak handles that [`Self::watched_floor`] has left.
+    pub fn free_watched(&self) {
+        for handle in self.watched.borrow_mut().drain(..) {
+            (self.handle_free)(handle);
+        }
+    }
+
     /// Makes a delegate the usual hand-made way, with a record on the heap, two method look-ups and
     /// `runtime_invoke`. That technique leaks the record. Here nothing calls the delegate, so the
     /// record is freed, which favours the baseline because it reuses memory.

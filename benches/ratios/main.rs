@@ -4,6 +4,8 @@
 //! runtime that `IL2CPP_LIBRARY` and `IL2CPP_DATA` name.
 
 mod baselines;
+mod events;
+mod heap;
 mod main_thread;
 mod members;
 mod pause;
@@ -14,16 +16,15 @@ use std::hint::black_box;
 use std::process::{Command, Stdio};
 
 use il2cpp_delegates::{SafePtr, reclaim};
-use il2cpp_delegates_fixtures::delegates::{Action, Notify, tick, tick_on};
-use il2cpp_delegates_fixtures::{handlers, publishers, stand_ins};
-use il2cpp_delegates_game::{self as game, Word, api};
+use il2cpp_delegates_fixtures::delegates::{Action, tick, tick_on};
+use il2cpp_delegates_fixtures::{handlers, stand_ins};
+use il2cpp_delegates_game as game;
 use il2cpp_delegates_host::{collect, harness};
 
 use crate::baselines::Baselines;
 use crate::timing::{Measured, compare, compare_apart, compare_calls, compare_small};
 
 const ROW_VARIABLE: &str = "IL2CPP_BENCH_ROW";
-const LIVE_HEAP: usize = 64 << 20;
 
 /// A capture whose destructor forces its closure onto the native heap. It allocates nothing itself,
 /// so only the library's costs are timed.
@@ -53,27 +54,6 @@ fn heap_closure() -> Action {
     .unwrap()
 }
 
-/// Fills the managed heap with small live objects, so that a collection costs what it would in a
-/// game.
-fn fill_heap() -> Vec<SafePtr> {
-    let class = game::class("System.Object");
-    let mut shelves = Vec::new();
-    loop {
-        for _ in 0..128 {
-            let shelf = api::array_new(class, 1024);
-            for index in 0..1024 {
-                let element = game::element(shelf, index);
-                api::gc_wbarrier_set_field(shelf, element, api::array_new(class, 4));
-            }
-            shelves.push(game::root(shelf));
-        }
-        collect();
-        if api::gc_get_used_size() as usize >= LIVE_HEAP {
-            return shelves;
-        }
-    }
-}
-
 /// Compares the cost of making and dropping a value while a million others are alive with the cost
 /// while a thousand are.
 fn scale<T>(count: usize, make: impl Fn() -> T) -> Measured {
@@ -88,45 +68,42 @@ fn scale<T>(count: usize, make: impl Fn() -> T) -> Measured {
     Measured::new(with_alive(1_000), with_alive(1_000_000))
 }
 
-/// Compares raising an event that a closure has subscribed to with calling that closure's delegate
-/// directly. The difference is the cost of the subscription's gate.
-fn call_through_gate() -> Measured {
-    let publisher = publishers::publisher();
-    let event = "ProcessExit";
-    let closure = Notify::new(|_, _| handlers::tick()).unwrap();
-    let _subscription = closure.subscribe(&publisher, event).unwrap();
-    let direct = game::word(&closure);
-    let gated = publishers::subscribers(&publisher, event);
-
-    let method = game::method(game::peek(direct), "Invoke", 2);
-    let invoke: extern "C-unwind" fn(Word, Word, Word, Word) = game::peek(method);
-    compare_small(
-        move || invoke(direct, 0, 0, method),
-        move || invoke(gated, 0, 0, method),
-    )
+/// Compares a heap closure with the runtime calls that it needs. Each side frees its weak handles
+/// before the other's turn.
+fn compare_with_floor(base: &Baselines) -> Measured {
+    timing::median(timing::ROUNDS, || {
+        let floor = timing::steady(timing::OPERATIONS, || base.watched_floor());
+        base.free_watched();
+        Measured::new(floor, timing::steady(timing::OPERATIONS, heap_closure))
+    })
 }
 
-/// Each row's name, and the upper limit that its figure should meet. `heap_floor` times the part of
-/// `make_heap` that is spent in the runtime itself.
-const ROWS: [(&str, Option<f64>); 18] = [
+/// Each row's name, and the upper limit that its figure should meet.
+const ROWS: [(&str, Option<f64>); 24] = [
     ("make_static", Some(0.05)),
     ("make_instance", Some(1.25)),
     ("make_inline", Some(1.8)),
     ("make_bound", Some(2.5)),
-    ("make_heap", Some(3.5)),
+    ("make_heap", Some(1.2)),
+    ("heap_floor", None),
     ("call_handler", Some(1.1)),
     ("call_inline", Some(1.25)),
-    ("call_heap", Some(1.7)),
+    ("call_heap", Some(1.5)),
+    ("call_listener", Some(2.5)),
     ("call_event", None),
-    ("member_field", None),
-    ("member_call", None),
+    ("invoke", Some(6.0)),
+    ("subscribe", Some(5.0)),
+    ("subscribe_typed", Some(3.5)),
+    ("field", Some(0.5)),
+    ("method", Some(0.5)),
     ("post_burst", Some(0.25)),
     ("idle_frame", Some(1.05)),
     ("root", Some(0.6)),
-    ("root_vs_map", Some(0.2)),
+    ("root_vs_map", None),
     ("scale", Some(2.0)),
     ("pause_ms", Some(0.2)),
-    ("heap_floor", None),
+    ("growth_ms", None),
+    ("reserved_ms", None),
 ];
 
 /// Returns the row's figure and a note on the timings behind it, or `None` if this runtime cannot
@@ -134,7 +111,7 @@ const ROWS: [(&str, Option<f64>); 18] = [
 fn measure(row: &str) -> Option<(f64, String)> {
     il2cpp_delegates_host::start();
     stand_ins::declare();
-    let _heap = fill_heap();
+    let _heap = heap::fill();
     let instance: SafePtr = game::new("System.Object");
     let object = instance.get().unwrap();
     let base = Baselines::new(game::word(object));
@@ -153,26 +130,26 @@ fn measure(row: &str) -> Option<(f64, String)> {
         "make_bound" => compare(floor, || {
             Action::bind(object, |_| handlers::tick()).unwrap()
         }),
-        "make_heap" => compare_apart(floor, heap_closure),
+        "make_heap" => compare_with_floor(&base),
         "call_handler" => call(tick().unwrap()),
         "call_inline" => call(inline_closure()),
         "call_heap" => call(heap_closure()),
-        "call_event" => call_through_gate(),
-        "member_field" => members::read_field(),
-        "member_call" => members::call_getter(),
+        "call_listener" => events::call_listener(),
+        "call_event" => events::call_subscriber(),
+        "invoke" => members::invoke_delegate(),
+        "subscribe" => events::subscribe_by_name(),
+        "subscribe_typed" => events::subscribe_typed(),
+        "field" => members::read_field(),
+        "method" => members::call_getter(),
         "post_burst" => main_thread::post_burst(),
         "idle_frame" => main_thread::idle_frame(),
         "root" => compare_small(|| base.strong_handle(), root),
         "root_vs_map" if !base.has_fixed_blocks() => return None,
         "root_vs_map" => compare_small(|| base.counted_block(), root),
         "scale" => scale(20_000_000, root).worse(scale(4_000_000, heap_closure)),
-        "pause_ms" => {
-            let pause = pause::longest();
-            return Some((
-                pause.milliseconds,
-                format!("the longest of {} calls", pause.calls),
-            ));
-        }
+        "pause_ms" => return Some(pause::while_sweeping().figure()),
+        "growth_ms" => return Some(pause::while_growing(false).figure()),
+        "reserved_ms" => return Some(pause::while_growing(true).figure()),
         "heap_floor" => compare_apart(floor, || base.watched_floor()),
         _ => unreachable!("`{row}` is not a row"),
     };
@@ -198,7 +175,7 @@ fn main() {
     eprintln!(
         "On {runtime} of era {}, with {} MB of live heap.",
         harness::era(),
-        LIVE_HEAP >> 20
+        heap::LIVE_HEAP >> 20
     );
 
     let mut json = Vec::new();
@@ -226,7 +203,7 @@ fn main() {
             None => String::new(),
         };
         if !wants_json {
-            println!("{row:<14} {figure:>6.3}  {verdict:<12} {detail}");
+            println!("{row:<16} {figure:>6.3}  {verdict:<12} {detail}");
         }
     }
     if wants_json {

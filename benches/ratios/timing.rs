@@ -9,7 +9,7 @@ use il2cpp_delegates_host::collect;
 
 pub const ROUNDS: usize = 15;
 /// The operations in one timing. Making this many delegates causes several collections.
-const OPERATIONS: usize = 2_000_000;
+pub const OPERATIONS: usize = 2_000_000;
 
 /// The nanoseconds per operation of the baseline and of the library, and their ratio.
 pub struct Measured {

@@ -84,16 +84,10 @@ impl Blueprint<'_> {
     pub(super) unsafe fn on_heap(&self, wrapper: Wrapper, owner: u64) -> Result<Root> {
         let vm = Vm::resume();
         let cell = self.factory.new_cell(&vm, size_of::<Remote>());
-        let closure = wrapper.closure();
-        let (counter, generation, debt) = sweep::watch(&vm, cell, wrapper, owner);
+        let (remote, debt) = sweep::watch(&vm, cell, wrapper, owner);
         // SAFETY: the cell has room for a `Remote`, and the caller's contract covers the rest.
         let delegate = unsafe {
-            cell::payload::<Remote>(cell).write(Remote {
-                counter,
-                generation,
-                closure,
-                owner,
-            });
+            cell::payload::<Remote>(cell).write(remote);
             self.finish(&vm, cell)
         };
         drop(vm);

@@ -4,13 +4,14 @@
 //! target, and then calls the [`Shim`] that the target's [cell](crate::cell) names.
 //!
 //! A small closure with no destructor is copied into its cell, and is freed with it. Any other
-//! closure is boxed on the native heap, and the [`sweep`] destroys it after its cell has been
+//! closure is moved to the native heap, and the [`sweep`] destroys it after its cell has been
 //! collected.
 
 mod blueprint;
 mod call_counter;
 mod captures;
 mod remote;
+mod reserve;
 mod shared;
 mod sweep;
 mod table;
@@ -21,6 +22,7 @@ use std::mem::ManuallyDrop;
 
 pub(crate) use blueprint::Factory;
 pub use captures::Captures;
+pub use reserve::reserve;
 pub use sweep::set_automatic_sweep;
 pub(crate) use sweep::{Sweeper, count, sweep_all, tick};
 

@@ -1,22 +1,40 @@
 //! How a call reaches a closure on the native heap.
 
-use super::call_counter::{CallCounter, Generation};
+use std::sync::atomic::AtomicU32;
+
+use super::call_counter::{Call, Generation};
 use super::table::ANY_THREAD;
+use super::wrapper::Block;
 use crate::runtime::{Error, ErrorKind, Result, thread};
+use crate::sync::Ordering;
+
+/// After this many calls, a closure's counter is biased. By then the atomic operations have cost about
+/// as much as the heavy fence that the sweep may need later.
+const CALLS_BEFORE_BIAS: u32 = 256;
 
 /// The payload of a cell whose closure is on the native heap.
-#[derive(Clone, Copy)]
 #[repr(C)]
 pub(super) struct Remote {
-    pub(super) counter: &'static CallCounter,
-    pub(super) generation: Generation,
-    /// The boxed closure. This pointer dangles once the counter has left `generation`.
-    pub(super) closure: *const (),
+    /// The block holds this cell's closure only while its counter is in `generation`.
+    block: &'static Block,
+    generation: Generation,
     /// The id of the only thread that may call the closure, or [`ANY_THREAD`].
-    pub(super) owner: u64,
+    owner: u64,
+    /// Roughly how often the closure has been called, up to [`CALLS_BEFORE_BIAS`].
+    calls: AtomicU32,
 }
 
 impl Remote {
+    #[inline]
+    pub(super) fn new(block: &'static Block, generation: Generation, owner: u64) -> Self {
+        Self {
+            block,
+            generation,
+            owner,
+            calls: AtomicU32::new(0),
+        }
+    }
+
     /// Runs `call` on the closure, and keeps the sweep from destroying the closure meanwhile.
     ///
     /// # Safety
@@ -24,16 +42,30 @@ impl Remote {
     /// The closure is an `F`, and `IS_LOCAL` is true if it has an owner.
     #[inline(always)]
     pub(super) unsafe fn with<F, X, const IS_LOCAL: bool>(
-        self,
+        &self,
         call: impl FnOnce(&F) -> X,
     ) -> Result<X> {
         debug_assert_eq!(IS_LOCAL, self.owner != ANY_THREAD);
         if IS_LOCAL && self.owner != thread::id() {
             return Err(wrong_thread());
         }
-        let _call = self.counter.enter(self.generation).ok_or_else(disposed)?;
+        let block = self.block;
+        let _call = (block.counter.enter_biased(self.generation))
+            .or_else(|| self.enter())
+            .ok_or_else(disposed)?;
         // SAFETY: the closure exists while its generation lasts, and may be used on this thread.
-        Ok(call(unsafe { &*self.closure.cast() }))
+        Ok(call(unsafe { block.closure() }))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn enter(&self) -> Option<Call<'static>> {
+        let calls = self.calls.load(Ordering::Relaxed);
+        let is_hot = calls >= CALLS_BEFORE_BIAS;
+        if !is_hot {
+            self.calls.store(calls + 1, Ordering::Relaxed);
+        }
+        self.block.counter.enter(self.generation, is_hot)
     }
 }
 

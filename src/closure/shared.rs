@@ -8,19 +8,22 @@ use std::ptr;
 
 use crate::record::Record;
 use crate::runtime::{GcHandle, RawObject, Vm};
-use crate::sync::{AtomicPtr, Ordering};
+use crate::sync::Chain;
 
 struct Entry {
     key: (*const Record, *const ()),
     cell: RawObject,
     _root: GcHandle,
-    next: *const Entry,
 }
 
-/// A hash table of linked lists. Entries are only ever added, at the front of a list.
-static BUCKETS: [AtomicPtr<Entry>; 32] = [const { AtomicPtr::new(ptr::null_mut()) }; _];
+// SAFETY: the key is only compared, and the handle keeps the cell alive for every thread.
+unsafe impl Sync for Entry {}
 
-/// Returns the cell for this record and shim. The first call gets it from `make`.
+/// A hash table of entries.
+static BUCKETS: [Chain<Entry>; 32] = [const { Chain::new() }; _];
+
+/// Returns the cell for this record and shim. The first call gets it from `make`. Threads that race
+/// each add an entry, which does no harm.
 #[inline]
 pub(super) fn cell(
     vm: &Vm,
@@ -30,29 +33,11 @@ pub(super) fn cell(
 ) -> RawObject {
     let key = (ptr::from_ref(record), shim);
     let bucket = &BUCKETS[shim.addr() / 16 % BUCKETS.len()];
-    let first = bucket.load(Ordering::Acquire);
-    let mut next = first.cast_const();
-    // SAFETY: an entry is complete before it is published, and is never changed or freed.
-    while let Some(entry) = unsafe { next.as_ref() } {
-        if entry.key == key {
-            return entry.cell;
-        }
-        next = entry.next;
-    }
-    let cell = make();
-    let entry = Box::into_raw(Box::new(Entry {
-        key,
-        cell,
-        _root: GcHandle::strong(vm, cell),
-        next: first,
-    }));
-    if bucket
-        .compare_exchange(first, entry, Ordering::Release, Ordering::Relaxed)
-        .is_err()
-    {
-        // SAFETY: another thread changed the list first, so the entry was never published. The new
-        // cell is then used for this one delegate.
-        drop(unsafe { Box::from_raw(entry) });
-    }
-    cell
+    let entry = bucket.iter().find(|entry| entry.key == key);
+    let add = || {
+        let cell = make();
+        let _root = GcHandle::strong(vm, cell);
+        bucket.push(Entry { key, cell, _root })
+    };
+    entry.unwrap_or_else(add).cell
 }

@@ -8,8 +8,8 @@ use std::cell::Cell;
 use std::mem::MaybeUninit;
 use std::sync::atomic::AtomicBool;
 
-use super::call_counter::{CallCounter, Generation};
-use super::table::{ANY_THREAD, Table, Watched};
+use super::remote::Remote;
+use super::table::{ANY_THREAD, Dead, Table, Watched};
 use super::wrapper::Wrapper;
 use crate::failure::drop_closure;
 use crate::per_thread;
@@ -84,25 +84,21 @@ pub(crate) fn tick() {
 
 /// Keeps `wrapper` until `cell` has been collected.
 #[inline]
-pub(super) fn watch(
-    vm: &Vm,
-    cell: RawObject,
-    wrapper: Wrapper,
-    owner: u64,
-) -> (&'static CallCounter, Generation, Debt) {
+pub(super) fn watch(vm: &Vm, cell: RawObject, wrapper: Wrapper, owner: u64) -> (Remote, Debt) {
     if owner != ANY_THREAD {
         thread::at_exit(drop_closures_of);
     }
     let cell = GcHandle::weak(vm, cell);
     let mut table = TABLE.lock();
-    let (counter, generation) = table.add(cell, wrapper, owner);
+    let block = table.add(cell, wrapper, owner);
+    let remote = Remote::new(block, block.counter.generation(), owner);
     HAS_CLOSURES.store(true, Ordering::Relaxed);
     let interval = if table.len() < LARGE {
         1
     } else {
         HEAP_INTERVAL
     };
-    (counter, generation, Debt(OTHER_INTERVAL / interval))
+    (remote, Debt(OTHER_INTERVAL / interval))
 }
 
 /// Takes one step, unless the author has turned that off.
@@ -140,7 +136,7 @@ fn step(patience: impl FnOnce(&mut Table) -> usize) -> (usize, usize) {
     if set_sweeping(true) != Some(false) {
         return (0, 0);
     }
-    let mut dead = [const { MaybeUninit::<Watched>::uninit() }; STEP];
+    let mut dead = [const { MaybeUninit::<Dead>::uninit() }; STEP];
     let mut survived = 0;
     let mut destroyed = 0;
     let mut table = TABLE.lock();
@@ -148,8 +144,8 @@ fn step(patience: impl FnOnce(&mut Table) -> usize) -> (usize, usize) {
     let length = table.len();
     while survived < patience && destroyed < STEP && survived + destroyed < length {
         match table.examine_next(Watched::is_collected) {
-            Some(watched) => {
-                dead[destroyed].write(watched);
+            Some(closure) => {
+                dead[destroyed].write(closure);
                 destroyed += 1;
             }
             None => survived += 1,
@@ -158,9 +154,9 @@ fn step(patience: impl FnOnce(&mut Table) -> usize) -> (usize, usize) {
     HAS_CLOSURES.store(table.len() > 0, Ordering::Relaxed);
     // Destructors run outside the lock.
     drop(table);
-    for watched in &dead[..destroyed] {
+    for closure in &dead[..destroyed] {
         // SAFETY: it was written above, and is read once.
-        drop_closure(unsafe { watched.assume_init_read() });
+        drop_closure(unsafe { closure.assume_init_read() });
     }
     set_sweeping(false);
     (survived + destroyed, destroyed)
@@ -179,6 +175,11 @@ fn drop_closures_of(ending_thread: u64) {
     }
     drop(table);
     owned.into_iter().for_each(drop_closure);
+}
+
+/// Makes room in the table for `additional` more closures.
+pub(super) fn reserve(additional: usize) {
+    TABLE.lock().reserve(additional);
 }
 
 pub(crate) fn count() -> usize {

@@ -2,21 +2,25 @@
 
 use std::collections::VecDeque;
 
-use super::call_counter::{CallCounter, Generation};
-use super::wrapper::Wrapper;
+use super::wrapper::{Block, FreeBlocks, Wrapper};
 use crate::runtime::{GcHandle, Runtime, thread};
 
 /// The `owner` of a closure that any thread may call and drop.
 pub(super) const ANY_THREAD: u64 = 0;
 
-/// A heap closure that the sweep is watching. Dropping it destroys the closure.
+/// A heap closure that the sweep is watching.
 pub(super) struct Watched {
     /// A weak handle to the closure's cell. It is not to the delegate, because clones of the
     /// delegate share the cell and may outlive the original.
     cell: GcHandle,
-    counter: &'static CallCounter,
+    block: &'static Block,
     pub(super) owner: u64,
-    wrapper: Wrapper,
+}
+
+/// A closure that has left the table. Dropping this destroys the closure.
+pub(super) struct Dead {
+    _cell: GcHandle,
+    _wrapper: Wrapper,
 }
 
 impl Watched {
@@ -31,8 +35,9 @@ impl Watched {
 pub(super) struct Table {
     /// The sweep takes closures from the front, and puts the live ones at the back.
     queue: VecDeque<Watched>,
-    /// The call counters that no closure is using.
-    free: Vec<&'static CallCounter>,
+    /// The capacity below which the queue does not shrink.
+    reserved: usize,
+    free: FreeBlocks,
     /// The state of the sequence from which [`Self::expects_dead`] picks its samples.
     dice: u32,
     /// How many closures remain to be examined in the pass that a dead sample started.
@@ -43,7 +48,8 @@ impl Table {
     pub(super) const fn new() -> Self {
         Self {
             queue: VecDeque::new(),
-            free: Vec::new(),
+            reserved: 0,
+            free: FreeBlocks::new(),
             dice: 0,
             pass_left: 0,
         }
@@ -55,49 +61,28 @@ impl Table {
 
     /// Keeps `wrapper` until the weak handle `cell` has cleared.
     #[inline]
-    pub(super) fn add(
-        &mut self,
-        cell: GcHandle,
-        wrapper: Wrapper,
-        owner: u64,
-    ) -> (&'static CallCounter, Generation) {
-        let counter = self.free.pop().unwrap_or_else(|| self.new_counter());
-        if let Some(&next) = self.free.last() {
-            prefetch(std::ptr::from_ref(next).cast());
-        }
-        self.queue.push_back(Watched {
-            cell,
-            counter,
-            owner,
-            wrapper,
-        });
-        (counter, counter.generation())
-    }
-
-    #[cold]
-    fn new_counter(&mut self) -> &'static CallCounter {
-        const CHUNK: usize = 64;
-        let [first, rest @ ..] = Box::leak(Box::new([(); CHUNK].map(|()| CallCounter::default())));
-        // Reserving room for every counter here means that the sweep never has to grow the list.
-        self.free.reserve(self.queue.len() + CHUNK);
-        self.free.extend(rest.iter());
-        first
+    pub(super) fn add(&mut self, cell: GcHandle, wrapper: Wrapper, owner: u64) -> &'static Block {
+        let block = self.free.fill(wrapper);
+        self.queue.push_back(Watched { cell, block, owner });
+        block
     }
 
     /// Examines the closure at the front of the queue. If `is_done` accepts it and it is not
     /// running, this removes and returns it. Otherwise the closure moves to the back.
     #[inline]
-    pub(super) fn examine_next(&mut self, is_done: impl Fn(&Watched) -> bool) -> Option<Watched> {
+    pub(super) fn examine_next(&mut self, is_done: impl Fn(&Watched) -> bool) -> Option<Dead> {
         // These closures have waited for a collection, so their memory is no longer in the cache.
         if let Some(ahead) = self.queue.get(16) {
-            prefetch(std::ptr::from_ref(ahead.counter).cast());
-            prefetch(ahead.wrapper.closure());
+            prefetch(std::ptr::from_ref(ahead.block).cast());
         }
         let watched = self.queue.pop_front()?;
         self.pass_left = self.pass_left.saturating_sub(1);
-        if is_done(&watched) && watched.counter.retire() {
-            self.free.push(watched.counter);
-            return Some(watched);
+        if is_done(&watched) && watched.block.counter.retire() {
+            return Some(Dead {
+                _cell: watched.cell,
+                // SAFETY: the block was filled for this entry, which has now left the queue.
+                _wrapper: unsafe { self.free.empty(watched.block) },
+            });
         }
         self.queue.push_back(watched);
         None
@@ -121,10 +106,16 @@ impl Table {
         self.pass_left > 0
     }
 
+    /// Makes room for `additional` more closures, and keeps that room for good.
+    pub(super) fn reserve(&mut self, additional: usize) {
+        self.queue.reserve(additional);
+        self.reserved = self.queue.capacity();
+    }
+
     /// Frees the queue's spare capacity, if the queue was once much longer.
     pub(super) fn shrink(&mut self) {
         if self.queue.capacity() > 4 * self.queue.len().max(64) {
-            self.queue = self.queue.drain(..).collect();
+            self.queue.shrink_to(self.reserved);
         }
     }
 }

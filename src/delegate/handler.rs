@@ -212,11 +212,9 @@ unsafe fn static_delegate(
                 .new_delegate(&vm, None)
         }?;
         let root = Root::new(&vm, delegate);
-        Ok(handler
-            .record
-            .delegate
-            .set_with(|| PermanentRoot::new(root.clone()))
-            .share())
+        // SAFETY: the root is new.
+        let make_permanent = || unsafe { PermanentRoot::new(root) };
+        Ok(handler.record.delegate.set_with(make_permanent).share())
     }
     match record.delegate.get() {
         Some(delegate) => Ok(delegate.share()),

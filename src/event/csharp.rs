@@ -5,7 +5,7 @@ use super::gate::{Gates, Removal};
 use super::route::Route;
 use super::subscription::Subscription;
 use crate::delegate::Operation;
-use crate::object::{Local, SafePtr};
+use crate::object::Local;
 use crate::runtime::{Accessor, ClassRef, FieldRef, Member, MethodRef, Result, Vm, bail};
 
 /// The members that a class has under an event's name. Stripping may have removed any of them.
@@ -91,19 +91,19 @@ impl Event {
         gates: Gates,
         delegate: Local<'_>,
     ) -> Result<Subscription> {
-        let parts = match gates.is_once() {
-            true => vec![SafePtr::new(delegate)],
-            // SAFETY: the caller passes a delegate.
-            false => unsafe { DelegateFields::get(vm)?.invocation_list(delegate) },
+        // SAFETY: the caller passes a delegate.
+        let parts = match unsafe { DelegateFields::get(vm)?.parts(delegate) } {
+            Some(parts) if !gates.is_once => parts,
+            _ => &[Some(delegate)],
         };
         // If an accessor throws, dropping this removes the gates that have been added.
-        let mut subscription = Subscription::with_capacity(parts.len());
-        for part in parts.iter().filter_map(SafePtr::get) {
+        let mut subscription = Subscription::new();
+        for &part in parts.iter().flatten() {
             let removal = Removal::CSharp(self.remove);
             // SAFETY: the caller's contract. The gate's target keeps the gate's delegate alive, and
             // stays on this stack until `added`.
             unsafe {
-                let (gate, gate_delegate) = gates.make(vm, part, publisher, removal)?;
+                let (gate, gate_delegate) = gates.make(vm, part, publisher, removal, None)?;
                 subscription.hold(gate, None);
                 let gate_delegate = Local::new(gate_delegate);
                 self.add

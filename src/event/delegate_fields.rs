@@ -1,9 +1,10 @@
 //! Reading the fields of a managed delegate.
 
-use crate::object::{Local, Object, SafePtr};
+use std::slice;
+
+use crate::object::Local;
 use crate::runtime::{ClassRef, RawObject, Result, Vm, bail};
 use crate::sync::Once;
-use crate::value::{Array, load};
 
 /// The offsets of two fields of `MulticastDelegate`. Neither field changes once a delegate is made.
 #[derive(Clone, Copy)]
@@ -31,19 +32,19 @@ impl DelegateFields {
         })
     }
 
-    /// Returns the single delegates that `delegate` calls, in order, as C#'s `GetInvocationList`
-    /// does.
+    /// Returns the single delegates that a multicast delegate calls, in order, or `None` if `delegate`
+    /// is itself a single one.
     ///
     /// # Safety
     ///
     /// The object is a delegate.
-    pub(super) unsafe fn invocation_list(&self, delegate: Local<'_>) -> Vec<SafePtr> {
-        // SAFETY: the field is a `Delegate[]`, which is null in a single delegate.
-        let list = unsafe { load::<Array<Object>>(delegate.raw().at(self.list)) };
-        list.get().map_or_else(
-            || vec![SafePtr::new(delegate)],
-            |list| list.iter().collect(),
-        )
+    pub(super) unsafe fn parts<'a>(&self, delegate: Local<'a>) -> Option<&'a [Option<Local<'a>>]> {
+        // SAFETY: the field is null or a `Delegate[]`, whose elements never change either. The
+        // delegate keeps all of them alive.
+        unsafe {
+            let list = (*delegate.raw().at::<Option<RawObject>>(self.list))?;
+            Some(slice::from_raw_parts(list.elements(), list.len()))
+        }
     }
 
     /// Returns the target of `delegate`.

@@ -15,22 +15,17 @@
 //! it stays alive for as long as that object holds them, and can still be asked to remove them.
 
 use std::ffi::c_void;
-use std::marker::PhantomData;
-use std::ptr::NonNull;
 use std::sync::atomic::AtomicU8;
 
-use super::delegate_fields::DelegateFields;
 use super::route::Route;
 use crate::cell;
 use crate::closure::Factory;
-use crate::delegate::{Delegate, Operation};
-use crate::failure::{self, exception};
-use crate::object::{Local, is_destroyed};
-use crate::record::trampoline::Outcome;
+use crate::delegate::Operation;
+use crate::failure;
+use crate::object::{Local, NativePointer};
+use crate::runtime::roots::Root;
 use crate::runtime::{GcHandle, MethodRef, RawObject, Result, Runtime, Vm, keep_alive};
-use crate::signature::{Declaration, Shim, Signature};
 use crate::sync::{AtomicPtr, Ordering};
-use crate::value::Abi;
 
 /// How a gate is removed from its event.
 #[derive(Clone, Copy)]
@@ -54,58 +49,72 @@ enum Capture {
 
 const CAPTURES: usize = 3;
 
+impl Capture {
+    #[inline(always)]
+    fn place(self, target: RawObject) -> *mut *mut c_void {
+        cell::captures_of(target)
+            .wrapping_add(self as usize)
+            .cast_mut()
+            .cast()
+    }
+
+    /// # Safety
+    ///
+    /// `target` is a gate's target.
+    #[inline(always)]
+    unsafe fn load(self, target: RawObject) -> Option<RawObject> {
+        // SAFETY: the target has an element for each capture.
+        let place = unsafe { AtomicPtr::from_ptr(self.place(target)) };
+        RawObject::from_ptr(place.load(Ordering::Acquire))
+    }
+}
+
 /// The flag that says that the gate forwards no more calls.
 const SHUT: u8 = 1;
 /// The flag that says that the event holds the gate, and that no thread has begun to remove it.
 const IN_EVENT: u8 = 2;
+/// The flag that says that the first call shuts the gate.
+const ONCE: u8 = 4;
 
 /// The payload of a gate's cell.
 struct State {
     flags: AtomicU8,
-    /// Whether the first call shuts the gate.
-    is_once: bool,
     invoke: MethodRef,
+    /// The native pointer of the author's delegate's target, if the gate must skip that delegate once
+    /// its target has been destroyed. A `UnityEvent` does so with its listeners, but it sees only the
+    /// gate's target.
+    native: Option<NativePointer>,
     removal: Removal,
 }
 
 /// Makes the gates of one delegate type.
 #[derive(Clone, Copy)]
 pub(crate) struct Gates {
-    factory: Factory,
-    invoke: MethodRef,
-    is_once: bool,
+    pub(super) factory: Factory,
+    pub(super) invoke: MethodRef,
+    pub(super) is_once: bool,
 }
 
 impl Gates {
-    pub(crate) fn of<D: Declaration>(vm: &Vm, is_once: bool) -> Result<Self> {
-        Ok(Self {
-            factory: Factory::bound::<D, Forward<D>>()?,
-            invoke: Delegate::<D>::ty().resolve(vm)?.invoke,
-            is_once,
-        })
-    }
-
-    pub(super) fn is_once(self) -> bool {
-        self.is_once
-    }
-
     /// Makes an open gate that forwards to `delegate`. Returns the gate and the delegate to give to
     /// the event, which is also the gate's key.
     ///
     /// # Safety
     ///
-    /// `delegate` is of this type, and `removal` fits the publisher and this type.
+    /// `delegate` is of this type, and `removal` fits the publisher and this type. `native` belongs
+    /// to the delegate's target.
     pub(super) unsafe fn make<'vm>(
         self,
         vm: &'vm Vm,
         delegate: Local<'_>,
         publisher: Option<Local<'_>>,
         removal: Removal,
+        native: Option<NativePointer>,
     ) -> Result<(Gate<'vm>, RawObject)> {
         let state = State {
-            flags: AtomicU8::new(0),
-            is_once: self.is_once,
+            flags: AtomicU8::new(if self.is_once { ONCE } else { 0 }),
             invoke: self.invoke,
+            native,
             removal,
         };
         // SAFETY: `Forward` expects this payload and this many captures.
@@ -144,8 +153,10 @@ impl<'vm> Gate<'vm> {
     /// Records that the event now holds the gate. The accessor or another thread may have called
     /// the gate already. If that has shut a one-shot gate, it is removed again here.
     pub(super) fn added(self) -> Result<()> {
-        self.state().flags.fetch_or(IN_EVENT, Ordering::AcqRel);
-        self.remove()
+        match self.state().flags.fetch_or(IN_EVENT, Ordering::AcqRel) & SHUT {
+            0 => Ok(()),
+            _ => self.remove(),
+        }
     }
 
     /// Drops the gate's reference to the author's delegate. The gate must be shut already.
@@ -155,26 +166,22 @@ impl<'vm> Gate<'vm> {
 
     /// Returns a way to shut the gate that does not keep the gate alive.
     pub(super) fn latch(self) -> Latch {
-        Latch {
-            flags: NonNull::from(&self.state().flags),
-            _cell: GcHandle::strong(self.vm, self.cell()),
-        }
+        // SAFETY: `Gates::make` made the target.
+        Latch(Root::new(self.vm, unsafe {
+            cell::of_target(self.target, true)
+        }))
     }
 
     pub(super) fn downgrade(self) -> WeakGate {
         WeakGate(GcHandle::weak(self.vm, self.target))
     }
 
-    /// Removes the gate from its event, if it is shut and still there. However many threads call
-    /// this, the removal is attempted only once.
+    /// Removes the gate from its event, if it is still there. The gate must be shut already. However
+    /// many threads call this, the removal is attempted only once.
     pub(super) fn remove(self) -> Result<()> {
         let vm = self.vm;
         let state = self.state();
-        let is_ours_to_remove = state
-            .flags
-            .compare_exchange(SHUT | IN_EVENT, SHUT, Ordering::AcqRel, Ordering::Acquire)
-            .is_ok();
-        if !is_ours_to_remove {
+        if state.flags.fetch_and(!IN_EVENT, Ordering::AcqRel) & IN_EVENT == 0 {
             return Ok(());
         }
         let publisher = self.publisher();
@@ -198,61 +205,14 @@ impl<'vm> Gate<'vm> {
         result
     }
 
-    /// Starts a call through the gate, and returns the delegate to forward it to, if any.
-    ///
-    /// A gate that is shut uses the call as a chance to remove itself from its event. That is safe
-    /// even in a `UnityEvent`: raising one modifies it too, so this thread must have the event to
-    /// itself.
-    fn enter(self) -> Option<RawObject> {
-        let state = self.state();
-        // The delegate is read before the flags, and is released only after the gate is shut. So a
-        // call that finds the gate open always has the delegate.
-        let delegate = self.get(Capture::Delegate);
-        let flags = match state.is_once {
-            true => state.flags.fetch_or(SHUT, Ordering::AcqRel),
-            false => state.flags.load(Ordering::Acquire),
-        };
-        if state.is_once || flags & SHUT != 0 {
-            self.release();
-            if let Err(error) = self.remove() {
-                failure::report(&error);
-            }
-        }
-        delegate.filter(|&delegate| flags & SHUT == 0 && !self.skips(delegate))
-    }
-
-    /// Whether Unity would skip `delegate` as a listener, which it does if the delegate's target
-    /// has been destroyed. Unity itself sees only the gate's target, so the gate has to do this
-    /// check.
-    fn skips(self, delegate: RawObject) -> bool {
-        matches!(self.state().removal, Removal::Unity(_))
-            && DelegateFields::get(self.vm).is_ok_and(|fields| {
-                // SAFETY: it is a delegate, on this attached thread's stack.
-                unsafe { fields.target(delegate) }.is_some_and(is_destroyed)
-            })
-    }
-
-    fn cell(self) -> RawObject {
-        // SAFETY: `Gates::make` made the target, and made it bound.
-        unsafe { cell::of_target(self.target, true) }
-    }
-
     fn state(&self) -> &State {
-        // SAFETY: the cell's payload is a `State`, and the target keeps the cell alive.
-        unsafe { &*cell::payload(self.cell()) }
-    }
-
-    fn place(self, capture: Capture) -> *mut *mut c_void {
-        cell::captures_of(self.target)
-            .wrapping_add(capture as usize)
-            .cast_mut()
-            .cast()
+        // SAFETY: `Gates::make` made the target, which is alive.
+        unsafe { state_of(self.target) }
     }
 
     fn get(self, capture: Capture) -> Option<RawObject> {
-        // SAFETY: the target has an element for each capture.
-        let place = unsafe { AtomicPtr::from_ptr(self.place(capture)) };
-        RawObject::from_ptr(place.load(Ordering::Acquire))
+        // SAFETY: as in `state`.
+        unsafe { capture.load(self.target) }
     }
 
     fn set(self, capture: Capture, object: Option<RawObject>) {
@@ -260,12 +220,65 @@ impl<'vm> Gate<'vm> {
         // write barrier, and is the only store that may race with a call.
         unsafe {
             match object {
-                Some(object) => self.vm.store(self.place(capture), object.as_ptr()),
-                None => AtomicPtr::from_ptr(self.place(capture))
+                Some(object) => self.vm.store(capture.place(self.target), object.as_ptr()),
+                None => AtomicPtr::from_ptr(capture.place(self.target))
                     .store(std::ptr::null_mut(), Ordering::Release),
             }
         }
     }
+}
+
+/// # Safety
+///
+/// `target` is a gate's target, and stays alive for `'a`.
+#[inline(always)]
+unsafe fn state_of<'a>(target: RawObject) -> &'a State {
+    // SAFETY: the target is bound, and keeps its cell alive. The cell's payload is a `State`.
+    unsafe { &*cell::payload(cell::of_target(target, true)) }
+}
+
+/// Starts a call through a gate. Returns the delegate to forward the call to, if any, and its `Invoke`.
+///
+/// This function is inlined where there must be no landing pad.
+///
+/// # Safety
+///
+/// The game has called the gate whose target this is.
+#[inline(always)]
+pub(super) unsafe fn enter(target: RawObject) -> Option<(MethodRef, RawObject)> {
+    // SAFETY: the caller's contract. The target stays alive up to the `keep_alive` below.
+    let (state, delegate) = unsafe { (state_of(target), Capture::Delegate.load(target)) };
+    let (invoke, native) = (state.invoke, state.native);
+    // The delegate is read before the flags, and is released only after the gate is shut. So a call
+    // that finds the gate open always has the delegate.
+    let is_open = state.flags.load(Ordering::Acquire) & (SHUT | ONCE) == 0 || close(target);
+    keep_alive(&target);
+    let (Some(delegate), true) = (delegate, is_open) else {
+        return None;
+    };
+    // SAFETY: the delegate keeps its target alive, and is itself on this stack until it is called.
+    if matches!(native, Some(native) if unsafe { native.is_cleared() }) {
+        return None;
+    }
+    Some((invoke, delegate))
+}
+
+/// Shuts a gate that is being called, and returns whether it was open.
+///
+/// The gate uses the call as a chance to remove itself from its event. That is safe even in a
+/// `UnityEvent`: raising one modifies it too, so this thread must have the event to itself.
+///
+/// This needs no panic guard. The author's code that can run here is the error handler and a resolver,
+/// and each of those has a guard of its own.
+#[cold]
+#[inline(never)]
+fn close(target: RawObject) -> bool {
+    let vm = Vm::resume();
+    let gate = Gate { vm: &vm, target };
+    let was_open = gate.state().flags.fetch_or(SHUT, Ordering::AcqRel) & SHUT == 0;
+    gate.release();
+    failure::report_if_failed(gate.remove());
+    was_open
 }
 
 /// A gate that may have been collected.
@@ -285,49 +298,14 @@ impl WeakGate {
 ///
 /// A [`WeakGate`] is not enough for this. It is cleared before the publisher's finalizer runs, and
 /// that finalizer may still raise the event.
-pub(super) struct Latch {
-    /// The flags in the gate's cell.
-    flags: NonNull<AtomicU8>,
-    _cell: GcHandle,
-}
-
-// SAFETY: the flags are atomic, and GC handles work on any thread.
-unsafe impl Send for Latch {}
-// SAFETY: as for `Send`.
-unsafe impl Sync for Latch {}
+pub(super) struct Latch(Root);
 
 impl Latch {
     pub(super) fn shut(&self) {
-        // SAFETY: the strong handle keeps the cell alive, and objects never move.
-        unsafe { self.flags.as_ref() }.fetch_or(SHUT, Ordering::AcqRel);
-    }
-}
-
-/// The shim of every gate of the delegate type `D`.
-struct Forward<D>(PhantomData<D>);
-
-type Arguments<D> = <<D as Declaration>::Signature as Signature>::Arguments;
-type Returned<D> = Abi<<<D as Declaration>::Signature as Signature>::Return>;
-
-impl<D: Declaration> Shim<D::Signature> for Forward<D> {
-    /// This shim needs no panic guard. The author's code that can run in these frames is the error
-    /// handler and a resolver, and each of those has a guard of its own.
-    #[inline(never)]
-    unsafe fn run(target: RawObject, arguments: Arguments<D>) -> Outcome<Returned<D>> {
-        let vm = Vm::resume();
-        let gate = Gate { vm: &vm, target };
-        let invoke = gate.state().invoke;
-        let delegate = gate.enter();
-        keep_alive(&target);
-        let Some(delegate) = delegate else {
-            return Outcome::raising(None);
-        };
-        // SAFETY: the delegate is of this type, and the game passed the arguments.
-        match unsafe { D::Signature::forward(&vm, invoke, delegate, arguments) } {
-            Ok(result) => Outcome::returning(result),
-            // The error handler is not told. If the exception comes from one of the mod's
-            // callbacks, the error handler has seen it already, and chose to raise it.
-            Err(thrown) => Outcome::raising(exception::for_error(&vm, &thrown)),
+        if let Some(cell) = self.0.get() {
+            // SAFETY: the root keeps the cell alive, and its payload is a `State`.
+            let state = unsafe { &*cell::payload::<State>(cell) };
+            state.flags.fetch_or(SHUT, Ordering::AcqRel);
         }
     }
 }

@@ -2,9 +2,11 @@
 
 mod csharp;
 mod delegate_fields;
+mod forward;
 mod found;
 mod gate;
 mod leftovers;
+mod named;
 mod route;
 mod subscription;
 mod suggest;
@@ -17,7 +19,6 @@ pub(crate) use gate::Gates;
 pub(crate) use leftovers::remove_own_leftovers;
 pub use subscription::Subscription;
 
-use self::unity::Listeners;
 use crate::delegate::Delegate;
 use crate::object::{AsLocal, Class, Local, required};
 use crate::runtime::{ClassRef, Member, Result, Vm};
@@ -138,11 +139,10 @@ impl<'a> Source<'a> {
         // with none if it is static, and each kind of event has its type compared with `class`.
         unsafe {
             match self {
-                Self::UnityEvent(event) => {
-                    Listeners::find(vm, event.raw().class(), class)?.add(vm, event, gates, delegate)
-                }
+                Self::UnityEvent(event) => named::listeners(vm, event.raw().class(), class)?
+                    .add(vm, event, gates, delegate),
                 Self::Member(member, publisher) => {
-                    FoundEvent::named(vm, member, class)?.subscribe(vm, publisher, gates, delegate)
+                    named::event(vm, member, class)?.subscribe(vm, publisher, gates, delegate)
                 }
             }
         }

@@ -1,6 +1,7 @@
 //! The guard that ends a subscription.
 
 use std::fmt;
+use std::num::NonZeroU64;
 
 use super::gate::{Gate, Latch, WeakGate};
 use super::leftovers;
@@ -26,21 +27,23 @@ use crate::runtime::{Result, Vm, thread};
 /// subscribed, the listener is only silenced. It is removed from the event when the event is next
 /// raised or listened to, or when the subscribing thread calls [`reclaim`](crate::reclaim).
 #[must_use = "dropping this unsubscribes; call `detach` to stay subscribed"]
-pub struct Subscription(Vec<Held>);
+pub struct Subscription(Option<Held>);
 
 /// One gate of a subscription.
 struct Held {
     latch: Latch,
     gate: WeakGate,
     /// The only thread that may remove the gate, if the event is not thread-safe.
-    thread: Option<u64>,
+    thread: Option<NonZeroU64>,
+    /// The gate that was added before this one. Most subscriptions have only one.
+    earlier: Option<Box<Self>>,
 }
 
 impl Subscription {
     /// Gives up the guard without unsubscribing. The delegate stays subscribed for as long as the
     /// publisher lives.
     pub fn detach(mut self) {
-        self.0.clear();
+        while self.pop().is_some() {}
     }
 
     /// Unsubscribes, as dropping the guard does. If the event's `remove` accessor throws, this
@@ -51,31 +54,39 @@ impl Subscription {
     }
 
     /// Makes a subscription with no gates yet.
-    pub(super) fn with_capacity(gates: usize) -> Self {
-        Self(Vec::with_capacity(gates))
+    pub(super) fn new() -> Self {
+        Self(None)
     }
 
     /// Adds a gate to the subscription. If `thread` is given, no other thread may remove the gate
     /// from its event.
     pub(super) fn hold(&mut self, gate: Gate<'_>, thread: Option<u64>) {
-        self.0.push(Held {
+        self.0 = Some(Held {
             latch: gate.latch(),
             gate: gate.downgrade(),
-            thread,
+            thread: thread.and_then(NonZeroU64::new),
+            earlier: self.0.take().map(Box::new),
         });
+    }
+
+    /// Takes the gate that was added last.
+    fn pop(&mut self) -> Option<Held> {
+        let mut last = self.0.take()?;
+        self.0 = last.earlier.take().map(|earlier| *earlier);
+        Some(last)
     }
 
     /// Shuts and removes every gate, and returns the first failure to remove one.
     fn end(&mut self) -> Result<()> {
-        if self.0.is_empty() {
+        if self.0.is_none() {
             return Ok(());
         }
-        let Some(vm) = Vm::resume_if_running() else {
-            return Ok(());
-        };
+        let vm = Vm::resume_if_running();
         let mut result = Ok(());
-        while let Some(held) = self.0.pop() {
-            result = result.and(held.end(&vm));
+        while let Some(held) = self.pop() {
+            if let Some(vm) = &vm {
+                result = result.and(held.end(vm));
+            }
         }
         result
     }
@@ -89,7 +100,7 @@ impl Held {
             return Ok(());
         };
         gate.release();
-        match self.thread {
+        match self.thread.map(NonZeroU64::get) {
             Some(owner) if owner != thread::id() => {
                 leftovers::add(gate, self.gate, owner);
                 Ok(())

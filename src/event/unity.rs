@@ -1,9 +1,10 @@
 //! Finding a `UnityEvent`, and listening to it.
 
+use super::delegate_fields::DelegateFields;
 use super::gate::{Gates, Removal};
 use super::leftovers;
 use super::subscription::Subscription;
-use crate::object::{Local, Object, SafePtr};
+use crate::object::{Local, Object, SafePtr, native_pointer};
 use crate::runtime::{
     Accessor, ClassRef, FieldRef, Member, MethodRef, RawObject, Result, TypeRef, Vm, bail, thread,
 };
@@ -123,8 +124,10 @@ impl Listeners {
         // parameters that it has in every Unity version: `GetDelegate(object, MethodInfo)` returns
         // the `BaseInvokableCall` that `AddCall` takes.
         unsafe {
-            let (gate, gate_delegate) = gates.make(vm, delegate, Some(event), removal)?;
-            let mut subscription = Subscription::with_capacity(1);
+            let target = DelegateFields::get(vm)?.target(delegate.raw());
+            let native = target.and_then(native_pointer);
+            let (gate, gate_delegate) = gates.make(vm, delegate, Some(event), removal, native)?;
+            let mut subscription = Subscription::new();
             subscription.hold(gate, Some(thread::id()));
             let method = self.get_method.call(vm, Some(gate_delegate), &mut [])?;
             gate.set_key(RawObject::from_ptr(method));

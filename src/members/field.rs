@@ -79,7 +79,7 @@ impl<O: Owner, T: Type> Field<O, T> {
             if O::IS_STATIC {
                 return get_static::<T>(self.site);
             }
-            let place = instance_place(self.site, O::receiver(owner), Access::Read)?;
+            let place = instance_place::<false>(self.site, O::receiver(owner))?;
             Ok(load::<T>(place))
         }
     }
@@ -102,7 +102,7 @@ impl<O: Owner, T: Type> Field<O, T> {
             if O::IS_STATIC {
                 return set_static::<T>(self.site, value);
             }
-            let place = instance_place(self.site, O::receiver(owner), Access::Write)?;
+            let place = instance_place::<true>(self.site, O::receiver(owner))?;
             store::<T>(place, Abi::<T>::export(value).bytes());
         }
         Ok(())
@@ -137,8 +137,31 @@ impl Found {
 }
 
 /// Returns the address of an instance field in `receiver`.
+///
+/// This function is generic and has no `#[inline]`. So a mod that is optimised for speed inlines it,
+/// and one that is optimised for size does not.
+fn instance_place<const IS_WRITE: bool>(site: Site<Found>, receiver: Receiver) -> Result<*mut u8> {
+    if let Some(object) = receiver.object()
+        && let Some(found) = site.known(Some(object))
+        && let Storage::Offset(offset) = found.storage
+        && !(IS_WRITE && found.is_read_only)
+    {
+        return Ok(object.at(offset));
+    }
+    find_place(
+        site,
+        receiver,
+        if IS_WRITE {
+            Access::Write
+        } else {
+            Access::Read
+        },
+    )
+}
+
+#[cold]
 #[inline(never)]
-fn instance_place(site: Site<Found>, receiver: Receiver, access: Access) -> Result<*mut u8> {
+fn find_place(site: Site<Found>, receiver: Receiver, access: Access) -> Result<*mut u8> {
     let object = site.required(receiver)?;
     match site.get(Some(object), Found::new)?.storage(site, access)? {
         Storage::Offset(offset) => Ok(object.at(offset)),

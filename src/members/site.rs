@@ -7,7 +7,7 @@ use std::ptr;
 use crate::classes::{DeclaredMember, Described};
 use crate::object::{Derefs, Receiver};
 use crate::runtime::{ClassRef, RawObject, Result, Vm, bail};
-use crate::sync::{AtomicPtr, Ordering};
+use crate::sync::Chain;
 
 /// Stands for the class of a static member, which has no receiver.
 #[derive(Clone, Copy, Debug)]
@@ -56,35 +56,29 @@ unsafe impl<T: Derefs> Owner for T {
 /// Makes a handle invariant in `T`, and leaves it `Send` and `Sync`.
 pub(super) type Invariant<T> = PhantomData<fn(T) -> T>;
 
-/// The static of one member. It is a list with an `Entry` for each class of receiver that the
-/// member has been used on, or with one entry if the member is static. Entries are only ever added,
-/// at the front.
-pub struct Cache(AtomicPtr<()>);
+/// The static of one member. It has an `Entry` for each class of receiver that the member has been used
+/// on, or one entry if the member is static. The type of the entries is erased.
+pub struct Cache(Chain<()>);
 
 struct Entry<T> {
     class: Option<ClassRef>,
     found: T,
-    next: *const Self,
 }
 
 impl Cache {
     /// Makes an empty cache.
     #[allow(clippy::new_without_default, reason = "only ever a static")]
     pub const fn new() -> Self {
-        Self(AtomicPtr::new(ptr::null_mut()))
+        Self(Chain::new())
     }
 }
 
 /// One declared member, whose cache holds `T`s. It is two words, so it is passed in registers.
 #[derive(Clone, Copy)]
-pub(super) struct Site<T> {
-    cache: &'static Cache,
+pub(super) struct Site<T: 'static> {
+    entries: &'static Chain<Entry<T>>,
     pub(super) described: Described,
-    _found: PhantomData<T>,
 }
-
-// SAFETY: a `T` is only ever shared, through the cache.
-unsafe impl<T: Sync> Send for Site<T> {}
 
 impl<T: Sync + 'static> Site<T> {
     /// # Safety
@@ -92,9 +86,9 @@ impl<T: Sync + 'static> Site<T> {
     /// `cache` serves no other member.
     pub(super) const unsafe fn new(cache: &'static Cache, description: &'static CStr) -> Self {
         Self {
-            cache,
+            // SAFETY: a chain of any type is one pointer, and this one only ever has this type.
+            entries: unsafe { &*ptr::from_ref(&cache.0).cast() },
             described: Described::new(description),
-            _found: PhantomData,
         }
     }
 
@@ -116,17 +110,16 @@ impl<T: Sync + 'static> Site<T> {
         receiver: Option<RawObject>,
         find: impl FnOnce(&Vm, &DeclaredMember<'_>) -> Result<T>,
     ) -> Result<&'static T> {
+        self.known(receiver)
+            .map_or_else(|| self.add(receiver, find), Ok)
+    }
+
+    /// Like [`Self::get`], but only for a class that has been checked already.
+    #[inline]
+    pub(super) fn known(&self, receiver: Option<RawObject>) -> Option<&'static T> {
         let class = receiver.map(RawObject::class);
-        let mut next = self.cache.0.load(Ordering::Acquire).cast_const().cast();
-        // SAFETY: the cache holds only this site's entries. An entry is complete before it is
-        // published, and is never changed or freed.
-        while let Some(entry) = unsafe { <*const Entry<T>>::as_ref(next) } {
-            if entry.class == class {
-                return Ok(&entry.found);
-            }
-            next = entry.next;
-        }
-        self.add(receiver, find)
+        let entry = self.entries.iter().find(|entry| entry.class == class)?;
+        Some(&entry.found)
     }
 
     /// Threads that race each add an entry, which does no harm.
@@ -139,19 +132,8 @@ impl<T: Sync + 'static> Site<T> {
     ) -> Result<&'static T> {
         let vm = Vm::enter()?;
         let found = find(&vm, &DeclaredMember::new(&vm, self.described, receiver)?)?;
-        let entry = Box::into_raw(Box::new(Entry {
-            class: receiver.map(RawObject::class),
-            found,
-            next: ptr::null(),
-        }));
-        let push = |first: *mut ()| {
-            // SAFETY: no other thread can see the entry until the update succeeds.
-            unsafe { (*entry).next = first.cast() };
-            Some(entry.cast())
-        };
-        let _ = (self.cache.0).fetch_update(Ordering::AcqRel, Ordering::Acquire, push);
-        // SAFETY: the entry is never changed again, or freed.
-        Ok(unsafe { &(*entry).found })
+        let class = receiver.map(RawObject::class);
+        Ok(&self.entries.push(Entry { class, found }).found)
     }
 
     /// Checks the declaration, with `find` for the part that depends on the kind of member.

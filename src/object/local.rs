@@ -6,8 +6,8 @@ use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 
 use super::class::{Class, Object};
-use crate::runtime::{self, ClassRef, Error, ImageRef, RawObject, Result, Vm, bail};
-use crate::sync::{AtomicPtr, Once, Ordering};
+use super::native::is_destroyed;
+use crate::runtime::{self, ClassRef, Error, RawObject, Result, Vm, bail};
 
 /// A borrowed reference to a managed object. Something else keeps the object alive for `'a`: either
 /// the call that passed it, or a [`SafePtr`](crate::SafePtr).
@@ -90,6 +90,9 @@ impl<'a, T> Local<'a, T> {
 }
 
 fn check_cast(object: RawObject, class: ClassRef) -> Result<()> {
+    if object.class() == class {
+        return Ok(());
+    }
     let vm = Vm::resume();
     if !object.class().is_a(&vm, class)? {
         let from = object.class().full_name(&vm);
@@ -97,29 +100,6 @@ fn check_cast(object: RawObject, class: ClassRef) -> Result<()> {
         bail!(InvalidCast, "an object of class `{from}` is not a `{to}`");
     }
     Ok(())
-}
-
-/// Whether `object` is a `UnityEngine.Object` that has been destroyed. Such an object wraps a
-/// native one, and Unity clears the wrapper's pointer when it destroys the native object.
-pub(crate) fn is_destroyed(object: RawObject) -> bool {
-    static NATIVE_POINTER: Once<Option<(ClassRef, usize)>> = Once::new();
-    let vm = Vm::resume();
-    let found = NATIVE_POINTER.get_or_try(|| {
-        for image in ImageRef::all(&vm) {
-            if let Some(class) = image.class(&vm, c"UnityEngine", c"Object")?
-                && let Some(field) = class.field(&vm, c"m_CachedPtr")?
-            {
-                return Ok(Some((class, field.offset())));
-            }
-        }
-        Ok::<_, Error>(None)
-    });
-    let Ok(&Some((class, offset))) = found else {
-        return false;
-    };
-    // SAFETY: an object of that class has an aligned pointer at that offset.
-    let native = || unsafe { AtomicPtr::<c_void>::from_ptr(object.at(offset)) };
-    object.class().derives_from(class) && native().load(Ordering::Relaxed).is_null()
 }
 
 /// Returns the object, or an error saying that `what` is null.

@@ -3,6 +3,7 @@
 mod class;
 mod extends;
 mod local;
+mod native;
 mod receiver;
 mod safe_ptr;
 mod static_ptr;
@@ -12,7 +13,8 @@ mod weak_ptr;
 pub use class::{Class, Marker, Named, Object};
 pub use extends::Extends;
 pub use local::{AsLocal, Local};
-pub(crate) use local::{Sealed, is_destroyed, required};
+pub(crate) use local::{Sealed, required};
+pub(crate) use native::{NativePointer, native_pointer};
 pub use receiver::{Derefs, Reaches, Receiver, as_base};
 pub use safe_ptr::SafePtr;
 pub use static_ptr::StaticPtr;

@@ -28,6 +28,9 @@ pub trait Arguments: Copy {
     /// The game passed these, and what they refer to stays alive for `'call`.
     unsafe fn import<'call>(self) -> Self::Imported<'call>;
 
+    /// Returns the array of arguments that an invoker takes. It points into `self`.
+    fn entries(&mut self) -> impl AsMut<[*mut c_void]> + Copy + use<Self>;
+
     /// Keeps the references among the arguments on the stack up to this point.
     fn keep_alive(&self);
 }

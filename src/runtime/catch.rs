@@ -28,6 +28,7 @@ impl Vm {
     /// # Safety
     ///
     /// `this` and `arguments` fit the method's invoker.
+    #[inline]
     pub(super) unsafe fn runtime_invoke(
         &self,
         method: MethodRef,

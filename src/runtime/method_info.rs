@@ -126,6 +126,7 @@ impl Layout {
             && Some(unsafe { *tail.parameters.add(type_index) }) == expected
     }
 
+    #[inline]
     fn tail(self, method: MethodRef) -> Tail {
         // SAFETY: the getters read a `MethodInfo` up to the last bytes of `Tail`.
         unsafe { method.0.cast::<usize>().add(self as usize).cast().read() }
@@ -204,12 +205,39 @@ impl Layout {
         bytes
     }
 
+    /// Copies the `MethodInfo` of `method`, and gives the copy another invoker and the return type of
+    /// `like`.
+    #[inline]
+    pub(super) fn redirect(
+        self,
+        method: MethodRef,
+        invoker: *const (),
+        like: MethodRef,
+    ) -> MethodBytes {
+        let pointers = self as usize;
+        let mut bytes: MethodBytes = [0; _];
+        let words = bytes.as_mut_ptr();
+        // SAFETY: a `MethodInfo` is its code pointers and a `Tail`, which fit in `bytes`.
+        unsafe {
+            let length = pointers + size_of::<Tail>() / size_of::<u64>();
+            words.copy_from_nonoverlapping(method.0.as_ptr().cast(), length);
+            words.add(pointers - 1).cast::<*const ()>().write(invoker);
+            (*words.add(pointers).cast::<Tail>()).return_type = self.tail(like).return_type;
+        }
+        bytes
+    }
+
+    /// Returns the invoker of `method`, if it has one.
+    #[inline(always)]
+    pub(super) fn invoker(self, method: MethodRef) -> Option<Invoker> {
+        // SAFETY: the invoker is the last of the code pointers.
+        unsafe { method.0.cast().add(self as usize - 1).read() }
+    }
+
     /// Whether `il2cpp_runtime_invoke` can be given `method`. It reads the method's class and calls
     /// its invoker without a test, and the placeholder in an unfilled vtable entry has no class.
     pub(super) fn is_invocable(self, method: MethodRef) -> bool {
-        // SAFETY: the invoker is the last of the code pointers.
-        let invoker: *const () = unsafe { method.0.cast().add(self as usize - 1).read() };
-        !invoker.is_null() && !self.tail(method).class.is_null()
+        self.invoker(method).is_some() && !self.tail(method).class.is_null()
     }
 
     /// Whether invokers return their result in a box. The layout does not tell, because Unity 2021.1

@@ -75,6 +75,12 @@ impl Runtime {
                 .is_some_and(|heap_size| heap_size() == 0)
     }
 
+    /// Whether a method can be called without boxing its result, as it can from Unity 2021.2.
+    #[inline]
+    pub(crate) fn can_skip_boxing(&self) -> bool {
+        self.layout == Layout::ThreePointers && !self.invokers_box
+    }
+
     /// Writes a `MethodInfo` for one of our functions, in this runtime's layout.
     pub(crate) fn method_info(&self, method: &MethodSpec) -> MethodBytes {
         // Reflection needs a declaring class, and `BeginInvoke` crashes if that is the delegate's.

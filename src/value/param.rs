@@ -83,7 +83,8 @@ impl<T: Type> Abi<T> {
     /// # Safety
     ///
     /// The game wrote this, and it lies on an attached thread's stack.
-    unsafe fn own(self) -> T::Owned {
+    #[inline]
+    pub(crate) unsafe fn own(self) -> T::Owned {
         // SAFETY: the stack keeps its references alive until they are rooted.
         T::own(unsafe { import::<T>(self.0) })
     }

@@ -19,6 +19,7 @@ mod exports;
 mod failures;
 mod generic_code;
 mod handlers;
+mod hot_paths;
 mod lifecycle;
 mod members;
 mod one_shot;
@@ -71,6 +72,7 @@ fn cases() -> impl Iterator<Item = &'static Case> {
         events::CASES,
         subscriptions::CASES,
         one_shot::CASES,
+        hot_paths::CASES,
         members::fields::CASES,
         members::methods::CASES,
         members::events::CASES,

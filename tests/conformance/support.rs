@@ -4,7 +4,6 @@ use std::ffi::{CStr, CString, c_void};
 use std::fmt::Debug;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-use std::time::{Duration, Instant};
 
 use il2cpp_delegates::__private::{ClassCache, Declaration, Named, class_of};
 pub use il2cpp_delegates::*;
@@ -12,7 +11,7 @@ pub use il2cpp_delegates_fixtures::delegates::*;
 pub use il2cpp_delegates_fixtures::finalizer;
 pub use il2cpp_delegates_fixtures::handlers::{journal, note, text};
 pub use il2cpp_delegates_fixtures::publishers::*;
-pub use il2cpp_delegates_game::{self as game, Word, api, churn, elsewhere, word};
+pub use il2cpp_delegates_game::{self as game, Word, api, churn, elsewhere, wait_until, word};
 pub use il2cpp_delegates_host::{collect, harness};
 
 pub struct Case {
@@ -218,14 +217,5 @@ impl Token {
 impl Drop for Token {
     fn drop(&mut self) {
         self.0.0.fetch_add(1, SeqCst);
-    }
-}
-
-#[track_caller]
-pub fn wait_until(mut condition: impl FnMut() -> bool) {
-    let start = Instant::now();
-    while !condition() {
-        assert!(start.elapsed() < Duration::from_secs(120), "waited in vain");
-        std::thread::sleep(Duration::from_millis(1));
     }
 }

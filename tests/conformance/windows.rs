@@ -23,6 +23,7 @@ cases! {
     local_closures_are_dropped_before_the_loader_lock,
     a_reclaimer_may_be_dropped_under_the_loader_lock,
     a_first_use_under_the_loader_lock_leaves_the_thread_detached,
+    a_thread_that_raised_under_the_loader_lock_still_drops_its_closures,
     deleting_a_fiber_does_not_end_its_thread,
     the_runtime_stays_in_memory,
     the_process_may_exit_while_threads_use_the_library,
@@ -193,6 +194,22 @@ fn a_first_use_under_the_loader_lock_leaves_the_thread_detached() -> Outcome {
     ending.join().unwrap();
     assert_eq!(journal(), ["first", "false"]);
     collect();
+    Ok(())
+}
+
+/// The raise leaves the thread attached, at a time when its end cannot be watched for.
+fn a_thread_that_raised_under_the_loader_lock_still_drops_its_closures() -> Outcome {
+    let failing = Action::new(no::<()>)?;
+    let drops = Drops::default();
+    let closure = drops.closure();
+    on_fresh_thread(move || {
+        system::under_the_loader_lock(|| {
+            game::try_call(word(&failing), "Invoke", &[]).unwrap_err();
+        });
+        assert!(is_attached());
+        Action::new_local(closure).map(drop)
+    })?;
+    assert_eq!(drops.count(), 1);
     Ok(())
 }
 

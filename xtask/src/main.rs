@@ -1,5 +1,7 @@
 //! Builds mods of growing size, writes their reports to `target/sizes/reports`, and fails if one
 //! is over budget. `.ci/sizes` runs it with the right toolchain; `docs/size.md` has the results.
+//!
+//! With the argument `speed-chart`, it redraws the chart of `docs/performance.md` instead.
 
 mod budgets;
 mod build;
@@ -8,13 +10,14 @@ mod members;
 mod report;
 mod signatures;
 mod source;
+mod speed_chart;
 mod workspace;
 
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use self::build::Package;
 use self::report::Sizes;
@@ -25,6 +28,14 @@ const ANDROID: &str = "aarch64-linux-android";
 const DESKTOP: &str = "x86_64-unknown-linux-gnu";
 
 fn main() -> Result<()> {
+    match std::env::args().nth(1).as_deref() {
+        None => check_sizes(),
+        Some("speed-chart") => speed_chart::update(),
+        Some(other) => bail!("unknown argument `{other}`: give `speed-chart`, or none"),
+    }
+}
+
+fn check_sizes() -> Result<()> {
     let reports = repository().join("target/sizes/reports");
     fs::create_dir_all(&reports)?;
     let package = Package::create()?;

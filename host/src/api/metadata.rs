@@ -149,6 +149,12 @@ pub extern "C" fn field_get_flags(field: &Field) -> i32 {
     (PRIVATE | kind | if field.is_static { STATIC } else { 0 }).into()
 }
 
+pub unsafe extern "C" fn field_get_value(object: Obj, field: &'static Field, copy: *mut u8) {
+    let place = field.place(Some((object.address(), object.class)));
+    // SAFETY: the C API requires `copy` to have room for the field's value.
+    unsafe { copy.copy_from(place, field.class.size()) }
+}
+
 pub unsafe extern "C" fn field_static_get_value(field: &'static Field, copy: *mut u8) {
     // SAFETY: the C API requires `copy` to have room for the field's value.
     unsafe { copy.copy_from(field.place(None), field.class.size()) }

@@ -1,11 +1,15 @@
 //! Methods, and calls of them.
 
 use std::ffi::c_void;
+use std::ptr::NonNull;
 
 use super::{STATIC, exports};
 use crate::runtime::error::Result;
 use crate::runtime::exports::{ClassRef, MethodRef, RawObject, TypeRef};
+use crate::runtime::method_info::{Invoker, Layout};
 use crate::runtime::optional;
+use crate::runtime::os::{self, Detour};
+use crate::runtime::state::Runtime;
 use crate::runtime::thread::Vm;
 
 impl MethodRef {
@@ -47,6 +51,7 @@ impl MethodRef {
     /// # Safety
     ///
     /// `this` and `arguments` fit the method.
+    #[inline]
     pub(crate) unsafe fn call(
         self,
         vm: &Vm,
@@ -55,6 +60,38 @@ impl MethodRef {
     ) -> Result<*mut c_void> {
         // SAFETY: the caller's contract.
         unsafe { vm.runtime_invoke(self, this, arguments.as_mut_ptr()) }
+    }
+
+    /// Like [`Self::call`] for a method that returns a value type, but it writes the value to `result`
+    /// and makes no box.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Self::call`]. `result` is aligned room for the value on this thread's stack, and the
+    /// runtime [can call in this way](Runtime::can_skip_boxing).
+    #[inline]
+    pub(crate) unsafe fn call_into(
+        self,
+        vm: &Vm,
+        this: Option<RawObject>,
+        arguments: &mut [*mut c_void],
+        result: *mut c_void,
+    ) -> Result<()> {
+        let returns_void = MethodRef(NonNull::from(&vm.catcher).cast());
+        let detour = Detour {
+            info: Layout::ThreePointers.redirect(self, os::detour as *const (), returns_void),
+            method: self,
+            result,
+        };
+        // SAFETY: the caller's contract. The runtime does not keep the copy.
+        unsafe { Self(NonNull::from(&detour).cast()).call(vm, this, arguments) }.map(drop)
+    }
+
+    /// Returns the method's invoker. A call of that is not protected: what the method throws unwinds
+    /// into the caller.
+    #[inline(always)]
+    pub(crate) fn invoker(self) -> Option<Invoker> {
+        Runtime::found().layout.invoker(self)
     }
 
     /// Like [`Self::call`], but it calls the override that the class of `this` has.

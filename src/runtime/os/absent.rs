@@ -43,6 +43,22 @@ pub(crate) unsafe extern "C-unwind" fn invoker(
     std::process::abort()
 }
 
+pub(crate) unsafe extern "C-unwind" fn detour() {
+    std::process::abort()
+}
+
+pub(crate) fn thread_key() -> usize {
+    std::process::abort()
+}
+
+pub(crate) fn can_heavy_fence() -> bool {
+    false
+}
+
+pub(crate) fn heavy_fence() -> bool {
+    false
+}
+
 pub(crate) unsafe fn resume_panic(_: NonNull<c_void>) -> ! {
     std::process::abort()
 }

@@ -10,6 +10,9 @@
 //! | `is_process_ending` | Tell whether the system has killed the other threads, which may have held locks |
 //! | `holds_loader_lock` | Tell whether other threads cannot end until this one returns to the system |
 //! | `invoker`, `resume_panic` | The stack frame through which [`catch`](super::catch) makes a [`Call`] |
+//! | `detour` | The invoker that gives a method a place for its result; see [`Detour`] |
+//! | `thread_key` | Tell the live threads apart, without a thread-local |
+//! | `can_heavy_fence`, `heavy_fence` | Make every thread of the process run a memory barrier |
 //! | `probe` | The function with which the library checks which registers carry a struct |
 //! | `HAS_MESSAGE_LOOP`, `in_message_loop` | Run a job on the thread of the game's window |
 //!
@@ -28,16 +31,18 @@ mod windows;
 
 // The names that are listed below take precedence over these.
 pub(crate) use absent::*;
-pub(crate) use call::{Answer, Call, Observer, Word};
+pub(crate) use call::{Answer, Call, Detour, Observer, Word};
 #[cfg(all(
     any(target_os = "android", all(target_os = "linux", target_env = "gnu")),
     any(target_arch = "x86_64", target_arch = "aarch64"),
 ))]
 pub(crate) use unix::{
-    IS_SUPPORTED, at_thread_exit, find_runtime, invoker, probe, resume_panic, stay_loaded, symbol,
+    IS_SUPPORTED, at_thread_exit, can_heavy_fence, detour, find_runtime, heavy_fence, invoker,
+    probe, resume_panic, stay_loaded, symbol, thread_key,
 };
 #[cfg(all(windows, target_arch = "x86_64"))]
 pub(crate) use windows::{
-    HAS_MESSAGE_LOOP, IS_SUPPORTED, at_thread_exit, find_runtime, holds_loader_lock,
-    in_message_loop, invoker, is_process_ending, stay_loaded, symbol,
+    HAS_MESSAGE_LOOP, IS_SUPPORTED, at_thread_exit, can_heavy_fence, detour, find_runtime,
+    heavy_fence, holds_loader_lock, in_message_loop, invoker, is_process_ending, stay_loaded,
+    symbol, thread_key,
 };

@@ -98,7 +98,8 @@ unsafe fn release(slot: NonNull<Slot>) {
     }
 }
 
-/// A root that is never released. It is `Copy`, so that a `Once` can hold it.
+/// A root that is never released, so that sharing it needs no count. It is `Copy`, so that a `Once` can
+/// hold it.
 #[derive(Clone, Copy)]
 pub(crate) struct PermanentRoot(*mut Slot);
 
@@ -108,12 +109,19 @@ unsafe impl Send for PermanentRoot {}
 unsafe impl Sync for PermanentRoot {}
 
 impl PermanentRoot {
-    pub(crate) fn new(root: Root) -> Self {
+    /// # Safety
+    ///
+    /// `root` has never been cloned.
+    pub(crate) unsafe fn new(root: Root) -> Self {
+        if let Some(slot) = root.slot() {
+            // SAFETY: the slot lives while we own it.
+            unsafe { slot.as_ref() }.make_permanent();
+        }
         Self(std::mem::ManuallyDrop::new(root).0)
     }
 
     #[inline]
     pub(crate) fn share(self) -> Root {
-        Root::clone(&std::mem::ManuallyDrop::new(Root(self.0)))
+        Root(self.0)
     }
 }

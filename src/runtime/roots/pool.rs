@@ -10,6 +10,9 @@ use crate::sync::{AtomicPtr, AtomicUsize, Ordering};
 /// of the collector's blocks.
 pub(crate) const PAGE_SLOTS: usize = 248;
 
+/// The number of owners of a slot that is never freed, and whose owners are not counted.
+const PERMANENT: usize = usize::MAX;
+
 /// One element of a page, and the number of roots that own it.
 pub(crate) struct Slot {
     owners: AtomicUsize,
@@ -33,8 +36,15 @@ impl Slot {
 
     #[inline]
     pub(crate) fn add_owner(&self) {
-        // A 64-bit count cannot overflow in the life of a process.
-        self.owners.fetch_add(1, Ordering::Relaxed);
+        if self.owners.load(Ordering::Relaxed) != PERMANENT {
+            // A 64-bit count cannot overflow in the life of a process.
+            self.owners.fetch_add(1, Ordering::Relaxed);
+        }
+    }
+
+    /// Makes the slot last for good. The caller must be its only owner.
+    pub(crate) fn make_permanent(&self) {
+        self.owners.store(PERMANENT, Ordering::Relaxed);
     }
 
     /// Removes one owner, and returns whether it was the last. In that case the slot is now null
@@ -48,11 +58,12 @@ impl Slot {
         // SAFETY: the slot lives while it has an owner. After the decrement another thread may
         // free its page, so nothing but the count is borrowed across it.
         let owners = unsafe { &(*this.as_ptr()).owners };
-        // Only an owner can add another owner, so a sole owner needs no atomic decrement.
-        if owners.load(Ordering::Acquire) == 1 {
-            owners.store(0, Ordering::Relaxed);
-        } else if owners.fetch_sub(1, Ordering::AcqRel) != 1 {
-            return false;
+        match owners.load(Ordering::Acquire) {
+            // Only an owner can add another owner, so a sole owner needs no atomic decrement.
+            1 => owners.store(0, Ordering::Relaxed),
+            PERMANENT => return false,
+            _ if owners.fetch_sub(1, Ordering::AcqRel) != 1 => return false,
+            _ => {}
         }
         // SAFETY: the slot is the caller's alone. Clearing needs no write barrier.
         unsafe { this.as_ref() }

@@ -21,6 +21,7 @@ cases! {
     a_null_receiver_is_an_error,
     a_throwing_static_constructor_is_an_error_for_a_field,
     a_throwing_static_constructor_is_an_error_for_a_method,
+    a_throwing_static_constructor_is_an_error_for_a_method_of_a_value,
     a_throwing_static_constructor_is_an_error_for_a_constructor,
 }
 
@@ -218,6 +219,10 @@ fn a_throwing_static_constructor_is_an_error_for_a_field() -> Outcome {
 
 fn a_throwing_static_constructor_is_an_error_for_a_method() -> Outcome {
     fails_to_initialize(SupportedRenderingFeatures::active)
+}
+
+fn a_throwing_static_constructor_is_an_error_for_a_method_of_a_value() -> Outcome {
+    fails_to_initialize(|| SupportedRenderingFeatures::supports(LightmapBakeType::default()))
 }
 
 fn a_throwing_static_constructor_is_an_error_for_a_constructor() -> Outcome {

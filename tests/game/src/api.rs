@@ -108,6 +108,7 @@ exports! {
     fn field_get_flags(field: Word) -> i32;
     fn field_get_name(field: Word) -> Word;
     fn field_get_offset(field: Word) -> usize;
+    fn field_get_value(object: Word, field: Word, value: *mut c_void);
     fn field_get_type(field: Word) -> Word;
     fn method_get_flags(method: Word, implementation: &mut u32) -> u32;
     fn method_get_name(method: Word) -> Word;

@@ -18,6 +18,7 @@ mod memory;
 mod objects;
 mod process;
 pub mod system;
+mod waiting;
 
 pub use calls::{call, call_compiled, construct, describe, instantiate, invoke, throw, try_call};
 pub use classes::{
@@ -30,3 +31,4 @@ pub use objects::{
     HEADER, array, element, new, read_field, record_of, root, string, target_of, unbox, word,
 };
 pub use process::this_program;
+pub use waiting::wait_until;

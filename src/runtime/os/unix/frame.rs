@@ -12,7 +12,7 @@ use std::mem::offset_of;
 use std::ptr::NonNull;
 
 use crate::runtime::exports::MethodRef;
-use crate::runtime::os::call::{Call, Word};
+use crate::runtime::os::call::{Call, Detour, Word};
 
 // From the Itanium C++ ABI, "Exception Handling", which both unwinders implement.
 const SEARCH_PHASE: c_int = 1;
@@ -114,6 +114,32 @@ pub(crate) unsafe extern "C-unwind" fn invoker(
         function = const offset_of!(Call, function),
         arguments = const offset_of!(Call, arguments),
         result = const offset_of!(Call, result),
+    );
+}
+
+/// The invoker of a [`Detour`]. It leaves no frame on the stack.
+#[unsafe(naked)]
+pub(crate) unsafe extern "C-unwind" fn detour() {
+    #[cfg(target_arch = "x86_64")]
+    naked_asm!(
+        "endbr64",
+        "mov r8, [rsi + {result}]",
+        "mov rsi, [rsi + {method}]",
+        "jmp [rsi + {invoker}]",
+        method = const offset_of!(Detour, method),
+        result = const offset_of!(Detour, result),
+        invoker = const Detour::INVOKER,
+    );
+    #[cfg(target_arch = "aarch64")]
+    naked_asm!(
+        "hint #34",
+        "ldr x4, [x1, #{result}]",
+        "ldr x1, [x1, #{method}]",
+        "ldr x16, [x1, #{invoker}]",
+        "br x16",
+        method = const offset_of!(Detour, method),
+        result = const offset_of!(Detour, result),
+        invoker = const Detour::INVOKER,
     );
 }
 

@@ -1,5 +1,6 @@
 //! Android, and Linux with glibc.
 
+mod fence;
 mod frame;
 mod probe;
 
@@ -7,7 +8,8 @@ use std::ffi::{CStr, c_int, c_void};
 use std::mem::MaybeUninit;
 use std::ptr;
 
-pub(crate) use frame::{invoker, resume_panic};
+pub(crate) use fence::{can_heavy_fence, heavy_fence, thread_key};
+pub(crate) use frame::{detour, invoker, resume_panic};
 pub(crate) use probe::probe;
 
 use libc::{RTLD_DEFAULT, RTLD_LAZY, RTLD_NODELETE, RTLD_NOLOAD, dladdr, dlopen, dlsym};

@@ -13,7 +13,7 @@ use std::ffi::c_void;
 use std::mem::offset_of;
 
 use crate::runtime::exports::MethodRef;
-use crate::runtime::os::call::{Call, Word};
+use crate::runtime::os::call::{Call, Detour, Word};
 
 /// An invoker whose fourth argument is a [`Call`]. It makes that call, and returns null.
 #[unsafe(naked)]
@@ -47,5 +47,19 @@ pub(crate) unsafe extern "C-unwind" fn invoker(
         function = const offset_of!(Call, function),
         arguments = const offset_of!(Call, arguments),
         result = const offset_of!(Call, result),
+    );
+}
+
+/// The invoker of a [`Detour`]. It leaves no frame on the stack.
+#[unsafe(naked)]
+pub(crate) unsafe extern "C-unwind" fn detour() {
+    naked_asm!(
+        "mov rax, [rdx + {result}]",
+        "mov [rsp + 40], rax", // above the return address and the room for four arguments
+        "mov rdx, [rdx + {method}]",
+        "jmp [rdx + {invoker}]",
+        method = const offset_of!(Detour, method),
+        result = const offset_of!(Detour, result),
+        invoker = const Detour::INVOKER,
     );
 }

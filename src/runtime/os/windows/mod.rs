@@ -2,6 +2,7 @@
 //!
 //! There is no probe here, because only its size decides how Windows passes a struct.
 
+mod fence;
 mod frame;
 mod thread_exit;
 mod window;
@@ -15,7 +16,8 @@ use windows_sys::Win32::System::LibraryLoader::{
 };
 use windows_sys::w;
 
-pub(crate) use frame::invoker;
+pub(crate) use fence::{can_heavy_fence, heavy_fence, thread_key};
+pub(crate) use frame::{detour, invoker};
 pub(crate) use thread_exit::{at_thread_exit, holds_loader_lock, is_process_ending};
 pub(crate) use window::{HAS_MESSAGE_LOOP, in_message_loop};
 

@@ -78,6 +78,26 @@ pub fn after_the_runtime_detaches(work: impl FnOnce() + 'static) {
     unsafe { TlsSetValue(*SLOT, work.cast()) };
 }
 
+/// Runs `work` under the loader lock, as a `DllMain` runs on a thread that loads a library.
+pub fn under_the_loader_lock(work: impl FnOnce()) {
+    let function = |name| symbol(loaded("ntdll.dll"), name);
+    // SAFETY: these are the signatures of the two functions.
+    let (lock, unlock) = unsafe {
+        (
+            mem::transmute::<Word, extern "system" fn(u32, Word, &mut Word) -> i32>(function(
+                c"LdrLockLoaderLock",
+            )),
+            mem::transmute::<Word, extern "system" fn(u32, Word) -> i32>(function(
+                c"LdrUnlockLoaderLock",
+            )),
+        )
+    };
+    let mut cookie = 0;
+    assert_eq!(lock(0, 0, &mut cookie), 0);
+    work();
+    assert_eq!(unlock(0, cookie), 0);
+}
+
 /// Runs `work` on a fiber of this thread, and deletes that fiber once the thread is a plain one again.
 pub fn on_a_fiber(work: fn()) {
     unsafe extern "system" fn run(context: *mut c_void) {

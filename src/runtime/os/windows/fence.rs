@@ -1,0 +1,37 @@
+//! Telling threads apart cheaply, and making every thread of the process run a memory barrier.
+
+use std::arch::asm;
+
+use windows_sys::Win32::System::LibraryLoader::GetModuleHandleW;
+use windows_sys::Win32::System::Threading::FlushProcessWriteBuffers;
+use windows_sys::w;
+
+use super::symbol;
+use crate::sync::Once;
+
+/// Returns the address of the thread's environment block, which differs between all live threads.
+#[inline(always)]
+pub(crate) fn thread_key() -> usize {
+    let key;
+    // SAFETY: `gs` points to that block, which has its own address at this offset.
+    unsafe { asm!("mov {}, gs:[0x30]", out(reg) key, options(nostack, readonly, preserves_flags)) };
+    key
+}
+
+/// Whether [`heavy_fence`] works. In many versions of Wine, and so of Proton, it silently does nothing.
+pub(crate) fn can_heavy_fence() -> bool {
+    static ANSWER: Once<bool> = Once::new();
+    ANSWER.get().copied().unwrap_or_else(|| {
+        // SAFETY: the name ends in NUL, and every process has this module loaded.
+        let wine = unsafe { symbol(GetModuleHandleW(w!("ntdll.dll")), c"wine_get_version") };
+        *ANSWER.set_with(|| wine.is_null())
+    })
+}
+
+/// Makes every running thread of the process run a memory barrier, and returns whether that worked.
+#[cold]
+pub(crate) fn heavy_fence() -> bool {
+    // SAFETY: the function has no preconditions.
+    unsafe { FlushProcessWriteBuffers() };
+    true
+}

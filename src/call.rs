@@ -46,12 +46,14 @@ pub(crate) unsafe fn call_with_entries<R: Type>(
     unsafe {
         if would_be_boxed && vm.can_skip_boxing() {
             let mut result = Aligned(Abi::<R>::zeroed());
-            (method.call_into(vm, this, entries, (&raw mut result).cast())).map(|()| result.0.own())
+            (method.call_into(vm, this, entries, (&raw mut result).cast()))
+                .map_err(exception::landed)?;
+            Ok(result.0.own())
         } else {
-            (method.call(vm, this, entries)).map(|result| R::from_result(result))
+            let result = method.call(vm, this, entries).map_err(exception::landed)?;
+            Ok(R::from_result(result))
         }
     }
-    .inspect_err(exception::landed)
 }
 
 macro_rules! typed_method {

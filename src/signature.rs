@@ -216,6 +216,7 @@ macro_rules! signature {
                 }
             }
 
+            #[inline]
             unsafe fn call(vm: &Vm, method: MethodRef, this: Option<RawObject>, inputs: Self::Inputs<'_>) -> Result<R::Owned> {
                 let ($($a,)*) = inputs;
                 // SAFETY: the caller's contract.

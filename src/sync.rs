@@ -42,7 +42,6 @@ impl<T> Lock<T> {
     /// Waits for the lock. Like [`lock`], this ignores poisoning.
     #[inline]
     pub(crate) fn lock(&self) -> Guard<'_, T> {
-        #[inline(never)]
         fn hold(mutex: &Mutex<()>) -> MutexGuard<'_, ()> {
             lock(mutex)
         }

@@ -3,8 +3,7 @@
 use std::sync::atomic::AtomicU32;
 
 use super::call_counter::{Call, Generation};
-use super::table::ANY_THREAD;
-use super::wrapper::Block;
+use super::table::{ANY_THREAD, Block};
 use crate::runtime::{Error, ErrorKind, Result, thread};
 use crate::sync::Ordering;
 

@@ -1,6 +1,5 @@
 //! Growing the runtime's table of weak handles ahead of time.
 
-use super::sweep;
 use crate::runtime::{GcHandle, Result, Vm, bail, keep_alive};
 
 /// The most handles that one call reserves. It is far more than a mod can use, and far fewer than would
@@ -38,6 +37,5 @@ pub fn reserve(additional: usize) -> Result<()> {
     let handles = Vec::from_iter((0..additional).map(|_| GcHandle::weak(&vm, object)));
     drop(handles);
     keep_alive(&object);
-    sweep::reserve(additional);
     Ok(())
 }

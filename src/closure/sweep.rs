@@ -9,7 +9,7 @@ use std::mem::MaybeUninit;
 use std::sync::atomic::AtomicBool;
 
 use super::remote::Remote;
-use super::table::{ANY_THREAD, Dead, Table, Watched};
+use super::table::{ANY_THREAD, Pass, Table, Watch};
 use super::wrapper::Wrapper;
 use crate::failure::drop_closure;
 use crate::per_thread;
@@ -26,8 +26,8 @@ const HEAP_INTERVAL: u8 = 16;
 const OTHER_INTERVAL: u8 = 64;
 /// While the table has fewer closures than this, every new heap closure causes a step.
 const LARGE: usize = 256;
-/// How many live closures a step may examine when it expects to find dead ones among them.
-const HURRY: usize = 256;
+/// The most closures that one step examines.
+const REACH: usize = 256;
 
 static TABLE: Lock<Table> = Lock::new(Table::new());
 static HAS_CLOSURES: AtomicBool = AtomicBool::new(false);
@@ -90,7 +90,7 @@ pub(super) fn watch(vm: &Vm, cell: RawObject, wrapper: Wrapper, owner: u64) -> (
     }
     let cell = GcHandle::weak(vm, cell);
     let mut table = TABLE.lock();
-    let block = table.add(cell, wrapper, owner);
+    let block = table.add(Watch { cell, owner }, wrapper);
     let remote = Remote::new(block, block.counter.generation(), owner);
     HAS_CLOSURES.store(true, Ordering::Relaxed);
     let interval = if table.len() < LARGE {
@@ -102,84 +102,85 @@ pub(super) fn watch(vm: &Vm, cell: RawObject, wrapper: Wrapper, owner: u64) -> (
 }
 
 /// Takes one step, unless the author has turned that off.
-///
-/// Usually there has been no collection since the last step, and polling finds nothing. So the step
-/// gives up after two live closures, unless a random sample has shown that there are dead ones.
 #[inline(never)]
 fn automatic_step() {
     if !IS_MANUAL.load(Ordering::Relaxed) {
-        step(|table| if table.expects_dead() { HURRY } else { 2 });
+        step(None, None);
     }
 }
 
 /// Destroys every closure whose cell has been collected, and returns their number.
 pub(crate) fn sweep_all() -> usize {
-    let mut left = count();
-    let mut total = 0;
-    while left > 0 {
-        let (examined, destroyed) = step(|_| left.min(HURRY));
-        left = if examined == 0 {
-            0
-        } else {
-            left.saturating_sub(examined)
-        };
-        total += destroyed;
-    }
-    TABLE.lock().shrink();
-    total
-}
-
-/// Examines closures until it has met as many live ones as `patience` returns, or [`STEP`] dead
-/// ones. Returns how many closures it examined, and how many it destroyed.
-fn step(patience: impl FnOnce(&mut Table) -> usize) -> (usize, usize) {
-    let set_sweeping = |state| per_thread::with(|this| this.sweeper.is_sweeping.replace(state));
-    if set_sweeping(true) != Some(false) {
-        return (0, 0);
-    }
-    let mut dead = [const { MaybeUninit::<Dead>::uninit() }; STEP];
-    let mut survived = 0;
-    let mut destroyed = 0;
-    let mut table = TABLE.lock();
-    let patience = patience(&mut table);
-    let length = table.len();
-    while survived < patience && destroyed < STEP && survived + destroyed < length {
-        match table.examine_next(Watched::is_collected) {
-            Some(closure) => {
-                dead[destroyed].write(closure);
-                destroyed += 1;
-            }
-            None => survived += 1,
-        }
-    }
-    HAS_CLOSURES.store(table.len() > 0, Ordering::Relaxed);
-    // Destructors run outside the lock.
-    drop(table);
-    for closure in &dead[..destroyed] {
-        // SAFETY: it was written above, and is read once.
-        drop_closure(unsafe { closure.assume_init_read() });
-    }
-    set_sweeping(false);
-    (survived + destroyed, destroyed)
+    whole_pass(None)
 }
 
 /// Destroys the closures that a thread made with `new_local`, when that thread ends. No other
 /// thread may drop them, so this is the last chance.
-///
-/// The lock is held for the whole pass, because the steps of other threads would rotate the queue
-/// and make the pass miss entries.
 fn drop_closures_of(ending_thread: u64) {
-    let mut owned = Vec::new();
-    let mut table = TABLE.lock();
-    for _ in 0..table.len() {
-        owned.extend(table.examine_next(|watched| watched.owner == ending_thread));
-    }
-    drop(table);
-    owned.into_iter().for_each(drop_closure);
+    whole_pass(Some(ending_thread));
 }
 
-/// Makes room in the table for `additional` more closures.
-pub(super) fn reserve(additional: usize) {
-    TABLE.lock().reserve(additional);
+fn whole_pass(ending_thread: Option<u64>) -> usize {
+    let mut pass = Pass::START;
+    let mut total = 0;
+    while pass != Pass::END
+        && let Some(destroyed) = step(Some(&mut pass), ending_thread)
+    {
+        total += destroyed;
+    }
+    total
+}
+
+/// Takes a step of `own_pass`, or else of the automatic sweep. It destroys the closures that
+/// `ending_thread` owns if that is given, and otherwise those whose cells have been collected.
+///
+/// Returns how many closures it destroyed, or `None` if this thread cannot sweep now.
+#[inline(never)]
+fn step(own_pass: Option<&mut Pass>, ending_thread: Option<u64>) -> Option<usize> {
+    let set_sweeping = |state| per_thread::with(|this| this.sweeper.is_sweeping.replace(state));
+    if set_sweeping(true) != Some(false) {
+        return None;
+    }
+    let mut table = TABLE.lock();
+    let mut pass = match own_pass.as_deref() {
+        Some(&pass) => pass,
+        None => automatic_pass(&mut table),
+    };
+    let mut dead = [const { MaybeUninit::<Wrapper>::uninit() }; STEP];
+    let mut destroyed = 0;
+    for _ in 0..REACH {
+        let Some(place) = dead.get_mut(destroyed) else {
+            break;
+        };
+        let Some(watch) = table.advance(&mut pass) else {
+            break;
+        };
+        let is_done = ending_thread.map_or_else(|| watch.is_collected(), |id| watch.owner == id);
+        // SAFETY: `pass` has just advanced to a closure. The callers sweep only while the runtime is running.
+        destroyed += usize::from(is_done && unsafe { table.remove(pass, place) });
+    }
+    *own_pass.unwrap_or(&mut table.automatic_pass) = pass;
+    HAS_CLOSURES.store(table.len() > 0, Ordering::Relaxed);
+    // Destructors run outside the lock.
+    drop(table);
+    for closure in dead.iter().take(destroyed) {
+        // SAFETY: it was written above, and is read once.
+        drop_closure(unsafe { closure.assume_init_read() });
+    }
+    set_sweeping(false);
+    Some(destroyed)
+}
+
+/// Returns the pass that the automatic sweep should go on with.
+///
+/// Usually there has been no collection since the last pass, and another would find nothing. So a new
+/// pass starts only once a sample has shown that there are dead closures.
+fn automatic_pass(table: &mut Table) -> Pass {
+    let pass = table.automatic_pass;
+    match pass {
+        Pass::END if table.sample().is_some_and(Watch::is_collected) => Pass::START,
+        _ => pass,
+    }
 }
 
 pub(crate) fn count() -> usize {

@@ -88,7 +88,7 @@ impl Event {
         self,
         vm: &Vm,
         publisher: Option<Local<'_>>,
-        gates: Gates,
+        gates: &Gates,
         delegate: Local<'_>,
     ) -> Result<Subscription> {
         // SAFETY: the caller passes a delegate.

@@ -21,6 +21,7 @@ use crate::value::{Abi, Type};
 
 impl Gates {
     /// Returns the maker of gates of the delegate type `D`.
+    #[inline]
     pub(crate) fn of<D: Declaration>(vm: &Vm, is_once: bool) -> Result<Self> {
         Ok(Self {
             factory: Factory::bound::<D, Forward<D::Signature>>()?,

@@ -100,7 +100,7 @@ impl FoundEvent {
         &self,
         vm: &Vm,
         publisher: Option<Local<'_>>,
-        gates: Gates,
+        gates: &Gates,
         delegate: Local<'_>,
     ) -> Result<Subscription> {
         // SAFETY: the caller's contract. A holder's value is of the class that `listeners` is for,

@@ -88,7 +88,6 @@ struct State {
 }
 
 /// Makes the gates of one delegate type.
-#[derive(Clone, Copy)]
 pub(crate) struct Gates {
     pub(super) factory: Factory,
     pub(super) invoke: MethodRef,
@@ -104,7 +103,7 @@ impl Gates {
     /// `delegate` is of this type, and `removal` fits the publisher and this type. `native` belongs
     /// to the delegate's target.
     pub(super) unsafe fn make<'vm>(
-        self,
+        &self,
         vm: &'vm Vm,
         delegate: Local<'_>,
         publisher: Option<Local<'_>>,
@@ -153,10 +152,14 @@ impl<'vm> Gate<'vm> {
     /// Records that the event now holds the gate. The accessor or another thread may have called
     /// the gate already. If that has shut a one-shot gate, it is removed again here.
     pub(super) fn added(self) -> Result<()> {
-        match self.state().flags.fetch_or(IN_EVENT, Ordering::AcqRel) & SHUT {
-            0 => Ok(()),
-            _ => self.remove(),
+        let flags = &self.state().flags;
+        // Only its `Subscription` can shut any other gate, and this thread still has that.
+        if flags.load(Ordering::Relaxed) == 0 {
+            flags.store(IN_EVENT, Ordering::Release);
+        } else if flags.fetch_or(IN_EVENT, Ordering::AcqRel) & SHUT != 0 {
+            return self.remove();
         }
+        Ok(())
     }
 
     /// Drops the gate's reference to the author's delegate. The gate must be shut already.
@@ -176,12 +179,18 @@ impl<'vm> Gate<'vm> {
         WeakGate(GcHandle::weak(self.vm, self.target))
     }
 
-    /// Removes the gate from its event, if it is still there. The gate must be shut already. However
-    /// many threads call this, the removal is attempted only once.
+    /// Shuts the gate, and removes it from its event if it is still there. However many threads call
+    /// this, the removal is attempted only once.
     pub(super) fn remove(self) -> Result<()> {
+        self.remove_after(self.state().flags.swap(SHUT, Ordering::AcqRel))
+    }
+
+    /// Does the rest of [`Self::remove`], once this thread has replaced `flags` with [`SHUT`].
+    fn remove_after(self, flags: u8) -> Result<()> {
         let vm = self.vm;
         let state = self.state();
-        if state.flags.fetch_and(!IN_EVENT, Ordering::AcqRel) & IN_EVENT == 0 {
+        self.release();
+        if flags & IN_EVENT == 0 {
             return Ok(());
         }
         let publisher = self.publisher();
@@ -275,10 +284,9 @@ pub(super) unsafe fn enter(target: RawObject) -> Option<(MethodRef, RawObject)> 
 fn close(target: RawObject) -> bool {
     let vm = Vm::resume();
     let gate = Gate { vm: &vm, target };
-    let was_open = gate.state().flags.fetch_or(SHUT, Ordering::AcqRel) & SHUT == 0;
-    gate.release();
-    failure::report_if_failed(gate.remove());
-    was_open
+    let flags = gate.state().flags.swap(SHUT, Ordering::AcqRel);
+    failure::report_if_failed(gate.remove_after(flags));
+    flags & SHUT == 0
 }
 
 /// A gate that may have been collected.

@@ -23,12 +23,12 @@ struct Leftover {
 
 static LEFTOVERS: Lock<Vec<Leftover>> = Lock::new(Vec::new());
 
-/// Remembers a shut gate that this thread may not remove. `weak` refers to the same gate, and
-/// `thread` is the thread that subscribed.
-pub(super) fn add(gate: Gate<'_>, weak: WeakGate, thread: u64) {
+/// Remembers a shut gate that this thread may not remove. `thread` is the thread that subscribed.
+pub(super) fn add(gate: Gate<'_>, thread: u64) {
     let Some(event) = gate.publisher() else {
         return;
     };
+    let gate = gate.downgrade();
     let mut leftovers = LEFTOVERS.lock();
     // Before the list grows, forget the gates that have been collected.
     if leftovers.len() == leftovers.capacity() {
@@ -37,7 +37,7 @@ pub(super) fn add(gate: Gate<'_>, weak: WeakGate, thread: u64) {
         leftovers.reserve(length);
     }
     leftovers.push(Leftover {
-        gate: weak,
+        gate,
         event: event.as_ptr().addr(),
         thread,
     });

@@ -85,7 +85,7 @@ impl<D: Declaration> Delegate<D> {
     fn subscribe_at(&self, source: Source<'_>, is_once: bool) -> Result<Subscription> {
         let vm = Vm::resume();
         let class = Self::ty().resolve(&vm)?.class;
-        let gates = Gates::of::<D>(&vm, is_once)?;
+        let gates = &Gates::of::<D>(&vm, is_once)?;
         // SAFETY: the class, the gates and the delegate all have this delegate type.
         unsafe { source.subscribe(&vm, class, gates, self.local()) }
     }
@@ -132,7 +132,7 @@ impl<'a> Source<'a> {
         self,
         vm: &Vm,
         class: ClassRef,
-        gates: Gates,
+        gates: &Gates,
         delegate: Local<'_>,
     ) -> Result<Subscription> {
         // SAFETY: the caller's contract. A member is paired with a publisher of its own class, or

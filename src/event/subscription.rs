@@ -1,6 +1,6 @@
 //! The guard that ends a subscription.
 
-use std::fmt;
+use std::{fmt, iter};
 use std::num::NonZeroU64;
 
 use super::gate::{Gate, Latch, WeakGate};
@@ -43,7 +43,7 @@ impl Subscription {
     /// Gives up the guard without unsubscribing. The delegate stays subscribed for as long as the
     /// publisher lives.
     pub fn detach(mut self) {
-        while self.pop().is_some() {}
+        self.clear();
     }
 
     /// Unsubscribes, as dropping the guard does. If the event's `remove` accessor throws, this
@@ -69,44 +69,45 @@ impl Subscription {
         });
     }
 
-    /// Takes the gate that was added last.
-    fn pop(&mut self) -> Option<Held> {
-        let mut last = self.0.take()?;
-        self.0 = last.earlier.take().map(|earlier| *earlier);
-        Some(last)
+    /// Forgets every gate. A loop frees the list, because a multicast delegate may have too many parts
+    /// for recursion.
+    fn clear(&mut self) {
+        let mut earlier = self.0.as_mut().and_then(|last| last.earlier.take());
+        self.0 = None;
+        while let Some(held) = earlier {
+            earlier = held.earlier;
+        }
     }
 
     /// Shuts and removes every gate, and returns the first failure to remove one.
     fn end(&mut self) -> Result<()> {
-        if self.0.is_none() {
-            return Ok(());
-        }
-        let vm = Vm::resume_if_running();
         let mut result = Ok(());
-        while let Some(held) = self.pop() {
-            if let Some(vm) = &vm {
-                result = result.and(held.end(vm));
+        if self.0.is_some()
+            && let Some(vm) = Vm::resume_if_running()
+        {
+            for held in iter::successors(self.0.as_ref(), |held| held.earlier.as_deref()) {
+                result = result.and(held.end(&vm));
             }
         }
+        self.clear();
         result
     }
 }
 
 impl Held {
     /// Shuts the gate, and removes it from its event now or at the next chance.
-    fn end(self, vm: &Vm) -> Result<()> {
-        self.latch.shut();
-        let Some(gate) = self.gate.upgrade(vm) else {
-            return Ok(());
-        };
-        gate.release();
-        match self.thread.map(NonZeroU64::get) {
-            Some(owner) if owner != thread::id() => {
-                leftovers::add(gate, self.gate, owner);
-                Ok(())
-            }
-            _ => gate.remove(),
+    fn end(&self, vm: &Vm) -> Result<()> {
+        let gate = self.gate.upgrade(vm);
+        let other_thread = self.thread.filter(|owner| owner.get() != thread::id());
+        if let (Some(gate), None) = (gate, other_thread) {
+            return gate.remove();
         }
+        self.latch.shut();
+        if let (Some(gate), Some(owner)) = (gate, other_thread) {
+            gate.release();
+            leftovers::add(gate, owner.get());
+        }
+        Ok(())
     }
 }
 

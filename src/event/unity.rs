@@ -115,7 +115,7 @@ impl Listeners {
         &self,
         vm: &Vm,
         event: Local<'_>,
-        gates: Gates,
+        gates: &Gates,
         delegate: Local<'_>,
     ) -> Result<Subscription> {
         leftovers::remove_from(event);

@@ -6,15 +6,17 @@ use crate::runtime::roots::Root;
 use crate::runtime::{Error, RawObject, Vm};
 
 /// Releases the exception that this thread last raised, if `caught` holds that same exception. It
-/// has finished unwinding then, and the error keeps it alive.
+/// has finished unwinding then, and the error keeps it alive. Returns `caught`.
 #[cold]
-pub(crate) fn landed(caught: &Error) {
+#[inline(never)]
+pub(crate) fn landed(caught: Error) -> Error {
     per_thread::with(|this| {
         let raised = this.exception.replace(Root::EMPTY);
         if raised.get() != caught.raw_exception() {
             this.exception.set(raised);
         }
     });
+    caught
 }
 
 /// Reports a callback's failure to the error handler, and returns the exception to raise in the

@@ -113,7 +113,7 @@ impl<'a, D: Declaration> Event<'a, Delegate<D>> {
     fn subscribe_at(self, delegate: Local<'_, Delegate<D>>, is_once: bool) -> Result<Subscription> {
         let vm = Vm::resume();
         let class = Delegate::<D>::ty().resolve(&vm)?.class;
-        let gates = Gates::of::<D>(&vm, is_once)?;
+        let gates = &Gates::of::<D>(&vm, is_once)?;
         // SAFETY: the site, the class, the gates and the delegate all have this delegate type.
         unsafe {
             subscribe(
@@ -137,7 +137,7 @@ unsafe fn subscribe(
     site: Site<FoundEvent>,
     publisher: Option<Receiver>,
     class: ClassRef,
-    gates: Gates,
+    gates: &Gates,
     delegate: Local<'_>,
 ) -> Result<Subscription> {
     let publisher = publisher.map(|it| site.required(it)).transpose()?;

@@ -94,7 +94,7 @@ impl<O: Owner, S: Signature> Method<O, S> {
 }
 
 /// Prepares a call on `receiver`, or of a static method if there is none.
-#[inline(never)]
+#[inline]
 fn prepare_call(site: Site<Dispatched>, receiver: Option<Receiver>) -> Result<Call> {
     let object = receiver.map(|it| site.required(it)).transpose()?;
     let found = site.get(object, |_, declared| declared.dispatch(declared.method()?))?;

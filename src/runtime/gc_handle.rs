@@ -1,5 +1,7 @@
 //! Owned GC handles.
 
+use std::mem::ManuallyDrop;
+
 use super::exports::{RawGcHandle, RawObject};
 use super::state::Runtime;
 
@@ -24,6 +26,17 @@ impl GcHandle {
     pub(super) fn read(&self, runtime: &Runtime) -> Option<RawObject> {
         // SAFETY: the handle has not been freed.
         unsafe { (runtime.exports.gchandle_get_target)(self.0) }
+    }
+
+    /// Frees the handle as dropping it does, without asking whether the runtime has shut down.
+    ///
+    /// # Safety
+    ///
+    /// It has not.
+    #[inline]
+    pub(crate) unsafe fn free(self, runtime: &Runtime) {
+        // SAFETY: the handle is ours, and this is its only release.
+        unsafe { (runtime.exports.gchandle_free)(ManuallyDrop::new(self).0) }
     }
 
     /// Whether this is a weak handle whose object has become unreachable. It works on any thread.

@@ -205,26 +205,19 @@ impl Layout {
         bytes
     }
 
-    /// Copies the `MethodInfo` of `method`, and gives the copy another invoker and the return type of
-    /// `like`.
+    /// Copies the `MethodInfo` of `method` to the start of `copy`, with another invoker and the return
+    /// type of `like`.
     #[inline]
-    pub(super) fn redirect(
-        self,
-        method: MethodRef,
-        invoker: *const (),
-        like: MethodRef,
-    ) -> MethodBytes {
+    pub(super) fn redirect(self, copy: &mut MethodBytes, method: MethodRef, invoker: *const (), like: MethodRef) {
         let pointers = self as usize;
-        let mut bytes: MethodBytes = [0; _];
-        let words = bytes.as_mut_ptr();
-        // SAFETY: a `MethodInfo` is its code pointers and a `Tail`, which fit in `bytes`.
+        let words = copy.as_mut_ptr();
+        // SAFETY: a `MethodInfo` is its code pointers and a `Tail`, which fit in `copy`.
         unsafe {
             let length = pointers + size_of::<Tail>() / size_of::<u64>();
             words.copy_from_nonoverlapping(method.0.as_ptr().cast(), length);
             words.add(pointers - 1).cast::<*const ()>().write(invoker);
             (*words.add(pointers).cast::<Tail>()).return_type = self.tail(like).return_type;
         }
-        bytes
     }
 
     /// Returns the invoker of `method`, if it has one.

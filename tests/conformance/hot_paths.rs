@@ -32,6 +32,14 @@ fn managed_growth(count: usize, work: impl Fn() -> Result<()>) -> Result<i64> {
     Ok(growth)
 }
 
+/// Returns the number of native allocations that `work` makes when it runs a second time.
+fn allocations(work: impl Fn()) -> usize {
+    work();
+    let before = allocator::allocations();
+    work();
+    allocator::allocations() - before
+}
+
 fn a_value_is_returned_without_a_box() -> Outcome {
     const CALLS: usize = 20_000;
     stand_ins::declare();
@@ -51,12 +59,6 @@ fn a_value_is_returned_without_a_box() -> Outcome {
 
 fn a_small_heap_closure_needs_no_allocation() -> Outcome {
     let drops = Drops::default();
-    reserve(100)?;
-    Action::new(drops.closure())?;
-    let allocations_for = |make: &dyn Fn() -> Result<Action>| {
-        let before = allocator::allocations();
-        make()?.invoke().map(|()| allocator::allocations() - before)
-    };
     let small = || {
         let captures = (drops.token(), [1_u64; 3]);
         Action::new(move || assert_eq!(std::convert::identity(&captures).1, [1; 3]))
@@ -66,8 +68,9 @@ fn a_small_heap_closure_needs_no_allocation() -> Outcome {
         Action::new(move || assert_eq!(std::convert::identity(&captures).1, [1; 4]))
     };
     // The host allocates too, so only the difference between the two says anything there.
-    allocations_for(&small)?;
-    assert_eq!(allocations_for(&large)?, allocations_for(&small)? + 1);
+    let count =
+        |make: &dyn Fn() -> Result<Action>| allocations(|| make().unwrap().invoke().unwrap());
+    assert_eq!(count(&large), count(&small) + 1);
     Ok(())
 }
 
@@ -162,11 +165,16 @@ fn a_remembered_event_is_only_used_for_the_same_request() -> Outcome {
 fn subscribing_again_allocates_nothing_native() -> Outcome {
     let domain = publisher();
     let handler = Unhandled::new(|_, _| ())?;
-    let subscribe = || handler.subscribe(&domain, "UnhandledException").map(drop);
-    subscribe()?;
-    let before = allocator::allocations();
-    subscribe()?;
-    assert_eq!(allocator::allocations(), before);
+    let subscribe = || drop(handler.subscribe(&domain, "UnhandledException").unwrap());
+    // The host's accessors allocate, and a game's do not.
+    let accessors = ["add_UnhandledException", "remove_UnhandledException"]
+        .map(|name| game::method(game::class("System.AppDomain"), name, 1));
+    let call_accessors = || {
+        for accessor in accessors {
+            game::invoke(accessor, word(&domain), &[word(&handler)]).unwrap();
+        }
+    };
+    assert_eq!(allocations(subscribe), allocations(call_accessors));
     Ok(())
 }
 

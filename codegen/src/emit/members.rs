@@ -82,8 +82,10 @@ impl Emitter<'_> {
         let marker = self.value_marker(value);
         let owned = self.value_owned(value);
         let getter = &frame.functions[0];
+        // A read is so short that a call would double its time, if the mod has its bindings in another crate.
         let mut code = quote! {
             #summary
+            #[inline]
             pub fn #getter(#parameter) -> rt::Result<#owned> { Self::#constant.__get(#argument) }
         };
         if let Some(setter) = frame.functions.get(1) {

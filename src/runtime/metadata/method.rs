@@ -78,11 +78,13 @@ impl MethodRef {
         result: *mut c_void,
     ) -> Result<()> {
         let returns_void = MethodRef(NonNull::from(&vm.catcher).cast());
-        let detour = Detour {
-            info: Layout::ThreePointers.redirect(self, os::detour as *const (), returns_void),
+        let mut detour = Detour {
+            info: [0; _],
             method: self,
             result,
         };
+        let invoker = os::detour as *const ();
+        Layout::ThreePointers.redirect(&mut detour.info, self, invoker, returns_void);
         // SAFETY: the caller's contract. The runtime does not keep the copy.
         unsafe { Self(NonNull::from(&detour).cast()).call(vm, this, arguments) }.map(drop)
     }

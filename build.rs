@@ -1,5 +1,5 @@
 //! Generates the ready-made delegates of `common`, the same way that a mod generates its own, and the
-//! members that the feature `async` uses.
+//! members that the feature `async` uses. It also tells the crate whether it is being optimised for size.
 
 use std::env;
 use std::path::Path;
@@ -7,6 +7,10 @@ use std::path::Path;
 use il2cpp_delegates_build::Builder;
 
 fn main() {
+    println!("cargo::rustc-check-cfg=cfg(for_size)");
+    if matches!(env::var("OPT_LEVEL").as_deref(), Ok("s" | "z")) {
+        println!("cargo::rustc-cfg=for_size");
+    }
     il2cpp_delegates_build::generate("delegates.toml");
     if cfg!(feature = "async") {
         println!("cargo::rerun-if-changed=engine.toml");

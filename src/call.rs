@@ -34,7 +34,8 @@ pub(crate) struct Aligned<T>(pub(crate) T);
 /// # Safety
 ///
 /// `this` and `entries` fit the method, which returns an `R`.
-#[inline]
+#[cfg_attr(for_size, inline(never))]
+#[cfg_attr(not(for_size), inline)]
 pub(crate) unsafe fn call_with_entries<R: Type>(
     vm: &Vm,
     method: MethodRef,

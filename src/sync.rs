@@ -42,6 +42,8 @@ impl<T> Lock<T> {
     /// Waits for the lock. Like [`lock`], this ignores poisoning.
     #[inline]
     pub(crate) fn lock(&self) -> Guard<'_, T> {
+        #[cfg_attr(for_size, inline(never))]
+        #[cfg_attr(not(for_size), inline)]
         fn hold(mutex: &Mutex<()>) -> MutexGuard<'_, ()> {
             lock(mutex)
         }
@@ -106,7 +108,7 @@ impl<T: Copy> Once<T> {
     }
 
     /// Sets the value unless it is set already, and returns it. `make` runs at most once, under a
-    /// lock.
+    /// lock, so it must not itself write to a [`Once`] or a [`Chain`].
     pub(crate) fn set_with(&self, make: impl FnOnce() -> T) -> &T {
         let _writer = WRITER.lock();
         if !self.is_set.load(Ordering::Relaxed) {

@@ -21,6 +21,11 @@ mod runtime {
     pub mod os {
         use std::sync::atomic::{AtomicUsize, Ordering};
 
+        thread_local! {
+            /// Loom runs all the threads of a model on the test's own thread, so they share this.
+            pub static FENCE_FAILS: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
+        }
+
         pub fn thread_key() -> usize {
             static LAST: AtomicUsize = AtomicUsize::new(0);
             loom::thread_local!(static KEY: usize = LAST.fetch_add(1, Ordering::Relaxed) + 1);
@@ -33,7 +38,7 @@ mod runtime {
 
         pub fn heavy_fence() -> bool {
             crate::sync::light_fence();
-            true
+            !FENCE_FAILS.get()
         }
     }
 }
@@ -156,6 +161,49 @@ fn a_biased_call_never_meets_a_destroyed_or_a_later_closure() {
     });
     assert!(BIASED_CALLS.load(Ordering::Relaxed) > REVOCATIONS.load(Ordering::Relaxed));
     assert!(REVOCATIONS.load(Ordering::Relaxed) > 0);
+}
+
+/// A `Reclaimer` has swept the last closure, so the calling thread still has its role. It biases the next
+/// generation and nests two calls, while the `Reclaimer` sweeps again.
+#[test]
+fn a_thread_keeps_its_role_while_another_sweeps() {
+    loom::model(|| {
+        let counter = Arc::new(CallCounter::default());
+        let closure = Watched::new(FIRST);
+        let sweep = || {
+            let (counter, closure) = (counter.clone(), closure.clone());
+            thread::spawn(move || counter.retire().then(|| closure.replace(SECOND)))
+        };
+        let old = counter.generation();
+        call_hot(&counter, old, &closure, FIRST);
+        assert_eq!(sweep().join().unwrap(), Some(FIRST));
+
+        let new = counter.generation();
+        let sweeper = sweep();
+        assert!(counter.enter_biased(old).is_none());
+        call_hot(&counter, new, &closure, SECOND);
+        if let Some(_outer) = counter.enter_biased(new) {
+            call_hot(&counter, new, &closure, SECOND);
+            closure.read();
+        }
+        let is_swept = sweeper.join().unwrap().is_some();
+        assert_eq!(counter.enter(new, false).is_none(), is_swept);
+    });
+}
+
+#[test]
+fn without_a_heavy_fence_only_the_biased_thread_retires() {
+    runtime::os::FENCE_FAILS.set(true);
+    loom::model(|| {
+        let counter = Arc::new(CallCounter::default());
+        let generation = counter.generation();
+        drop(counter.enter(generation, true));
+        let other = counter.clone();
+        assert!(!thread::spawn(move || other.retire()).join().unwrap());
+        assert!(counter.enter(generation, false).is_some());
+        assert!(counter.retire());
+    });
+    runtime::os::FENCE_FAILS.set(false);
 }
 
 /// The biased thread sweeps, and so gives up its role, while another thread calls the old closure and

@@ -39,7 +39,8 @@ const GENERATION: u64 = 1 << 24;
 pub(crate) struct CallCounter {
     state: AtomicU64,
     /// The key of the only thread that may write `biased_calls`, or 0. Only that thread gives the
-    /// role up, because no other can tell that it is not just about to write.
+    /// role up, because no other can tell that it is not just about to write. Until then, other threads
+    /// count atomically, whichever closure has the counter.
     thread: AtomicUsize,
     biased_calls: AtomicUsize,
 }
@@ -79,7 +80,8 @@ impl CallCounter {
         let calls = self.biased_calls.load(Ordering::Relaxed);
         self.biased_calls.store(calls + 1, Ordering::Relaxed);
         light_fence();
-        // This thread set `BIASED` itself, so it has acquired the closure already.
+        // This thread acquired the closure when it set `BIASED`, or else an ended thread did whose key
+        // it has inherited.
         if self.state.load(Ordering::Relaxed) & !CALLS != generation.0 + BIASED {
             self.biased_calls.store(calls, Ordering::Release);
             return None;
@@ -123,7 +125,8 @@ impl CallCounter {
     }
 
     /// Ends the generation unless a call is in progress, and returns whether it did. After that no
-    /// call of the closure can start, so the closure may be destroyed.
+    /// call of the closure can start, so the closure may be destroyed. Only the counter's owner may call
+    /// this, on one thread at a time.
     #[inline]
     pub(crate) fn retire(&self) -> bool {
         let is_ours = self.thread.load(Ordering::Relaxed) == thread_key();

@@ -7,7 +7,7 @@ use super::table::{ANY_THREAD, Block};
 use crate::runtime::{Error, ErrorKind, Result, thread};
 use crate::sync::Ordering;
 
-/// After this many calls, a closure's counter is biased. By then the atomic operations have cost about
+/// After this many calls, the next caller tries to bias the closure's counter. By then the atomic operations have cost about
 /// as much as the heavy fence that the sweep may need later.
 const CALLS_BEFORE_BIAS: u32 = 256;
 
@@ -19,7 +19,7 @@ pub(super) struct Remote {
     generation: Generation,
     /// The id of the only thread that may call the closure, or [`ANY_THREAD`].
     owner: u64,
-    /// Roughly how often the closure has been called, up to [`CALLS_BEFORE_BIAS`].
+    /// Roughly how often the closure has been called, until that exceeds [`CALLS_BEFORE_BIAS`].
     calls: AtomicU32,
 }
 
@@ -60,10 +60,10 @@ impl Remote {
     #[inline(never)]
     fn enter(&self) -> Option<Call<'static>> {
         let calls = self.calls.load(Ordering::Relaxed);
-        let is_hot = calls >= CALLS_BEFORE_BIAS;
-        if !is_hot {
+        if calls <= CALLS_BEFORE_BIAS {
             self.calls.store(calls + 1, Ordering::Relaxed);
         }
+        let is_hot = calls == CALLS_BEFORE_BIAS;
         self.block.counter.enter(self.generation, is_hot)
     }
 }

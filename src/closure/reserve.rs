@@ -3,18 +3,18 @@
 use crate::runtime::{GcHandle, Result, Vm, bail, keep_alive};
 
 /// The most handles that one call reserves. It is far more than a mod can use, and far fewer than would
-/// exhaust the runtime's 29-bit indices or a headset's memory.
+/// exhaust a headset's memory.
 const MOST: usize = 1 << 22;
 
 /// Makes room for `additional` more heap closures, subscriptions and [`WeakPtr`](crate::WeakPtr)s, so
 /// that making one does not pause the game later.
 ///
-/// Each of those takes one of the runtime's weak handles. When its table of them is full, the runtime
-/// doubles it in a single step, which takes longer than a frame once there are about 100,000. The table
-/// never shrinks, so a mod that may get that far can call this function while the game loads.
+/// Each of those takes one of the runtime's weak handles. When its tables of them are full, the runtime
+/// doubles them in a single step, which takes longer than a frame once there are about 100,000. The tables
+/// never shrink, so a mod that may get that far can call this function while the game loads.
 ///
-/// Count the closures that are dead but not collected yet, too. The game and other mods share the table,
-/// and each collection takes a little longer with a large one, so do not reserve far more than you need.
+/// Count the closures that are dead but not collected yet, too. The game and other mods share the tables,
+/// and each collection takes a little longer with large ones, so do not reserve far more than you need.
 ///
 /// Fails if the runtime is not ready, or `additional` is above 4,194,304.
 ///

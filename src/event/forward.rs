@@ -1,21 +1,22 @@
 //! The shim through which a call of a gate reaches the author's delegate.
 //!
-//! It calls the invoker of the delegate's `Invoke` and catches nothing, so an exception reaches the
+//! An ordinary call goes straight to the invoker of the delegate's `Invoke`, and an exception reaches the
 //! event's caller just as it would without a gate. The functions that such an exception crosses hold
-//! only `Copy` values, and so have [no landing pad](crate::record::trampoline).
+//! nothing with a destructor, and so have [no landing pad](crate::record::trampoline). Like the game's own
+//! code, they assume that the thread is attached.
 
 use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::ptr;
 
-use super::gate::{self, Gates};
+use super::gate::{self, Gate, Gates};
 use crate::call::{Aligned, call_with_entries};
 use crate::closure::Factory;
 use crate::failure::exception;
 use crate::record::DelegateType;
 use crate::record::trampoline::{Arguments, Outcome};
-use crate::runtime::{MethodRef, RawObject, Result, Runtime, Vm};
+use crate::runtime::{RawObject, Result, Runtime, Vm};
 use crate::signature::{Declaration, Shim, Signature};
 use crate::value::{Abi, Type};
 
@@ -50,12 +51,13 @@ unsafe fn forward<R: Type>(target: RawObject, entries: &mut [*mut c_void]) -> Ou
     // SAFETY: the caller's contract. The gate holds a delegate of its own type, and the `Invoke` of
     // that type.
     unsafe {
-        let Some((invoke, delegate)) = gate::enter(target) else {
-            return Outcome::raising(None);
-        };
         // Under `panic = "abort"`, an exception that reached any Rust frame would abort the game.
-        let (Some(invoker), true) = (invoke.invoker(), cfg!(panic = "unwind")) else {
-            return forward_catching(invoke, delegate, entries);
+        let (Some((invoke, delegate)), true) = (gate::forwards_to(target), cfg!(panic = "unwind"))
+        else {
+            return forward_catching(target, entries);
+        };
+        let (Some(invoker), false) = (invoke.invoker(), invoke.code().is_null()) else {
+            return forward_catching(target, entries);
         };
         let is_void = size_of::<Abi<R>>() == 0;
         let mut result = Aligned(Abi::<R>::zeroed());
@@ -85,22 +87,30 @@ unsafe fn unbox<R: Type>(returned: *mut c_void) -> Abi<R> {
     Abi::export(R::lend(&result))
 }
 
+/// Forwards any call that is not an ordinary one.
+///
+/// This needs no panic guard. The author's code that can run in these frames is the error handler and a
+/// resolver, and each of those has a guard of its own.
+///
 /// # Safety
 ///
-/// `invoke` is the `Invoke` of `delegate`, returns an `R`, and takes `entries`.
+/// As for [`forward`].
 #[cold]
 #[inline(never)]
 unsafe fn forward_catching<R: Type>(
-    invoke: MethodRef,
-    delegate: RawObject,
+    target: RawObject,
     entries: &mut [*mut c_void],
 ) -> Outcome<Abi<R>> {
     let vm = Vm::resume();
     // SAFETY: the caller's contract.
+    let Some((invoke, delegate)) = unsafe { Gate::new(&vm, target) }.enter() else {
+        return Outcome::raising(None);
+    };
+    // SAFETY: as in `forward`.
     match unsafe { call_with_entries::<R>(&vm, invoke, Some(delegate), entries) } {
         Ok(result) => Outcome::returning(Abi::export(R::lend(&result))),
         // The error handler is not told. If the exception comes from one of the mod's callbacks, the
-        // error handler has seen it already.
+        // error handler has seen it already, and chose to raise it.
         Err(thrown) => Outcome::raising(exception::for_error(&vm, &thrown)),
     }
 }

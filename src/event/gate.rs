@@ -87,6 +87,17 @@ struct State {
     removal: Removal,
 }
 
+impl State {
+    /// # Safety
+    ///
+    /// The author's delegate is alive, and so keeps its target alive.
+    #[inline(always)]
+    unsafe fn skips_delegate(&self) -> bool {
+        // SAFETY: the caller's contract.
+        matches!(self.native, Some(native) if unsafe { native.is_cleared() })
+    }
+}
+
 /// Makes the gates of one delegate type.
 pub(crate) struct Gates {
     pub(super) factory: Factory,
@@ -134,6 +145,13 @@ pub(super) struct Gate<'vm> {
 }
 
 impl<'vm> Gate<'vm> {
+    /// # Safety
+    ///
+    /// `target` is a gate's target.
+    pub(super) unsafe fn new(vm: &'vm Vm, target: RawObject) -> Self {
+        Self { vm, target }
+    }
+
     pub(super) fn target(self) -> RawObject {
         self.target
     }
@@ -214,6 +232,28 @@ impl<'vm> Gate<'vm> {
         result
     }
 
+    /// Starts a call through the gate. Returns the delegate to forward it to, if any, and its `Invoke`.
+    ///
+    /// A gate that is shut uses the call as a chance to remove itself from its event. That is safe
+    /// even in a `UnityEvent`: raising one modifies it too, so this thread must have the event to
+    /// itself.
+    pub(super) fn enter(self) -> Option<(MethodRef, RawObject)> {
+        let state = self.state();
+        // The delegate is read before the flags, and is released only after the gate is shut. So a
+        // call that finds the gate open always has the delegate.
+        let delegate = self.get(Capture::Delegate);
+        let mut flags = state.flags.load(Ordering::Acquire);
+        if flags & (SHUT | ONCE) != 0 {
+            flags = state.flags.swap(SHUT, Ordering::AcqRel);
+            failure::report_if_failed(self.remove_after(flags));
+        }
+        // SAFETY: the delegate is on this stack until it is called.
+        let delegate = delegate.filter(|_| flags & SHUT == 0 && !unsafe { state.skips_delegate() });
+        let invoke = state.invoke;
+        keep_alive(&self.target);
+        Some((invoke, delegate?))
+    }
+
     fn state(&self) -> &State {
         // SAFETY: `Gates::make` made the target, which is alive.
         unsafe { state_of(self.target) }
@@ -246,47 +286,26 @@ unsafe fn state_of<'a>(target: RawObject) -> &'a State {
     unsafe { &*cell::payload(cell::of_target(target, true)) }
 }
 
-/// Starts a call through a gate. Returns the delegate to forward the call to, if any, and its `Invoke`.
-///
-/// This function is inlined where there must be no landing pad.
+/// Returns the delegate that a call through a gate goes to, and its `Invoke`, unless the call needs
+/// [`Gate::enter`]. This function is inlined where there must be no landing pad.
 ///
 /// # Safety
 ///
-/// The game has called the gate whose target this is.
+/// `target` is a gate's target.
 #[inline(always)]
-pub(super) unsafe fn enter(target: RawObject) -> Option<(MethodRef, RawObject)> {
+pub(super) unsafe fn forwards_to(target: RawObject) -> Option<(MethodRef, RawObject)> {
     // SAFETY: the caller's contract. The target stays alive up to the `keep_alive` below.
-    let (state, delegate) = unsafe { (state_of(target), Capture::Delegate.load(target)) };
-    let (invoke, native) = (state.invoke, state.native);
-    // The delegate is read before the flags, and is released only after the gate is shut. So a call
-    // that finds the gate open always has the delegate.
-    let is_open = state.flags.load(Ordering::Acquire) & (SHUT | ONCE) == 0 || close(target);
+    let (state, delegate) = unsafe { (state_of(target), Capture::Delegate.load(target)?) };
+    let flags = state.flags.load(Ordering::Acquire);
+    let invoke = state.invoke;
+    // SAFETY: the delegate is the gate's, and is on this stack until it is called.
+    let is_plain = flags & (SHUT | ONCE) == 0 && !unsafe { state.skips_delegate() };
     keep_alive(&target);
-    let (Some(delegate), true) = (delegate, is_open) else {
-        return None;
-    };
-    // SAFETY: the delegate keeps its target alive, and is itself on this stack until it is called.
-    if matches!(native, Some(native) if unsafe { native.is_cleared() }) {
-        return None;
+    if is_plain {
+        Some((invoke, delegate))
+    } else {
+        None
     }
-    Some((invoke, delegate))
-}
-
-/// Shuts a gate that is being called, and returns whether it was open.
-///
-/// The gate uses the call as a chance to remove itself from its event. That is safe even in a
-/// `UnityEvent`: raising one modifies it too, so this thread must have the event to itself.
-///
-/// This needs no panic guard. The author's code that can run here is the error handler and a resolver,
-/// and each of those has a guard of its own.
-#[cold]
-#[inline(never)]
-fn close(target: RawObject) -> bool {
-    let vm = Vm::resume();
-    let gate = Gate { vm: &vm, target };
-    let flags = gate.state().flags.swap(SHUT, Ordering::AcqRel);
-    failure::report_if_failed(gate.remove_after(flags));
-    flags & SHUT == 0
 }
 
 /// A gate that may have been collected.

@@ -1,7 +1,7 @@
 //! The guard that ends a subscription.
 
-use std::{fmt, iter};
 use std::num::NonZeroU64;
+use std::{fmt, iter};
 
 use super::gate::{Gate, Latch, WeakGate};
 use super::leftovers;

@@ -79,7 +79,7 @@ impl<O: Owner, T: Type> Field<O, T> {
             if O::IS_STATIC {
                 return get_static::<T>(self.site);
             }
-            let place = instance_place::<false>(self.site, O::receiver(owner))?;
+            let place = instance_place(self.site, O::receiver(owner), Access::Read)?;
             Ok(load::<T>(place))
         }
     }
@@ -102,7 +102,7 @@ impl<O: Owner, T: Type> Field<O, T> {
             if O::IS_STATIC {
                 return set_static::<T>(self.site, value);
             }
-            let place = instance_place::<true>(self.site, O::receiver(owner))?;
+            let place = instance_place(self.site, O::receiver(owner), Access::Write)?;
             store::<T>(place, Abi::<T>::export(value).bytes());
         }
         Ok(())
@@ -137,26 +137,17 @@ impl Found {
 }
 
 /// Returns the address of an instance field in `receiver`.
-///
-/// This function is generic and has no `#[inline]`. So a mod that is optimised for speed inlines it,
-/// and one that is optimised for size does not.
-fn instance_place<const IS_WRITE: bool>(site: Site<Found>, receiver: Receiver) -> Result<*mut u8> {
+#[cfg_attr(for_size, inline(never))]
+#[cfg_attr(not(for_size), inline)]
+fn instance_place(site: Site<Found>, receiver: Receiver, access: Access) -> Result<*mut u8> {
     if let Some(object) = receiver.object()
         && let Some(found) = site.known(Some(object))
         && let Storage::Offset(offset) = found.storage
-        && !(IS_WRITE && found.is_read_only)
+        && !(access == Access::Write && found.is_read_only)
     {
         return Ok(object.at(offset));
     }
-    find_place(
-        site,
-        receiver,
-        if IS_WRITE {
-            Access::Write
-        } else {
-            Access::Read
-        },
-    )
+    find_place(site, receiver, access)
 }
 
 #[cold]

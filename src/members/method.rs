@@ -94,7 +94,8 @@ impl<O: Owner, S: Signature> Method<O, S> {
 }
 
 /// Prepares a call on `receiver`, or of a static method if there is none.
-#[inline]
+#[cfg_attr(for_size, inline(never))]
+#[cfg_attr(not(for_size), inline)]
 fn prepare_call(site: Site<Dispatched>, receiver: Option<Receiver>) -> Result<Call> {
     let object = receiver.map(|it| site.required(it)).transpose()?;
     let found = site.get(object, |_, declared| declared.dispatch(declared.method()?))?;

@@ -47,7 +47,8 @@ impl GcHandle {
 }
 
 impl Drop for GcHandle {
-    #[inline(never)]
+    #[cfg_attr(for_size, inline(never))]
+    #[cfg_attr(not(for_size), inline)]
     fn drop(&mut self) {
         // A handle in the main thread's thread-locals is dropped after the runtime has shut down.
         if let Some(runtime) = Runtime::running() {

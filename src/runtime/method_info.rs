@@ -208,7 +208,13 @@ impl Layout {
     /// Copies the `MethodInfo` of `method` to the start of `copy`, with another invoker and the return
     /// type of `like`.
     #[inline]
-    pub(super) fn redirect(self, copy: &mut MethodBytes, method: MethodRef, invoker: *const (), like: MethodRef) {
+    pub(super) fn redirect(
+        self,
+        copy: &mut MethodBytes,
+        method: MethodRef,
+        invoker: *const (),
+        like: MethodRef,
+    ) {
         let pointers = self as usize;
         let words = copy.as_mut_ptr();
         // SAFETY: a `MethodInfo` is its code pointers and a `Tail`, which fit in `copy`.

@@ -76,7 +76,8 @@ impl Clone for Root {
 }
 
 impl Drop for Root {
-    #[inline]
+    #[cfg_attr(for_size, inline(never))]
+    #[cfg_attr(not(for_size), inline)]
     fn drop(&mut self) {
         if let Some(slot) = self.slot() {
             // SAFETY: we own the slot, and give it up.

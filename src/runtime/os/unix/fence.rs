@@ -6,7 +6,6 @@ use std::ffi::{c_int, c_long};
 use libc::{RTLD_DEFAULT, SYS_membarrier, syscall};
 
 use super::symbol;
-use crate::sync::Once;
 
 // The commands of membarrier(2).
 const QUERY: c_int = 0;
@@ -32,25 +31,22 @@ pub(crate) fn thread_key() -> usize {
 
 /// Whether [`heavy_fence`] may be called, which takes Linux 4.14 and, on Android, Android 10.
 pub(crate) fn can_heavy_fence() -> bool {
-    static ANSWER: Once<bool> = Once::new();
-    ANSWER.get().copied().unwrap_or_else(|| {
-        // An older Android kills the process that makes this system call. Android 10 is also the
-        // first whose C library exports the function below.
-        // SAFETY: `RTLD_DEFAULT` is always open.
-        let is_allowed = !cfg!(target_os = "android")
-            || !unsafe { symbol(RTLD_DEFAULT, c"android_get_device_api_level") }.is_null();
-        let answer = is_allowed && membarrier(QUERY).max(0) & c_long::from(PRIVATE_EXPEDITED) != 0;
-        *ANSWER.set_with(|| answer)
-    })
+    // An older Android kills the process that makes this system call. Android 10 is also the first
+    // whose C library exports the function below.
+    // SAFETY: `RTLD_DEFAULT` is always open.
+    let is_allowed = !cfg!(target_os = "android")
+        || !unsafe { symbol(RTLD_DEFAULT, c"android_get_device_api_level") }.is_null();
+    is_allowed && membarrier(QUERY).max(0) & c_long::from(PRIVATE_EXPEDITED) != 0
 }
 
 /// Makes every running thread of the process run a memory barrier, and returns whether that worked.
 ///
-/// The first registration of a process can take milliseconds. On Android, the Java runtime has made
-/// it already.
+/// The process must register for this once, which can take milliseconds. On Android, the Java runtime has
+/// done so already.
 #[cold]
 pub(crate) fn heavy_fence() -> bool {
-    membarrier(REGISTER_PRIVATE_EXPEDITED) == 0 && membarrier(PRIVATE_EXPEDITED) == 0
+    let fence = || membarrier(PRIVATE_EXPEDITED) == 0;
+    fence() || membarrier(REGISTER_PRIVATE_EXPEDITED) == 0 && fence()
 }
 
 fn membarrier(command: c_int) -> c_long {

@@ -7,7 +7,6 @@ use windows_sys::Win32::System::Threading::FlushProcessWriteBuffers;
 use windows_sys::w;
 
 use super::symbol;
-use crate::sync::Once;
 
 /// Returns the address of the thread's environment block, which differs between all live threads.
 #[inline(always)]
@@ -20,12 +19,8 @@ pub(crate) fn thread_key() -> usize {
 
 /// Whether [`heavy_fence`] works. In many versions of Wine, and so of Proton, it silently does nothing.
 pub(crate) fn can_heavy_fence() -> bool {
-    static ANSWER: Once<bool> = Once::new();
-    ANSWER.get().copied().unwrap_or_else(|| {
-        // SAFETY: the name ends in NUL, and every process has this module loaded.
-        let wine = unsafe { symbol(GetModuleHandleW(w!("ntdll.dll")), c"wine_get_version") };
-        *ANSWER.set_with(|| wine.is_null())
-    })
+    // SAFETY: the name ends in NUL, and every process has this module loaded.
+    unsafe { symbol(GetModuleHandleW(w!("ntdll.dll")), c"wine_get_version") }.is_null()
 }
 
 /// Makes every running thread of the process run a memory barrier, and returns whether that worked.

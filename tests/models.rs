@@ -262,11 +262,15 @@ impl Owner {
 
     fn claim(pool: &Mutex<pool::Pool<Elements>>, object: usize) -> Self {
         let owner = Self(pool.lock().unwrap().take().unwrap());
+        let object = ptr::without_provenance_mut(object);
+        owner.slot().claim(object).store(object, Ordering::Relaxed);
         owner
-            .slot()
-            .claim()
-            .store(ptr::without_provenance_mut(object), Ordering::Relaxed);
-        owner
+    }
+
+    fn object(&self) -> usize {
+        let object = self.slot().object().load(Ordering::Relaxed);
+        assert_eq!(self.slot().element().load(Ordering::Relaxed), object);
+        object.addr()
     }
 
     /// Releases the root, and returns whether it was the last. In that case `object` is
@@ -276,7 +280,7 @@ impl Owner {
         unsafe {
             let is_last = pool::Slot::remove_owner(self.0);
             if is_last {
-                assert!(self.slot().object().is_null());
+                assert!(self.slot().element().load(Ordering::Relaxed).is_null());
                 object.replace(0);
                 pool.lock().unwrap().put(self.0, false);
             }
@@ -307,15 +311,15 @@ fn a_root_is_released_once_after_its_last_use() {
             move || {
                 owner.slot().add_owner();
                 let first = owner.release(&pool, &object);
-                assert_eq!((owner.slot().object().addr(), object.read()), (0xA0, 1));
+                assert_eq!((owner.object(), object.read()), (0xA0, 1));
                 usize::from(first) + usize::from(owner.release(&pool, &object))
             }
         });
-        assert_eq!((owner.slot().object().addr(), object.read()), (0xA0, 1));
+        assert_eq!((owner.object(), object.read()), (0xA0, 1));
         let releases = usize::from(owner.release(&pool, &object));
         let next = Owner::claim(&pool, 0xB0);
 
         assert_eq!(releases + cloner.join().unwrap(), 1);
-        assert_eq!(next.slot().object().addr(), 0xB0);
+        assert_eq!(next.object(), 0xB0);
     });
 }

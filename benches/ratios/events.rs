@@ -6,7 +6,7 @@ use il2cpp_delegates::{SafePtr, Subscription};
 use il2cpp_delegates_fixtures::delegates::{Click, Notify, Unhandled};
 use il2cpp_delegates_fixtures::members::AppDomain;
 use il2cpp_delegates_fixtures::{handlers, publishers};
-use il2cpp_delegates_game::{self as game, Word, word};
+use il2cpp_delegates_game::{self as game, Word, api, word};
 
 use crate::timing::{Measured, compare, compare_calls, compare_small};
 
@@ -50,25 +50,73 @@ pub fn subscribe_typed() -> Measured {
     })
 }
 
+/// Times only the runtime calls that any subscription with a gate needs: a delegate with a target of its
+/// own, a weak handle through which the guard finds them, and the accessors.
+pub fn subscribe_floor() -> Measured {
+    let accessors = Accessors::new();
+    let class = game::peek(word(&accessors.delegate));
+    let record = game::record_of(word(&accessors.delegate));
+    let constructor = game::method(class, ".ctor", 2);
+    let construct: extern "C" fn(Word, Word, Word, Word) = game::peek(constructor);
+    let targets = api::array_class_get(game::class("System.Object"), 1);
+    let (object_new, array_new) = (api::object_new::get(), api::array_new_specific::get());
+    let (weak_new, free) = (api::gchandle_new_weakref::get(), api::gchandle_free::get());
+    let read = api::gchandle_get_target::get();
+    let delegate = word(&accessors.delegate);
+    compare(
+        || accessors.add_and_remove(delegate),
+        || {
+            let (target, gate) = (array_new(targets, 3), object_new(class));
+            construct(gate, target, record, constructor);
+            let handle = weak_new(target, false);
+            accessors.add_and_remove(gate);
+            read(handle);
+            free(handle);
+        },
+    )
+}
+
 /// Compares making and dropping a subscription with calling the machine code of the event's two
 /// accessors. The event has no other subscriber, so the accessors allocate nothing.
 fn compare_with_accessors(
     subscribe: impl Fn(&SafePtr<AppDomain>, &Unhandled) -> Subscription,
 ) -> Measured {
-    type Accessor = extern "C-unwind" fn(Word, Word, Word);
-
-    let publisher: SafePtr<AppDomain> = game::new("System.AppDomain");
-    let delegate = Unhandled::new(|_, _| handlers::tick()).unwrap();
-    let (this, value) = (word(&publisher), word(&delegate));
-    let [(add, add_info), (remove, remove_info)] = ["add", "remove"].map(|name| {
-        let method = game::method(game::peek(this), &format!("{name}_UnhandledException"), 1);
-        (game::peek::<Accessor>(method), method)
-    });
+    let accessors = Accessors::new();
+    let delegate = word(&accessors.delegate);
     compare(
-        || {
-            add(this, value, add_info);
-            remove(this, value, remove_info);
-        },
-        || subscribe(&publisher, &delegate),
+        || accessors.add_and_remove(delegate),
+        || subscribe(&accessors.publisher, &accessors.delegate),
     )
+}
+
+/// An event, a delegate for it, and the machine code and `MethodInfo` of its accessors.
+struct Accessors {
+    publisher: SafePtr<AppDomain>,
+    delegate: Unhandled,
+    this: Word,
+    both: [(extern "C-unwind" fn(Word, Word, Word), Word); 2],
+}
+
+impl Accessors {
+    fn new() -> Self {
+        let publisher: SafePtr<AppDomain> = game::new("System.AppDomain");
+        let this = word(&publisher);
+        let both = ["add_UnhandledException", "remove_UnhandledException"].map(|name| {
+            let method = game::method(game::peek(this), name, 1);
+            (game::peek(method), method)
+        });
+        Self {
+            publisher,
+            delegate: Unhandled::new(|_, _| handlers::tick()).unwrap(),
+            this,
+            both,
+        }
+    }
+
+    #[inline]
+    fn add_and_remove(&self, delegate: Word) {
+        for (code, method) in self.both {
+            code(self.this, delegate, method);
+        }
+    }
 }

@@ -79,7 +79,7 @@ fn compare_with_floor(base: &Baselines) -> Measured {
 }
 
 /// Each row's name, and the upper limit that its figure should meet.
-const ROWS: [(&str, Option<f64>); 24] = [
+const ROWS: [(&str, Option<f64>); 25] = [
     ("make_static", Some(0.05)),
     ("make_instance", Some(1.25)),
     ("make_inline", Some(1.8)),
@@ -94,6 +94,7 @@ const ROWS: [(&str, Option<f64>); 24] = [
     ("invoke", Some(6.0)),
     ("subscribe", Some(5.0)),
     ("subscribe_typed", Some(3.5)),
+    ("subscribe_floor", None),
     ("field", Some(0.5)),
     ("method", Some(0.5)),
     ("post_burst", Some(0.25)),
@@ -139,6 +140,7 @@ fn measure(row: &str) -> Option<(f64, String)> {
         "invoke" => members::invoke_delegate(),
         "subscribe" => events::subscribe_by_name(),
         "subscribe_typed" => events::subscribe_typed(),
+        "subscribe_floor" => events::subscribe_floor(),
         "field" => members::read_field(),
         "method" => members::call_getter(),
         "post_burst" => main_thread::post_burst(),

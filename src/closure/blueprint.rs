@@ -100,7 +100,7 @@ impl Blueprint<'_> {
     /// # Safety
     ///
     /// `cell` is complete, and its shim fits the record and the captures.
-    #[inline]
+    #[cfg_attr(not(for_size), inline(always))]
     unsafe fn finish(&self, vm: &Vm, cell: RawObject) -> Result<Root> {
         let mut target = cell;
         if !self.captures.is_empty() {

@@ -173,9 +173,24 @@ impl Handler {
         invoker: Invoker,
         instance: Option<Described>,
     ) -> Result<Filled> {
-        if let Some(filled) = self.record.filled() {
-            return Ok(filled);
+        match self.record.filled() {
+            Some(filled) => Ok(filled),
+            // SAFETY: the same contract.
+            None => unsafe { self.fill(vm, ty, invoker, instance) },
         }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Self::prepare`].
+    #[cold]
+    unsafe fn fill(
+        self,
+        vm: &Vm,
+        ty: DelegateType,
+        invoker: Invoker,
+        instance: Option<Described>,
+    ) -> Result<Filled> {
         let target = instance.map(|instance| instance.class(vm)).transpose()?;
         let callee = Callee {
             name: self.name,
@@ -236,7 +251,8 @@ unsafe fn static_delegate(
 /// # Safety
 ///
 /// As for `__method`, where `ty` and `invoker` are those of the delegate type.
-#[inline(never)]
+#[cfg_attr(for_size, inline(never))]
+#[cfg_attr(not(for_size), inline)]
 unsafe fn instance_delegate(
     record: &'static Record,
     trampoline: *const (),

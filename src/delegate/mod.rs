@@ -15,7 +15,7 @@ pub(crate) use multicast::{Operation, apply};
 use crate::object::{AsLocal, Class, Local, Named, Object, SafePtr, Sealed};
 use crate::record::DelegateType;
 use crate::runtime::roots::Root;
-use crate::runtime::{ClassRef, RawObject, Result, Vm};
+use crate::runtime::{ClassRef, RawObject, Result};
 use crate::signature::Declaration;
 
 /// A managed delegate of a declared type. You do not write this type's parameters yourself. The
@@ -143,7 +143,7 @@ impl<D: Declaration> Delegate<D> {
 // SAFETY: `resolve` checks the class against the declaration.
 unsafe impl<D: Declaration> Named for Delegate<D> {
     fn class() -> Result<ClassRef> {
-        Ok(Self::ty().resolve(&Vm::enter()?)?.class)
+        Self::ty().class()
     }
 }
 

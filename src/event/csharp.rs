@@ -37,7 +37,7 @@ impl<'a> Candidate<'a> {
     pub(super) fn check(&self, vm: &Vm, wanted: ClassRef) -> Result<Event> {
         Ok(Event {
             add: self.route(vm, self.add, wanted)?,
-            remove: self.route(vm, self.remove, wanted)?,
+            removal: Removal::CSharp(self.route(vm, self.remove, wanted)?),
         })
     }
 
@@ -72,7 +72,7 @@ impl<'a> Candidate<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Event {
     add: Route,
-    remove: Route,
+    removal: Removal,
 }
 
 impl Event {
@@ -84,8 +84,9 @@ impl Event {
     ///
     /// The event belongs to `publisher`, or is static if there is no publisher. It has the delegate
     /// type of `delegate` and of `gates`.
+    #[cfg_attr(not(for_size), inline)]
     pub(super) unsafe fn subscribe(
-        self,
+        &'static self,
         vm: &Vm,
         publisher: Option<Local<'_>>,
         gates: &Gates,
@@ -99,11 +100,10 @@ impl Event {
         // If an accessor throws, dropping this removes the gates that have been added.
         let mut subscription = Subscription::new();
         for &part in parts.iter().flatten() {
-            let removal = Removal::CSharp(self.remove);
             // SAFETY: the caller's contract. The gate's target keeps the gate's delegate alive, and
             // stays on this stack until `added`.
             unsafe {
-                let (gate, gate_delegate) = gates.make(vm, part, publisher, removal, None)?;
+                let (gate, gate_delegate) = gates.make(vm, part, publisher, &self.removal, None)?;
                 subscription.hold(gate, None);
                 let gate_delegate = Local::new(gate_delegate);
                 self.add

@@ -2,7 +2,7 @@
 
 use std::slice;
 
-use crate::object::Local;
+use crate::object::{Local, NativePointer};
 use crate::runtime::{ClassRef, RawObject, Result, Vm, bail};
 use crate::sync::Once;
 
@@ -14,6 +14,7 @@ pub(crate) struct DelegateFields {
 }
 
 impl DelegateFields {
+    #[cfg_attr(not(for_size), inline)]
     pub(crate) fn get(vm: &Vm) -> Result<&'static Self> {
         static FIELDS: Once<DelegateFields> = Once::new();
         FIELDS.get_or_try(|| {
@@ -47,6 +48,19 @@ impl DelegateFields {
         }
     }
 
+    /// Returns the way to tell whether the target of `delegate` has been destroyed, if that target is a
+    /// `UnityEngine.Object`.
+    ///
+    /// # Safety
+    ///
+    /// The object is a delegate.
+    pub(super) unsafe fn unity_target(&self, delegate: RawObject) -> Option<UnityTarget> {
+        // SAFETY: the caller's contract.
+        let native = NativePointer::of(unsafe { self.target(delegate) }?)?;
+        let offset = self.target.try_into().ok()?;
+        Some(UnityTarget { offset, native })
+    }
+
     /// Returns the target of `delegate`.
     ///
     /// # Safety
@@ -55,5 +69,24 @@ impl DelegateFields {
     pub(crate) unsafe fn target(&self, delegate: RawObject) -> Option<RawObject> {
         // SAFETY: the field is an `object`.
         unsafe { *delegate.at(self.target) }
+    }
+}
+
+/// The way from one delegate to the native pointer of its target.
+#[derive(Clone, Copy)]
+pub(super) struct UnityTarget {
+    /// The offset of the field `m_target`.
+    offset: u16,
+    native: NativePointer,
+}
+
+impl UnityTarget {
+    /// # Safety
+    ///
+    /// This was found for `delegate`.
+    #[inline(always)]
+    pub(super) unsafe fn is_destroyed(self, delegate: RawObject) -> bool {
+        // SAFETY: the caller's contract, and a delegate's target never changes.
+        unsafe { self.native.is_cleared(*delegate.at(self.offset as usize)) }
     }
 }

@@ -14,50 +14,55 @@ use super::gate::{self, Gate, Gates};
 use crate::call::{Aligned, call_with_entries};
 use crate::closure::Factory;
 use crate::failure::exception;
-use crate::record::DelegateType;
 use crate::record::trampoline::{Arguments, Outcome};
-use crate::runtime::{RawObject, Result, Runtime, Vm};
+use crate::runtime::{MethodRef, RawObject, Result, Runtime, Vm};
 use crate::signature::{Declaration, Shim, Signature};
 use crate::value::{Abi, Type};
 
 impl Gates {
     /// Returns the maker of gates of the delegate type `D`.
     #[inline]
-    pub(crate) fn of<D: Declaration>(vm: &Vm, is_once: bool) -> Result<Self> {
+    pub(crate) fn of<D: Declaration>(is_once: bool) -> Result<Self> {
         Ok(Self {
-            factory: Factory::bound::<D, Forward<D::Signature>>()?,
-            invoke: DelegateType::of::<D>().resolve(vm)?.invoke,
+            factory: Factory::bound::<D, Forward<D>>()?,
             is_once,
         })
     }
 }
 
-/// The shim of every gate of the signature `S`.
-struct Forward<S>(PhantomData<S>);
+/// The shim of every gate of the delegate type `D`.
+struct Forward<D>(PhantomData<D>);
 
-impl<S: Signature> Shim<S> for Forward<S> {
+type ArgumentsOf<D> = <<D as Declaration>::Signature as Signature>::Arguments;
+type ReturnOf<D> = <<D as Declaration>::Signature as Signature>::Return;
+
+impl<D: Declaration> Shim<D::Signature> for Forward<D> {
     #[inline(never)]
-    unsafe fn run(target: RawObject, mut arguments: S::Arguments) -> Outcome<Abi<S::Return>> {
+    unsafe fn run(target: RawObject, mut arguments: ArgumentsOf<D>) -> Outcome<Abi<ReturnOf<D>>> {
         let mut entries = arguments.entries();
-        // SAFETY: the target is a gate of this signature, and the game passed the arguments.
-        unsafe { forward::<S::Return>(target, entries.as_mut()) }
+        // SAFETY: the target is a gate of this type, and the game passed the arguments. The gate has
+        // one of this type's records.
+        unsafe { forward(D::records().invoke_unchecked(), target, entries.as_mut()) }
     }
 }
 
 /// # Safety
 ///
-/// `target` is the target of a gate that returns an `R`, and `entries` are arguments for it.
-unsafe fn forward<R: Type>(target: RawObject, entries: &mut [*mut c_void]) -> Outcome<Abi<R>> {
-    // SAFETY: the caller's contract. The gate holds a delegate of its own type, and the `Invoke` of
-    // that type.
+/// `target` is the target of a gate whose type has the method `invoke`, which returns an `R`. `entries` are
+/// arguments for it.
+unsafe fn forward<R: Type>(
+    invoke: MethodRef,
+    target: RawObject,
+    entries: &mut [*mut c_void],
+) -> Outcome<Abi<R>> {
+    // SAFETY: the caller's contract. The gate holds a delegate of its own type.
     unsafe {
         // Under `panic = "abort"`, an exception that reached any Rust frame would abort the game.
-        let (Some((invoke, delegate)), true) = (gate::forwards_to(target), cfg!(panic = "unwind"))
-        else {
-            return forward_catching(target, entries);
+        let (Some(delegate), true) = (gate::forwards_to(target), cfg!(panic = "unwind")) else {
+            return forward_catching(invoke, target, entries);
         };
         let (Some(invoker), false) = (invoke.invoker(), invoke.code().is_null()) else {
-            return forward_catching(target, entries);
+            return forward_catching(invoke, target, entries);
         };
         let is_void = size_of::<Abi<R>>() == 0;
         let mut result = Aligned(Abi::<R>::zeroed());
@@ -98,12 +103,13 @@ unsafe fn unbox<R: Type>(returned: *mut c_void) -> Abi<R> {
 #[cold]
 #[inline(never)]
 unsafe fn forward_catching<R: Type>(
+    invoke: MethodRef,
     target: RawObject,
     entries: &mut [*mut c_void],
 ) -> Outcome<Abi<R>> {
     let vm = Vm::resume();
     // SAFETY: the caller's contract.
-    let Some((invoke, delegate)) = unsafe { Gate::new(&vm, target) }.enter() else {
+    let Some(delegate) = unsafe { Gate::new(&vm, target) }.enter() else {
         return Outcome::raising(None);
     };
     // SAFETY: as in `forward`.

@@ -96,8 +96,9 @@ impl FoundEvent {
     ///
     /// The event was found for the class of `publisher`, or is static if there is no publisher. It has
     /// the delegate type of `delegate` and of `gates`.
+    #[cfg_attr(not(for_size), inline)]
     pub(crate) unsafe fn subscribe(
-        &self,
+        &'static self,
         vm: &Vm,
         publisher: Option<Local<'_>>,
         gates: &Gates,

@@ -17,12 +17,13 @@
 use std::ffi::c_void;
 use std::sync::atomic::AtomicU8;
 
+use super::delegate_fields::UnityTarget;
 use super::route::Route;
 use crate::cell;
 use crate::closure::Factory;
 use crate::delegate::Operation;
 use crate::failure;
-use crate::object::{Local, NativePointer};
+use crate::object::Local;
 use crate::runtime::roots::Root;
 use crate::runtime::{GcHandle, MethodRef, RawObject, Result, Runtime, Vm, keep_alive};
 use crate::sync::{AtomicPtr, Ordering};
@@ -76,32 +77,30 @@ const IN_EVENT: u8 = 2;
 /// The flag that says that the first call shuts the gate.
 const ONCE: u8 = 4;
 
-/// The payload of a gate's cell.
+/// The payload of a gate's cell. It is kept to two words, because the time that a subscription takes
+/// grows with the bytes that it allocates.
 struct State {
     flags: AtomicU8,
-    invoke: MethodRef,
-    /// The native pointer of the author's delegate's target, if the gate must skip that delegate once
-    /// its target has been destroyed. A `UnityEvent` does so with its listeners, but it sees only the
-    /// gate's target.
-    native: Option<NativePointer>,
-    removal: Removal,
+    /// This is set if the gate must skip the author's delegate once that delegate's target has been
+    /// destroyed. A `UnityEvent` does so with its listeners, but it sees only the gate's target.
+    unity_target: Option<UnityTarget>,
+    removal: &'static Removal,
 }
 
 impl State {
     /// # Safety
     ///
-    /// The author's delegate is alive, and so keeps its target alive.
+    /// `delegate` is the gate's.
     #[inline(always)]
-    unsafe fn skips_delegate(&self) -> bool {
-        // SAFETY: the caller's contract.
-        matches!(self.native, Some(native) if unsafe { native.is_cleared() })
+    unsafe fn skips(&self, delegate: RawObject) -> bool {
+        // SAFETY: the caller's contract, and that of `Gates::make`.
+        matches!(self.unity_target, Some(target) if unsafe { target.is_destroyed(delegate) })
     }
 }
 
 /// Makes the gates of one delegate type.
 pub(crate) struct Gates {
     pub(super) factory: Factory,
-    pub(super) invoke: MethodRef,
     pub(super) is_once: bool,
 }
 
@@ -111,20 +110,20 @@ impl Gates {
     ///
     /// # Safety
     ///
-    /// `delegate` is of this type, and `removal` fits the publisher and this type. `native` belongs
-    /// to the delegate's target.
+    /// `delegate` is of this type, and `removal` fits the publisher and this type. `unity_target` was found
+    /// for `delegate`.
+    #[cfg_attr(not(for_size), inline)]
     pub(super) unsafe fn make<'vm>(
         &self,
         vm: &'vm Vm,
         delegate: Local<'_>,
         publisher: Option<Local<'_>>,
-        removal: Removal,
-        native: Option<NativePointer>,
+        removal: &'static Removal,
+        unity_target: Option<UnityTarget>,
     ) -> Result<(Gate<'vm>, RawObject)> {
         let state = State {
             flags: AtomicU8::new(if self.is_once { ONCE } else { 0 }),
-            invoke: self.invoke,
-            native,
+            unity_target,
             removal,
         };
         // SAFETY: `Forward` expects this payload and this many captures.
@@ -204,6 +203,7 @@ impl<'vm> Gate<'vm> {
     }
 
     /// Does the rest of [`Self::remove`], once this thread has replaced `flags` with [`SHUT`].
+    #[cfg_attr(not(for_size), inline)]
     fn remove_after(self, flags: u8) -> Result<()> {
         let vm = self.vm;
         let state = self.state();
@@ -216,7 +216,7 @@ impl<'vm> Gate<'vm> {
         // SAFETY: the contracts of `make` and `set_key`. The target keeps both objects alive, and
         // stays on this stack until the `set` below.
         let result = unsafe {
-            match (state.removal, key) {
+            match (*state.removal, key) {
                 (Removal::CSharp(route), Some(key)) => {
                     let publisher = publisher.map(|publisher| Local::new(publisher));
                     route.run(vm, Operation::Remove, publisher, Local::new(key))
@@ -232,12 +232,12 @@ impl<'vm> Gate<'vm> {
         result
     }
 
-    /// Starts a call through the gate. Returns the delegate to forward it to, if any, and its `Invoke`.
+    /// Starts a call through the gate. Returns the delegate to forward it to, if any.
     ///
     /// A gate that is shut uses the call as a chance to remove itself from its event. That is safe
     /// even in a `UnityEvent`: raising one modifies it too, so this thread must have the event to
     /// itself.
-    pub(super) fn enter(self) -> Option<(MethodRef, RawObject)> {
+    pub(super) fn enter(self) -> Option<RawObject> {
         let state = self.state();
         // The delegate is read before the flags, and is released only after the gate is shut. So a
         // call that finds the gate open always has the delegate.
@@ -247,11 +247,10 @@ impl<'vm> Gate<'vm> {
             flags = state.flags.swap(SHUT, Ordering::AcqRel);
             failure::report_if_failed(self.remove_after(flags));
         }
-        // SAFETY: the delegate is on this stack until it is called.
-        let delegate = delegate.filter(|_| flags & SHUT == 0 && !unsafe { state.skips_delegate() });
-        let invoke = state.invoke;
+        // SAFETY: the delegate is the gate's.
+        let delegate = delegate.filter(|&it| flags & SHUT == 0 && !unsafe { state.skips(it) });
         keep_alive(&self.target);
-        Some((invoke, delegate?))
+        delegate
     }
 
     fn state(&self) -> &State {
@@ -286,26 +285,21 @@ unsafe fn state_of<'a>(target: RawObject) -> &'a State {
     unsafe { &*cell::payload(cell::of_target(target, true)) }
 }
 
-/// Returns the delegate that a call through a gate goes to, and its `Invoke`, unless the call needs
+/// Returns the delegate that a call through a gate goes to, unless the call needs
 /// [`Gate::enter`]. This function is inlined where there must be no landing pad.
 ///
 /// # Safety
 ///
 /// `target` is a gate's target.
 #[inline(always)]
-pub(super) unsafe fn forwards_to(target: RawObject) -> Option<(MethodRef, RawObject)> {
+pub(super) unsafe fn forwards_to(target: RawObject) -> Option<RawObject> {
     // SAFETY: the caller's contract. The target stays alive up to the `keep_alive` below.
     let (state, delegate) = unsafe { (state_of(target), Capture::Delegate.load(target)?) };
     let flags = state.flags.load(Ordering::Acquire);
-    let invoke = state.invoke;
-    // SAFETY: the delegate is the gate's, and is on this stack until it is called.
-    let is_plain = flags & (SHUT | ONCE) == 0 && !unsafe { state.skips_delegate() };
+    // SAFETY: the delegate is the gate's.
+    let is_plain = flags & (SHUT | ONCE) == 0 && !unsafe { state.skips(delegate) };
     keep_alive(&target);
-    if is_plain {
-        Some((invoke, delegate))
-    } else {
-        None
-    }
+    if is_plain { Some(delegate) } else { None }
 }
 
 /// A gate that may have been collected.
@@ -314,6 +308,17 @@ pub(super) struct WeakGate(GcHandle);
 impl WeakGate {
     pub(super) fn upgrade<'vm>(&self, vm: &'vm Vm) -> Option<Gate<'vm>> {
         vm.object_of(&self.0).map(|target| Gate { vm, target })
+    }
+
+    /// # Safety
+    ///
+    /// The runtime has not shut down.
+    #[inline]
+    pub(super) unsafe fn into_gate(self, vm: &Vm) -> Option<Gate<'_>> {
+        let gate = self.upgrade(vm);
+        // SAFETY: the same contract.
+        unsafe { self.0.free(vm) };
+        gate
     }
 
     pub(super) fn is_collected(&self) -> bool {

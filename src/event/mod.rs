@@ -85,7 +85,7 @@ impl<D: Declaration> Delegate<D> {
     fn subscribe_at(&self, source: Source<'_>, is_once: bool) -> Result<Subscription> {
         let vm = Vm::resume();
         let class = Self::ty().resolve(&vm)?.class;
-        let gates = &Gates::of::<D>(&vm, is_once)?;
+        let gates = &Gates::of::<D>(is_once)?;
         // SAFETY: the class, the gates and the delegate all have this delegate type.
         unsafe { source.subscribe(&vm, class, gates, self.local()) }
     }
@@ -128,6 +128,7 @@ impl<'a> Source<'a> {
     /// # Safety
     ///
     /// `delegate` is of the type `class`, and `gates` makes gates of that type.
+    #[cfg_attr(not(for_size), inline)]
     unsafe fn subscribe(
         self,
         vm: &Vm,

@@ -33,6 +33,7 @@ impl Route {
     ///
     /// The event belongs to `publisher`, or is static if there is no publisher. `delegate` has the
     /// event's type, and an accessor is the one for `operation`.
+    #[cfg_attr(not(for_size), inline)]
     pub(super) unsafe fn run(
         self,
         vm: &Vm,

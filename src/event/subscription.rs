@@ -1,7 +1,7 @@
 //! The guard that ends a subscription.
 
+use std::fmt;
 use std::num::NonZeroU64;
-use std::{fmt, iter};
 
 use super::gate::{Gate, Latch, WeakGate};
 use super::leftovers;
@@ -43,7 +43,7 @@ impl Subscription {
     /// Gives up the guard without unsubscribing. The delegate stays subscribed for as long as the
     /// publisher lives.
     pub fn detach(mut self) {
-        self.clear();
+        while self.pop().is_some() {}
     }
 
     /// Unsubscribes, as dropping the guard does. If the event's `remove` accessor throws, this
@@ -60,6 +60,7 @@ impl Subscription {
 
     /// Adds a gate to the subscription. If `thread` is given, no other thread may remove the gate
     /// from its event.
+    #[cfg_attr(not(for_size), inline)]
     pub(super) fn hold(&mut self, gate: Gate<'_>, thread: Option<u64>) {
         self.0 = Some(Held {
             latch: gate.latch(),
@@ -69,46 +70,47 @@ impl Subscription {
         });
     }
 
-    /// Forgets every gate. A loop frees the list, because a multicast delegate may have too many parts
-    /// for recursion.
-    fn clear(&mut self) {
-        let mut earlier = self.0.as_mut().and_then(|last| last.earlier.take());
-        self.0 = None;
-        while let Some(held) = earlier {
-            earlier = held.earlier;
+    /// Takes the gate that was added last.
+    #[inline]
+    fn pop(&mut self) -> Option<(Latch, WeakGate, Option<NonZeroU64>)> {
+        let last = self.0.take()?;
+        if let Some(earlier) = last.earlier {
+            self.0 = Some(*earlier);
         }
+        Some((last.latch, last.gate, last.thread))
     }
 
     /// Shuts and removes every gate, and returns the first failure to remove one.
     fn end(&mut self) -> Result<()> {
+        if self.0.is_none() {
+            return Ok(());
+        }
+        let vm = Vm::resume_if_running();
         let mut result = Ok(());
-        if self.0.is_some()
-            && let Some(vm) = Vm::resume_if_running()
-        {
-            for held in iter::successors(self.0.as_ref(), |held| held.earlier.as_deref()) {
-                result = result.and(held.end(&vm));
+        while let Some((latch, gate, thread)) = self.pop() {
+            if let Some(vm) = &vm {
+                result = result.and(end(vm, &latch, gate, thread));
             }
         }
-        self.clear();
         result
     }
 }
 
-impl Held {
-    /// Shuts the gate, and removes it from its event now or at the next chance.
-    fn end(&self, vm: &Vm) -> Result<()> {
-        let gate = self.gate.upgrade(vm);
-        let other_thread = self.thread.filter(|owner| owner.get() != thread::id());
-        if let (Some(gate), None) = (gate, other_thread) {
-            return gate.remove();
-        }
-        self.latch.shut();
-        if let (Some(gate), Some(owner)) = (gate, other_thread) {
-            gate.release();
-            leftovers::add(gate, owner.get());
-        }
-        Ok(())
+/// Shuts a gate, and removes it from its event now or at the next chance.
+#[inline]
+fn end(vm: &Vm, latch: &Latch, gate: WeakGate, thread: Option<NonZeroU64>) -> Result<()> {
+    // SAFETY: the caller has just seen the runtime running.
+    let gate = unsafe { gate.into_gate(vm) };
+    let other_thread = thread.filter(|owner| owner.get() != thread::id());
+    if let (Some(gate), None) = (gate, other_thread) {
+        return gate.remove();
     }
+    latch.shut();
+    if let (Some(gate), Some(owner)) = (gate, other_thread) {
+        gate.release();
+        leftovers::add(gate, owner.get());
+    }
+    Ok(())
 }
 
 impl Drop for Subscription {

@@ -4,7 +4,7 @@ use super::delegate_fields::DelegateFields;
 use super::gate::{Gates, Removal};
 use super::leftovers;
 use super::subscription::Subscription;
-use crate::object::{Local, Object, SafePtr, native_pointer};
+use crate::object::{Local, Object, SafePtr};
 use crate::runtime::{
     Accessor, ClassRef, FieldRef, Member, MethodRef, RawObject, Result, TypeRef, Vm, bail, thread,
 };
@@ -77,7 +77,7 @@ pub(crate) struct Listeners {
     get_method: MethodRef,
     get_delegate: MethodRef,
     add_call: MethodRef,
-    remove: Option<MethodRef>,
+    removal: Removal,
 }
 
 impl Listeners {
@@ -101,7 +101,7 @@ impl Listeners {
             get_method: delegate_class.needed_method(vm, c"get_Method", 0)?,
             get_delegate: class.needed_method(vm, c"GetDelegate", 2)?,
             add_call: base.needed_method(vm, c"AddCall", 1)?,
-            remove: base.method(vm, c"RemoveListener", 2)?,
+            removal: Removal::Unity(base.method(vm, c"RemoveListener", 2)?),
         })
     }
 
@@ -112,21 +112,20 @@ impl Listeners {
     /// `event` and `delegate` are of the classes that were given to [`Self::find`], and `gates` makes
     /// gates of the delegate's class.
     pub(super) unsafe fn add(
-        &self,
+        &'static self,
         vm: &Vm,
         event: Local<'_>,
         gates: &Gates,
         delegate: Local<'_>,
     ) -> Result<Subscription> {
         leftovers::remove_from(event);
-        let removal = Removal::Unity(self.remove);
         // SAFETY: the caller's contract. Each method is called on an object of its class, with the
         // parameters that it has in every Unity version: `GetDelegate(object, MethodInfo)` returns
         // the `BaseInvokableCall` that `AddCall` takes.
         unsafe {
-            let target = DelegateFields::get(vm)?.target(delegate.raw());
-            let native = target.and_then(native_pointer);
-            let (gate, gate_delegate) = gates.make(vm, delegate, Some(event), removal, native)?;
+            let target = DelegateFields::get(vm)?.unity_target(delegate.raw());
+            let (gate, gate_delegate) =
+                gates.make(vm, delegate, Some(event), &self.removal, target)?;
             let mut subscription = Subscription::new();
             subscription.hold(gate, Some(thread::id()));
             let method = self.get_method.call(vm, Some(gate_delegate), &mut [])?;

@@ -113,7 +113,7 @@ impl<'a, D: Declaration> Event<'a, Delegate<D>> {
     fn subscribe_at(self, delegate: Local<'_, Delegate<D>>, is_once: bool) -> Result<Subscription> {
         let vm = Vm::resume();
         let class = Delegate::<D>::ty().resolve(&vm)?.class;
-        let gates = &Gates::of::<D>(&vm, is_once)?;
+        let gates = &Gates::of::<D>(is_once)?;
         // SAFETY: the site, the class, the gates and the delegate all have this delegate type.
         unsafe {
             subscribe(

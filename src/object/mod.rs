@@ -14,7 +14,7 @@ pub use class::{Class, Marker, Named, Object};
 pub use extends::Extends;
 pub use local::{AsLocal, Local};
 pub(crate) use local::{Sealed, required};
-pub(crate) use native::{NativePointer, native_pointer};
+pub(crate) use native::NativePointer;
 pub use receiver::{Derefs, Reaches, Receiver, as_base};
 pub use safe_ptr::SafePtr;
 pub use static_ptr::StaticPtr;

@@ -1,48 +1,48 @@
 //! Telling whether Unity has destroyed an object.
 
 use std::ffi::c_void;
-use std::ptr::NonNull;
 
 use crate::runtime::{ClassRef, Error, ImageRef, RawObject, Vm};
 use crate::sync::{AtomicPtr, Once, Ordering};
 
-/// The field `m_CachedPtr` of a `UnityEngine.Object`. Such an object wraps a native one, and Unity
-/// clears this field when it destroys the native object.
+/// The offset of the field `m_CachedPtr` of a `UnityEngine.Object`. Such an object wraps a native one,
+/// and Unity clears this field when it destroys the native object.
 #[derive(Clone, Copy)]
-pub(crate) struct NativePointer(NonNull<AtomicPtr<c_void>>);
+pub(crate) struct NativePointer(u16);
 
 impl NativePointer {
+    /// Returns the field, if `object` is a `UnityEngine.Object`.
+    pub(crate) fn of(object: RawObject) -> Option<Self> {
+        static FIELD: Once<Option<(ClassRef, NativePointer)>> = Once::new();
+        let vm = Vm::resume();
+        let found = FIELD.get_or_try(|| {
+            for image in ImageRef::all(&vm) {
+                if let Some(class) = image.class(&vm, c"UnityEngine", c"Object")?
+                    && let Some(field) = class.field(&vm, c"m_CachedPtr")?
+                    && let Ok(offset) = field.offset().try_into()
+                {
+                    return Ok(Some((class, Self(offset))));
+                }
+            }
+            Ok::<_, Error>(None)
+        });
+        let (class, field) = (*found.ok()?)?;
+        object.class().derives_from(class).then_some(field)
+    }
+
     /// # Safety
     ///
-    /// The field's object has not been collected.
+    /// `object` is a `UnityEngine.Object`.
     #[inline(always)]
-    pub(crate) unsafe fn is_cleared(self) -> bool {
-        // SAFETY: the caller's contract.
-        unsafe { self.0.as_ref() }.load(Ordering::Relaxed).is_null()
+    pub(crate) unsafe fn is_cleared(self, object: RawObject) -> bool {
+        // SAFETY: an object of that class has an aligned pointer at this offset.
+        let field = unsafe { AtomicPtr::<c_void>::from_ptr(object.at(self.0 as usize)) };
+        field.load(Ordering::Relaxed).is_null()
     }
 }
 
 /// Whether `object` is a `UnityEngine.Object` that has been destroyed.
 pub(super) fn is_destroyed(object: RawObject) -> bool {
-    // SAFETY: the object is alive.
-    native_pointer(object).is_some_and(|field| unsafe { field.is_cleared() })
-}
-
-/// Returns the native pointer of `object`, if it is a `UnityEngine.Object`.
-pub(crate) fn native_pointer(object: RawObject) -> Option<NativePointer> {
-    static NATIVE_POINTER: Once<Option<(ClassRef, usize)>> = Once::new();
-    let vm = Vm::resume();
-    let found = NATIVE_POINTER.get_or_try(|| {
-        for image in ImageRef::all(&vm) {
-            if let Some(class) = image.class(&vm, c"UnityEngine", c"Object")?
-                && let Some(field) = class.field(&vm, c"m_CachedPtr")?
-            {
-                return Ok(Some((class, field.offset())));
-            }
-        }
-        Ok::<_, Error>(None)
-    });
-    let (class, offset) = (*found.ok()?)?;
-    let field = NonNull::new(object.at(offset)).map(NativePointer);
-    field.filter(|_| object.class().derives_from(class))
+    // SAFETY: the field was found for this object.
+    NativePointer::of(object).is_some_and(|field| unsafe { field.is_cleared(object) })
 }

@@ -3,7 +3,7 @@
 use super::delegate_class::DelegateClass;
 use super::{Callee, Filled, Record, Records, trial_call};
 use crate::classes::Described;
-use crate::runtime::{Result, Vm};
+use crate::runtime::{ClassRef, Result, Vm};
 
 /// One entry of `[delegates]`. It is two words, so it is passed in registers.
 #[derive(Clone, Copy)]
@@ -19,6 +19,16 @@ impl DelegateType {
         self.records
             .class
             .get_or_try(|| DelegateClass::find(vm, self.described))
+    }
+
+    /// Like [`Self::resolve`], but it attaches the thread only if it has to find the class.
+    #[cfg_attr(for_size, inline(never))]
+    #[cfg_attr(not(for_size), inline)]
+    pub(crate) fn class(self) -> Result<ClassRef> {
+        match self.records.class.get() {
+            Some(known) => Ok(known.class),
+            None => Ok(self.resolve(&Vm::enter()?)?.class),
+        }
     }
 
     /// Checks the runtime and this type, and then fills `record`, unless another thread has done so.

@@ -193,6 +193,17 @@ impl Records {
         self.registers_agree.get().is_some()
     }
 
+    /// Returns the type's `Invoke`.
+    ///
+    /// # Safety
+    ///
+    /// One of these records has been filled, so the type has been resolved.
+    #[inline(always)]
+    pub(crate) unsafe fn invoke_unchecked(&self) -> MethodRef {
+        // SAFETY: the caller's contract.
+        unsafe { self.class.get().unwrap_unchecked() }.invoke
+    }
+
     #[inline(always)]
     pub(crate) fn for_closures(&self, is_bound: bool) -> &Record {
         if is_bound { &self.bound } else { &self.closure }

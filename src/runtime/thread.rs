@@ -10,7 +10,8 @@
 //!
 //! A thread that holds Windows's loader lock may be ending, and past the point at which anything would
 //! detach it. So a call under that lock attaches the thread only for its own duration. The one exception
-//! is a callback that raises, which must leave its thread attached; see [`Vm::stay_attached`].
+//! is a callback that raises, which must leave its thread attached; see [`Vm::stay_attached`]. Its next call
+//! outside the lock then arranges for the thread's end.
 
 use std::cell::Cell;
 use std::ops::Deref;
@@ -50,7 +51,8 @@ impl State {
     }
 
     fn watch(&self) {
-        if !os::holds_loader_lock() && !self.is_watched.replace(true) {
+        if !self.is_watched.get() && !os::holds_loader_lock() {
+            self.is_watched.set(true);
             os::at_thread_exit(end_thread);
         }
     }
@@ -72,6 +74,18 @@ fn keep_until_thread_ends(runtime: &Runtime, counter: Counter) {
     // The share is still here only if the thread's state has been dropped. Then the runtime's own
     // thread destructor detaches the thread.
     std::mem::forget(share);
+}
+
+/// Registers [`end_thread`] for a thread that got its own share under the loader lock.
+#[cold]
+fn catch_up_on_watching() {
+    with_state(|state| {
+        let share = state.share.take();
+        if share.is_some() {
+            state.watch();
+        }
+        state.share.set(share);
+    });
 }
 
 /// Runs when a thread ends, before the runtime's own thread destructor.
@@ -173,6 +187,9 @@ impl Vm {
             Some(thread) => Counter::join(runtime, thread),
             None => Some(Self::attach_foreign(runtime)),
         };
+        if os::HAS_LOADER_LOCK && counter.is_some() {
+            catch_up_on_watching();
+        }
         Self { runtime, counter }
     }
 

@@ -9,6 +9,7 @@ use super::call::{Observer, Word};
 use crate::runtime::exports::MethodRef;
 
 pub(crate) const IS_SUPPORTED: bool = false;
+pub(crate) const HAS_LOADER_LOCK: bool = false;
 pub(crate) const HAS_MESSAGE_LOOP: bool = false;
 
 pub(crate) unsafe fn symbol(_: *mut c_void, _: &CStr) -> *mut c_void {

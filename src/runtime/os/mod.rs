@@ -8,7 +8,7 @@
 //! | `stay_loaded` | Keep the mod in memory, because the game holds pointers to its records and code for good |
 //! | `at_thread_exit` | Run a function when this thread ends, before the runtime detaches the thread |
 //! | `is_process_ending` | Tell whether the system has killed the other threads, which may have held locks |
-//! | `holds_loader_lock` | Tell whether other threads cannot end until this one returns to the system |
+//! | `HAS_LOADER_LOCK`, `holds_loader_lock` | Tell whether other threads cannot end until this one returns to the system |
 //! | `invoker`, `resume_panic` | The stack frame through which [`catch`](super::catch) makes a [`Call`] |
 //! | `detour` | The invoker that gives a method a place for its result; see [`Detour`] |
 //! | `thread_key` | Tell the live threads apart, without a thread-local |
@@ -42,7 +42,7 @@ pub(crate) use unix::{
 };
 #[cfg(all(windows, target_arch = "x86_64"))]
 pub(crate) use windows::{
-    HAS_MESSAGE_LOOP, IS_SUPPORTED, at_thread_exit, can_heavy_fence, detour, find_runtime,
-    heavy_fence, holds_loader_lock, in_message_loop, invoker, is_process_ending, stay_loaded,
-    symbol, thread_key,
+    HAS_LOADER_LOCK, HAS_MESSAGE_LOOP, IS_SUPPORTED, at_thread_exit, can_heavy_fence, detour,
+    find_runtime, heavy_fence, holds_loader_lock, in_message_loop, invoker, is_process_ending,
+    stay_loaded, symbol, thread_key,
 };

@@ -15,7 +15,7 @@ pub(crate) use supply::{Stock, count, shrink};
 
 use super::exports::RawObject;
 use super::thread::Vm;
-use crate::sync::AtomicPtr;
+use crate::sync::{AtomicPtr, Ordering};
 
 /// A counted reference to a slot. Two addresses that no slot can have stand for the roots without
 /// an object: 0 is empty, and 1 is C#'s `null`.
@@ -36,7 +36,12 @@ impl Root {
     pub(crate) fn new(vm: &Vm, object: RawObject) -> Self {
         let slot = supply::take(vm);
         // SAFETY: the slot is free, and is an element of an `object[]`.
-        unsafe { vm.store(slot.as_ref().claim().as_ptr(), object.as_ptr()) };
+        unsafe {
+            vm.store(
+                slot.as_ref().claim(object.as_ptr()).as_ptr(),
+                object.as_ptr(),
+            )
+        };
         Self(slot.as_ptr())
     }
 
@@ -47,15 +52,14 @@ impl Root {
 
     #[inline]
     pub(crate) fn get(&self) -> Option<RawObject> {
-        // SAFETY: the slot lives while we own it.
-        RawObject::from_ptr(unsafe { self.slot()?.as_ref() }.object())
+        RawObject::from_ptr(self.word()?.load(Ordering::Relaxed))
     }
 
-    /// Returns the element of a page that holds the object. Nothing writes to it while it has an owner.
+    /// Returns the word that holds the object. Nothing writes to it while it has an owner.
     #[inline]
     pub(crate) fn word(&self) -> Option<&AtomicPtr<c_void>> {
         // SAFETY: the slot lives while we own it.
-        Some(unsafe { self.slot()?.as_ref() }.element())
+        Some(unsafe { self.slot()?.as_ref() }.object())
     }
 
     #[inline]

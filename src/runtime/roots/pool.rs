@@ -16,22 +16,26 @@ const PERMANENT: usize = usize::MAX;
 /// One element of a page, and the number of roots that own it.
 pub(crate) struct Slot {
     owners: AtomicUsize,
+    /// A copy of the element, which saves a load at each use. Objects never move.
+    object: AtomicPtr<c_void>,
     element: NonNull<AtomicPtr<c_void>>,
     page: *const (),
 }
 
 impl Slot {
-    /// Makes the caller the only owner of a free slot, and returns the element to store the object
+    /// Makes the caller the only owner of a free slot, and returns the element to store `object`
     /// in.
     #[inline]
-    pub(crate) fn claim(&self) -> &AtomicPtr<c_void> {
+    pub(crate) fn claim(&self, object: *mut c_void) -> &AtomicPtr<c_void> {
+        self.object.store(object, Ordering::Relaxed);
         self.owners.store(1, Ordering::Relaxed);
         self.element()
     }
 
+    /// Returns the word that holds the object. Nothing writes to it while the slot has an owner.
     #[inline]
-    pub(crate) fn object(&self) -> *mut c_void {
-        self.element().load(Ordering::Relaxed)
+    pub(crate) fn object(&self) -> &AtomicPtr<c_void> {
+        &self.object
     }
 
     #[inline]
@@ -122,6 +126,7 @@ impl<B> Pool<B> {
             for index in 0..PAGE_SLOTS {
                 (&raw mut (*page).slots[index]).write(Slot {
                     owners: AtomicUsize::new(0),
+                    object: AtomicPtr::default(),
                     element: elements.add(index),
                     page: page.cast(),
                 });

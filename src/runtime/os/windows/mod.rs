@@ -22,6 +22,7 @@ pub(crate) use thread_exit::{at_thread_exit, holds_loader_lock, is_process_endin
 pub(crate) use window::{HAS_MESSAGE_LOOP, in_message_loop};
 
 pub(crate) const IS_SUPPORTED: bool = true;
+pub(crate) const HAS_LOADER_LOCK: bool = true;
 
 /// # Safety
 ///

@@ -77,12 +77,8 @@ pub(crate) fn captures_of(target: RawObject) -> *const RawObject {
 /// Returns the shim of `target`, or `None` if the target was not made for `record`. Reflection can
 /// call a record with any target, so this function trusts nothing about the object.
 #[inline(always)]
-pub(crate) fn shim_of(
-    target: Option<RawObject>,
-    record: &Record,
-    is_bound: bool,
-) -> Option<*const ()> {
-    let mut cell = target.filter(|target| Some(target.class()) == record.target_class())?;
+pub(crate) fn shim_of(target: RawObject, record: &Record, is_bound: bool) -> Option<*const ()> {
+    let mut cell = (Some(target.class()) == record.target_class()).then_some(target)?;
     // SAFETY: each array's class and length are checked before its elements are read.
     unsafe {
         if is_bound {

@@ -156,18 +156,17 @@ macro_rules! signature {
                 // Up to Unity 2020 the game leaves a null target out, which shifts every argument.
                 // The record is then not where it should be, and the call is refused.
                 let record = D::records().for_closures(IS_BOUND);
-                let target = if std::ptr::eq(passed, record) { target } else { None };
                 // SAFETY: a target that was made for this record has a shim of its signature. The
                 // game can call this function only through the filled record, and at most an
                 // invoker lies between the two.
                 unsafe {
-                    match (target, cell::shim_of(target, record, IS_BOUND)) {
-                        (Some(target), Some(shim)) => {
-                            transmute::<*const (), ShimFn<D::Signature>>(shim)(target, ($($a,)*))
-                        }
-                        _ => Outcome::raising(trampoline::refuse(record)),
+                    if std::ptr::eq(passed, record)
+                        && let Some(target) = target
+                        && let Some(shim) = cell::shim_of(target, record, IS_BOUND)
+                    {
+                        return transmute::<*const (), ShimFn<D::Signature>>(shim)(target, ($($a,)*)).finish();
                     }
-                    .finish()
+                    Outcome::raising(trampoline::refuse(record)).finish()
                 }
             }
 

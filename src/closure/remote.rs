@@ -49,9 +49,10 @@ impl Remote {
             return Err(wrong_thread());
         }
         let block = self.block;
-        let _call = (block.counter.enter_biased(self.generation))
-            .or_else(|| self.enter())
-            .ok_or_else(disposed)?;
+        let _call = match block.counter.enter_biased(self.generation) {
+            Some(call) => call,
+            None => self.enter().ok_or_else(disposed)?,
+        };
         // SAFETY: the closure exists while its generation lasts, and may be used on this thread.
         Ok(call(unsafe { block.closure() }))
     }

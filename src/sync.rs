@@ -89,7 +89,7 @@ pub(crate) struct Once<T: Copy> {
 // SAFETY: the value is written once, under `WRITER`, before `is_set` publishes it.
 unsafe impl<T: Copy + Send + Sync> Sync for Once<T> {}
 
-/// Every write to a [`Once`] or a [`Chain`] holds this lock.
+/// Every write to a [`Once`] holds this lock.
 static WRITER: Lock<()> = Lock::new(());
 
 impl<T: Copy> Once<T> {
@@ -108,7 +108,7 @@ impl<T: Copy> Once<T> {
     }
 
     /// Sets the value unless it is set already, and returns it. `make` runs at most once, under a
-    /// lock, so it must not itself write to a [`Once`] or a [`Chain`].
+    /// lock, so it must not itself set a [`Once`].
     pub(crate) fn set_with(&self, make: impl FnOnce() -> T) -> &T {
         let _writer = WRITER.lock();
         if !self.is_set.load(Ordering::Relaxed) {
@@ -131,7 +131,7 @@ impl<T: Copy> Once<T> {
     }
 }
 
-/// A list that only ever grows, at its front. Reading it takes no lock. It starts as zeros, so a static
+/// A lock-free list that only ever grows, at its front. It starts as zeros, so a static
 /// one costs no file bytes.
 #[repr(transparent)]
 pub(crate) struct Chain<T>(AtomicPtr<Link<T>>);
@@ -162,12 +162,13 @@ impl<T: Sync> Chain<T> {
     pub(crate) fn push(&'static self, value: T) -> &'static T {
         let next = std::ptr::null();
         let link = Box::into_raw(Box::new(Link { value, next }));
-        let _writer = WRITER.lock();
-        // SAFETY: no other thread can see the link yet, and afterwards it is never changed or freed.
-        unsafe {
-            (*link).next = self.0.load(Ordering::Relaxed);
-            self.0.store(link, Ordering::Release);
-            &(*link).value
-        }
+        let push = |first: *mut Link<T>| {
+            // SAFETY: no other thread can see the link until the update succeeds.
+            unsafe { (*link).next = first };
+            Some(link)
+        };
+        let _ = (self.0).fetch_update(Ordering::AcqRel, Ordering::Acquire, push);
+        // SAFETY: the link is never changed again, or freed.
+        unsafe { &(*link).value }
     }
 }

@@ -71,7 +71,7 @@ impl Subscription {
     }
 
     /// Takes the gate that was added last.
-    #[inline]
+    #[cfg_attr(not(for_size), inline)]
     fn pop(&mut self) -> Option<(Latch, WeakGate, Option<NonZeroU64>)> {
         let last = self.0.take()?;
         if let Some(earlier) = last.earlier {
@@ -97,7 +97,7 @@ impl Subscription {
 }
 
 /// Shuts a gate, and removes it from its event now or at the next chance.
-#[inline]
+#[cfg_attr(not(for_size), inline)]
 fn end(vm: &Vm, latch: &Latch, gate: WeakGate, thread: Option<NonZeroU64>) -> Result<()> {
     // SAFETY: the caller has just seen the runtime running.
     let gate = unsafe { gate.into_gate(vm) };

@@ -28,7 +28,8 @@ impl Vm {
     /// # Safety
     ///
     /// `this` and `arguments` fit the method's invoker.
-    #[inline]
+    #[cfg_attr(for_size, inline(never))]
+    #[cfg_attr(not(for_size), inline)]
     pub(super) unsafe fn runtime_invoke(
         &self,
         method: MethodRef,

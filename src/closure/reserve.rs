@@ -1,4 +1,4 @@
-//! Growing the runtime's table of weak handles ahead of time.
+//! Growing the runtime's tables of weak handles ahead of time.
 
 use crate::runtime::{GcHandle, Result, Vm, bail, keep_alive};
 
@@ -31,7 +31,7 @@ pub fn reserve(additional: usize) -> Result<()> {
         );
     }
     let vm = Vm::enter()?;
-    // The runtime has no function for this, so the table is filled once. The handles' object stays
+    // The runtime has no function for this, so the tables are filled once. The handles' object stays
     // alive meanwhile, so that the collector's table of weak links grows too.
     let object = vm.new_words(0);
     let handles = Vec::from_iter((0..additional).map(|_| GcHandle::weak(&vm, object)));

@@ -86,7 +86,7 @@ impl UnityTarget {
     /// This was found for `delegate`.
     #[inline(always)]
     pub(super) unsafe fn is_destroyed(self, delegate: RawObject) -> bool {
-        // SAFETY: the caller's contract, and a delegate's target never changes.
+        // SAFETY: the delegate's target was a Unity object then, and a target never changes.
         unsafe { self.native.is_cleared(*delegate.at(self.offset as usize)) }
     }
 }

@@ -87,9 +87,7 @@ unsafe fn forward<R: Type>(
 #[inline(never)]
 unsafe fn unbox<R: Type>(returned: *mut c_void) -> Abi<R> {
     // SAFETY: the caller's contract, and the game calls only on an attached thread.
-    let result = unsafe { R::from_result(returned) };
-    // From here on, the stack keeps the result alive.
-    Abi::export(R::lend(&result))
+    Abi::export_owned(unsafe { R::from_result(returned) })
 }
 
 /// Forwards any call that is not an ordinary one.
@@ -114,7 +112,7 @@ unsafe fn forward_catching<R: Type>(
     };
     // SAFETY: as in `forward`.
     match unsafe { call_with_entries::<R>(&vm, invoke, Some(delegate), entries) } {
-        Ok(result) => Outcome::returning(Abi::export(R::lend(&result))),
+        Ok(result) => Outcome::returning(Abi::export_owned(result)),
         // The error handler is not told. If the exception comes from one of the mod's callbacks, the
         // error handler has seen it already, and chose to raise it.
         Err(thrown) => Outcome::raising(exception::for_error(&vm, &thrown)),

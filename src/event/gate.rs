@@ -234,9 +234,9 @@ impl<'vm> Gate<'vm> {
 
     /// Starts a call through the gate. Returns the delegate to forward it to, if any.
     ///
-    /// A gate that is shut uses the call as a chance to remove itself from its event. That is safe
-    /// even in a `UnityEvent`: raising one modifies it too, so this thread must have the event to
-    /// itself.
+    /// A gate that is shut, or that this call shuts, uses the chance to remove itself from its event.
+    /// That is safe even in a `UnityEvent`: raising one modifies it too, so this thread must have the
+    /// event to itself.
     pub(super) fn enter(self) -> Option<RawObject> {
         let state = self.state();
         // The delegate is read before the flags, and is released only after the gate is shut. So a
@@ -293,6 +293,7 @@ unsafe fn state_of<'a>(target: RawObject) -> &'a State {
 /// `target` is a gate's target.
 #[inline(always)]
 pub(super) unsafe fn forwards_to(target: RawObject) -> Option<RawObject> {
+    // As in `enter`, the delegate is read before the flags.
     // SAFETY: the caller's contract. The target stays alive up to the `keep_alive` below.
     let (state, delegate) = unsafe { (state_of(target), Capture::Delegate.load(target)?) };
     let flags = state.flags.load(Ordering::Acquire);

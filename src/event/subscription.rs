@@ -89,7 +89,8 @@ impl Subscription {
         let mut result = Ok(());
         while let Some((latch, gate, thread)) = self.pop() {
             if let Some(vm) = &vm {
-                result = result.and(end(vm, &latch, gate, thread));
+                // SAFETY: there is a `Vm` only if the runtime is running.
+                result = result.and(unsafe { end(vm, &latch, gate, thread) });
             }
         }
         result
@@ -97,9 +98,13 @@ impl Subscription {
 }
 
 /// Shuts a gate, and removes it from its event now or at the next chance.
+///
+/// # Safety
+///
+/// The runtime has not shut down.
 #[cfg_attr(not(for_size), inline)]
-fn end(vm: &Vm, latch: &Latch, gate: WeakGate, thread: Option<NonZeroU64>) -> Result<()> {
-    // SAFETY: the caller has just seen the runtime running.
+unsafe fn end(vm: &Vm, latch: &Latch, gate: WeakGate, thread: Option<NonZeroU64>) -> Result<()> {
+    // SAFETY: the same contract.
     let gate = unsafe { gate.into_gate(vm) };
     let other_thread = thread.filter(|owner| owner.get() != thread::id());
     if let (Some(gate), None) = (gate, other_thread) {

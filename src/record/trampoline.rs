@@ -6,8 +6,8 @@
 //! - A function that is never inlined runs the callback. It catches panics, runs destructors, and
 //!   *returns* an [`Outcome`].
 //! - The trampoline or invoker that the game called then raises the outcome's exception, if there
-//!   is one. Those functions, and all that is inlined into them, hold only `Copy` values. So they
-//!   have no landing pad at any optimisation level, which `tests/two-mods` checks.
+//!   is one. Those functions, and all that is inlined into them, hold nothing with a destructor.
+//!   So they have no landing pad at any optimisation level, which `tests/two-mods` checks.
 
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
@@ -103,16 +103,7 @@ pub(crate) unsafe fn guard<A: Arguments, R: Type, X: Returns<R>>(
     let outcome = catch_unwind(AssertUnwindSafe(|| {
         // SAFETY: the arguments are kept alive below, and the callback cannot keep them longer.
         let owned = callback(unsafe { arguments.import() }).into_owned()?;
-        // From here on, the stack keeps the result alive.
-        let result = Abi::<R>::export(R::lend(&owned));
-        // On Windows a call preserves some vector registers, which the collector does not scan. So a
-        // struct must lie in memory while its roots are released.
-        if const { cfg!(windows) && R::HOLDS_REFERENCES } {
-            keep_alive(&result);
-            drop(owned);
-            keep_alive(&result);
-        }
-        Ok(result)
+        Ok(Abi::<R>::export_owned(owned))
     }));
     arguments.keep_alive();
     if let Some(target) = target {

@@ -81,6 +81,7 @@ fn find() -> Result<&'static Runtime> {
         );
     }
     os::stay_loaded();
+    os::look_for_heavy_fence();
     Ok(runtime.install())
 }
 

@@ -10,8 +10,8 @@
 //!
 //! A thread that holds Windows's loader lock may be ending, and past the point at which anything would
 //! detach it. So a call under that lock attaches the thread only for its own duration. The one exception
-//! is a callback that raises, which must leave its thread attached; see [`Vm::stay_attached`]. Its next call
-//! outside the lock then arranges for the thread's end.
+//! is a callback that raises, which must leave its thread attached; see [`Vm::stay_attached`]. The thread's end
+//! is then watched for only from its next library call outside the lock.
 
 use std::cell::Cell;
 use std::ops::Deref;
@@ -77,14 +77,14 @@ fn keep_until_thread_ends(runtime: &Runtime, counter: Counter) {
 }
 
 /// Registers [`end_thread`] for a thread that got its own share under the loader lock.
-#[cold]
 fn catch_up_on_watching() {
     with_state(|state| {
         let share = state.share.take();
-        if share.is_some() {
+        let has_share = share.is_some();
+        state.share.set(share);
+        if has_share {
             state.watch();
         }
-        state.share.set(share);
     });
 }
 

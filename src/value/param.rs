@@ -4,6 +4,7 @@ use std::ffi::c_void;
 use std::mem::{MaybeUninit, transmute_copy};
 
 use super::{In, OpaqueRef, Ref, Type, Way, export, import};
+use crate::runtime::keep_alive;
 
 /// A parameter or return value as the game passes it.
 #[repr(transparent)]
@@ -73,6 +74,21 @@ impl<T: Type> Abi<T> {
     pub(crate) fn export(value: T::Arg<'_>) -> Self {
         // SAFETY: the two types differ only in a lifetime.
         Self(unsafe { transmute_copy(&export::<T>(value)) })
+    }
+
+    /// Converts a callback's result for the game, and releases its roots. From then on, the stack keeps
+    /// its objects alive.
+    #[inline(always)]
+    pub(crate) fn export_owned(owned: T::Owned) -> Self {
+        let result = Self::export(T::lend(&owned));
+        // On Windows a call preserves some vector registers, which the collector does not scan. So a
+        // struct must lie in memory while its roots are released.
+        if const { cfg!(windows) && T::HOLDS_REFERENCES } {
+            keep_alive(&result);
+            drop(owned);
+            keep_alive(&result);
+        }
+        result
     }
 
     #[inline(always)]

@@ -52,6 +52,8 @@ pub(crate) fn thread_key() -> usize {
     std::process::abort()
 }
 
+pub(crate) fn look_for_heavy_fence() {}
+
 pub(crate) fn can_heavy_fence() -> bool {
     false
 }

@@ -12,7 +12,7 @@
 //! | `invoker`, `resume_panic` | The stack frame through which [`catch`](super::catch) makes a [`Call`] |
 //! | `detour` | The invoker that gives a method a place for its result; see [`Detour`] |
 //! | `thread_key` | Tell the live threads apart, without a thread-local |
-//! | `can_heavy_fence`, `heavy_fence` | Make every thread of the process run a memory barrier |
+//! | `look_for_heavy_fence`, `can_heavy_fence`, `heavy_fence` | Make every thread of the process run a memory barrier |
 //! | `probe` | The function with which the library checks which registers carry a struct |
 //! | `HAS_MESSAGE_LOOP`, `in_message_loop` | Run a job on the thread of the game's window |
 //!
@@ -38,11 +38,11 @@ pub(crate) use call::{Answer, Call, Detour, Observer, Word};
 ))]
 pub(crate) use unix::{
     IS_SUPPORTED, at_thread_exit, can_heavy_fence, detour, find_runtime, heavy_fence, invoker,
-    probe, resume_panic, stay_loaded, symbol, thread_key,
+    look_for_heavy_fence, probe, resume_panic, stay_loaded, symbol, thread_key,
 };
 #[cfg(all(windows, target_arch = "x86_64"))]
 pub(crate) use windows::{
     HAS_LOADER_LOCK, HAS_MESSAGE_LOOP, IS_SUPPORTED, at_thread_exit, can_heavy_fence, detour,
     find_runtime, heavy_fence, holds_loader_lock, in_message_loop, invoker, is_process_ending,
-    stay_loaded, symbol, thread_key,
+    look_for_heavy_fence, stay_loaded, symbol, thread_key,
 };

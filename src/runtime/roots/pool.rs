@@ -16,7 +16,8 @@ const PERMANENT: usize = usize::MAX;
 /// One element of a page, and the number of roots that own it.
 pub(crate) struct Slot {
     owners: AtomicUsize,
-    /// A copy of the element, which saves a load at each use. Objects never move.
+    /// A copy of the element, which saves a load at each use. Objects never move. In a free slot
+    /// the copy is stale.
     object: AtomicPtr<c_void>,
     element: NonNull<AtomicPtr<c_void>>,
     page: *const (),
@@ -51,8 +52,8 @@ impl Slot {
         self.owners.store(PERMANENT, Ordering::Relaxed);
     }
 
-    /// Removes one owner, and returns whether it was the last. In that case the slot is now null
-    /// and free.
+    /// Removes one owner, and returns whether it was the last. In that case the slot is now free,
+    /// and its element is null.
     ///
     /// # Safety
     ///
@@ -69,10 +70,11 @@ impl Slot {
             _ if owners.fetch_sub(1, Ordering::AcqRel) != 1 => return false,
             _ => {}
         }
-        // SAFETY: the slot is the caller's alone. Clearing needs no write barrier.
+        // SAFETY: the slot is the caller's alone. Clearing needs no write barrier. It must come after this
+        // thread's reads of the copy, which may be what keeps the object alive from now on.
         unsafe { this.as_ref() }
             .element()
-            .store(ptr::null_mut(), Ordering::Relaxed);
+            .store(ptr::null_mut(), Ordering::Release);
         true
     }
 

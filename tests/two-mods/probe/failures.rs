@@ -147,9 +147,12 @@ pub extern "C" fn reclaim() {
 
 /// Subscribes an `Action` to `Application.quitting`, in place of any earlier subscription.
 #[unsafe(no_mangle)]
-pub extern "C" fn subscribe(action: usize) {
+pub extern "C" fn subscribe(action: usize, is_once: bool) {
     let action = Action::from_object(root(action).unwrap()).unwrap();
-    let subscription = action.subscribe_static::<Application>("quitting");
+    let subscription = match is_once {
+        true => action.subscribe_static_once::<Application>("quitting"),
+        false => action.subscribe_static::<Application>("quitting"),
+    };
     *SUBSCRIPTION.lock().unwrap() = Some(subscription.unwrap());
 }
 

@@ -85,6 +85,8 @@ enum Route {
     /// Through the record's invoker, which reflection and fully shared generic code call.
     Invoker,
     CSharpEvent,
+    /// Through a one-shot subscription, whose gate catches the exception and raises it again.
+    OneShotEvent,
     UnityEvent,
 }
 
@@ -277,7 +279,7 @@ impl Case {
     fn routes(&self) -> &'static [Route] {
         use Route::*;
         match self.result_size {
-            0 => &[Invoke, Invoker, CSharpEvent, UnityEvent],
+            0 => &[Invoke, Invoker, CSharpEvent, OneShotEvent, UnityEvent],
             _ => &[Invoke, Invoker],
         }
     }
@@ -289,9 +291,11 @@ impl Case {
         let boxed = match route {
             Route::Invoke => game::try_call(delegate, "Invoke", self.arguments)?,
             Route::Invoker => game::invoke(self.record(), target, self.arguments)?,
-            Route::CSharpEvent => {
+            Route::CSharpEvent | Route::OneShotEvent => {
                 // SAFETY: the probe exports this function with this signature.
-                unsafe { subscriber.symbol::<extern "C" fn(Word)>(c"subscribe")(delegate) };
+                let subscribe: extern "C" fn(Word, bool) =
+                    unsafe { subscriber.symbol(c"subscribe") };
+                subscribe(delegate, matches!(route, Route::OneShotEvent));
                 game::try_call(word(quitting()), "Invoke", &[])?
             }
             Route::UnityEvent => {

@@ -2,6 +2,7 @@
 
 use std::arch::asm;
 use std::ffi::{c_int, c_long};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use libc::{RTLD_DEFAULT, SYS_membarrier, syscall};
 
@@ -29,14 +30,23 @@ pub(crate) fn thread_key() -> usize {
     key
 }
 
+/// Whether `membarrier` may be called. Before Android 10, that call kills the process.
+static IS_ALLOWED: AtomicBool = AtomicBool::new(!cfg!(target_os = "android"));
+
+/// Does the part of [`can_heavy_fence`] that takes the dynamic linker's lock, which a callback should not.
+pub(crate) fn look_for_heavy_fence() {
+    if cfg!(target_os = "android") {
+        // Android 10 is the first whose C library exports this function.
+        // SAFETY: `RTLD_DEFAULT` is always open.
+        let function = unsafe { symbol(RTLD_DEFAULT, c"android_get_device_api_level") };
+        IS_ALLOWED.store(!function.is_null(), Ordering::Relaxed);
+    }
+}
+
 /// Whether [`heavy_fence`] may be called, which takes Linux 4.14 and, on Android, Android 10.
 pub(crate) fn can_heavy_fence() -> bool {
-    // An older Android kills the process that makes this system call. Android 10 is also the first
-    // whose C library exports the function below.
-    // SAFETY: `RTLD_DEFAULT` is always open.
-    let is_allowed = !cfg!(target_os = "android")
-        || !unsafe { symbol(RTLD_DEFAULT, c"android_get_device_api_level") }.is_null();
-    is_allowed && membarrier(QUERY).max(0) & c_long::from(PRIVATE_EXPEDITED) != 0
+    IS_ALLOWED.load(Ordering::Relaxed)
+        && membarrier(QUERY).max(0) & c_long::from(PRIVATE_EXPEDITED) != 0
 }
 
 /// Makes every running thread of the process run a memory barrier, and returns whether that worked.

@@ -8,7 +8,7 @@ use std::ffi::{CStr, c_int, c_void};
 use std::mem::MaybeUninit;
 use std::ptr;
 
-pub(crate) use fence::{can_heavy_fence, heavy_fence, thread_key};
+pub(crate) use fence::{can_heavy_fence, heavy_fence, look_for_heavy_fence, thread_key};
 pub(crate) use frame::{detour, invoker, resume_panic};
 pub(crate) use probe::probe;
 

@@ -1,6 +1,7 @@
 //! Telling threads apart cheaply, and making every thread of the process run a memory barrier.
 
 use std::arch::asm;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use windows_sys::Win32::System::LibraryLoader::GetModuleHandleW;
 use windows_sys::Win32::System::Threading::FlushProcessWriteBuffers;
@@ -17,10 +18,18 @@ pub(crate) fn thread_key() -> usize {
     key
 }
 
+static IS_WINDOWS: AtomicBool = AtomicBool::new(false);
+
+/// Finds the answer of [`can_heavy_fence`]. That may take the loader lock, which a callback should not.
+pub(crate) fn look_for_heavy_fence() {
+    // SAFETY: the name ends in NUL, and every process has this module loaded.
+    let wine = unsafe { symbol(GetModuleHandleW(w!("ntdll.dll")), c"wine_get_version") };
+    IS_WINDOWS.store(wine.is_null(), Ordering::Relaxed);
+}
+
 /// Whether [`heavy_fence`] works. In many versions of Wine, and so of Proton, it silently does nothing.
 pub(crate) fn can_heavy_fence() -> bool {
-    // SAFETY: the name ends in NUL, and every process has this module loaded.
-    unsafe { symbol(GetModuleHandleW(w!("ntdll.dll")), c"wine_get_version") }.is_null()
+    IS_WINDOWS.load(Ordering::Relaxed)
 }
 
 /// Makes every running thread of the process run a memory barrier, and returns whether that worked.

@@ -16,7 +16,7 @@ use windows_sys::Win32::System::LibraryLoader::{
 };
 use windows_sys::w;
 
-pub(crate) use fence::{can_heavy_fence, heavy_fence, thread_key};
+pub(crate) use fence::{can_heavy_fence, heavy_fence, look_for_heavy_fence, thread_key};
 pub(crate) use frame::{detour, invoker};
 pub(crate) use thread_exit::{at_thread_exit, holds_loader_lock, is_process_ending};
 pub(crate) use window::{HAS_MESSAGE_LOOP, in_message_loop};

@@ -77,14 +77,16 @@ impl<D> Event<'static, D> {
 impl<'a, D: Declaration> Event<'a, Delegate<D>> {
     /// Subscribes a delegate, as C#'s `+=` or `AddListener` does. It may come from any declaration of
     /// the event's C# delegate type.
-    #[inline]
+    #[cfg_attr(for_size, inline(never))]
+    #[cfg_attr(not(for_size), inline)]
     #[allow(clippy::should_implement_trait, reason = "named after C#'s accessor")]
     pub fn add<E: Declaration>(self, delegate: &Delegate<E>) -> Result<Subscription> {
         self.subscribe_at(as_declared(delegate)?, false)
     }
 
     /// Like [`add`](Self::add), but the subscription ends by itself at the first raise.
-    #[inline]
+    #[cfg_attr(for_size, inline(never))]
+    #[cfg_attr(not(for_size), inline)]
     pub fn add_once<E: Declaration>(self, delegate: &Delegate<E>) -> Result<Subscription> {
         self.subscribe_at(as_declared(delegate)?, true)
     }

@@ -11,7 +11,7 @@ use std::sync::atomic::AtomicBool;
 use super::remote::Remote;
 use super::table::{ANY_THREAD, Pass, Table, Watch};
 use super::wrapper::Wrapper;
-use crate::failure::drop_closure;
+use crate::failure::drop_closure_with;
 use crate::per_thread;
 use crate::runtime::{GcHandle, RawObject, Vm, thread};
 use crate::sync::{Lock, Ordering};
@@ -83,7 +83,7 @@ pub(crate) fn tick() {
 }
 
 /// Keeps `wrapper` until `cell` has been collected.
-#[inline]
+#[inline(always)]
 pub(super) fn watch(vm: &Vm, cell: RawObject, wrapper: Wrapper, owner: u64) -> (Remote, Debt) {
     if owner != ANY_THREAD {
         thread::at_exit(drop_closures_of);
@@ -163,9 +163,9 @@ fn step(own_pass: Option<&mut Pass>, ending_thread: Option<u64>) -> Option<usize
     HAS_CLOSURES.store(table.len() > 0, Ordering::Relaxed);
     // Destructors run outside the lock.
     drop(table);
-    for closure in dead.iter().take(destroyed) {
-        // SAFETY: it was written above, and is read once.
-        drop_closure(unsafe { closure.assume_init_read() });
+    for closure in dead.iter_mut().take(destroyed) {
+        // SAFETY: it was written above, and is dropped once.
+        drop_closure_with(|| unsafe { closure.assume_init_drop() });
     }
     set_sweeping(false);
     Some(destroyed)

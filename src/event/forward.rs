@@ -112,7 +112,11 @@ unsafe fn forward_catching<R: Type>(
     };
     // SAFETY: as in `forward`.
     match unsafe { call_with_entries::<R>(&vm, invoke, Some(delegate), entries) } {
-        Ok(result) => Outcome::returning(Abi::export_owned(result)),
+        Ok(result) => {
+            // No call may come between the release of the result's roots and the return.
+            drop(vm);
+            Outcome::returning(Abi::export_owned(result))
+        }
         // The error handler is not told. If the exception comes from one of the mod's callbacks, the
         // error handler has seen it already, and chose to raise it.
         Err(thrown) => Outcome::raising(exception::for_error(&vm, &thrown)),

@@ -119,7 +119,13 @@ pub(crate) fn report_if_failed(result: Result<(), Error>) {
 
 /// Drops a closure. A panic in its destructor is caught, and goes to the error handler.
 pub(crate) fn drop_closure<T>(closure: T) {
-    if let Err(payload) = catch_unwind(AssertUnwindSafe(|| drop(closure))) {
+    drop_closure_with(|| drop(closure));
+}
+
+/// Like [`drop_closure`], for code that drops a closure where it lies.
+#[inline]
+pub(crate) fn drop_closure_with(drop_it: impl FnOnce()) {
+    if let Err(payload) = catch_unwind(AssertUnwindSafe(drop_it)) {
         report(&panic_error("a closure's destructor", payload));
     }
 }

@@ -32,7 +32,8 @@ impl Root {
 
     /// Roots `object`. This takes a [`Vm`] because a collection could miss a store by a thread that
     /// is not attached.
-    #[inline]
+    #[cfg_attr(for_size, inline(never))]
+    #[cfg_attr(not(for_size), inline)]
     pub(crate) fn new(vm: &Vm, object: RawObject) -> Self {
         let slot = supply::take(vm);
         // SAFETY: the slot is free, and is an element of an `object[]`.

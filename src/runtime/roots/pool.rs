@@ -15,6 +15,7 @@ const PERMANENT: usize = usize::MAX;
 
 /// One element of a page, and the number of roots that own it.
 pub(crate) struct Slot {
+    /// This is 1 in a free slot too, which saves two stores for a root that is never cloned.
     owners: AtomicUsize,
     /// A copy of the element, which saves a load at each use. Objects never move. In a free slot
     /// the copy is stale.
@@ -29,7 +30,6 @@ impl Slot {
     #[inline]
     pub(crate) fn claim(&self, object: *mut c_void) -> &AtomicPtr<c_void> {
         self.object.store(object, Ordering::Relaxed);
-        self.owners.store(1, Ordering::Relaxed);
         self.element()
     }
 
@@ -65,10 +65,10 @@ impl Slot {
         let owners = unsafe { &(*this.as_ptr()).owners };
         match owners.load(Ordering::Acquire) {
             // Only an owner can add another owner, so a sole owner needs no atomic decrement.
-            1 => owners.store(0, Ordering::Relaxed),
+            1 => {}
             PERMANENT => return false,
             _ if owners.fetch_sub(1, Ordering::AcqRel) != 1 => return false,
-            _ => {}
+            _ => owners.store(1, Ordering::Relaxed),
         }
         // SAFETY: the slot is the caller's alone. Clearing needs no write barrier. It must come after this
         // thread's reads of the copy, which may be what keeps the object alive from now on.
@@ -127,7 +127,7 @@ impl<B> Pool<B> {
         unsafe {
             for index in 0..PAGE_SLOTS {
                 (&raw mut (*page).slots[index]).write(Slot {
-                    owners: AtomicUsize::new(0),
+                    owners: AtomicUsize::new(1),
                     object: AtomicPtr::default(),
                     element: elements.add(index),
                     page: page.cast(),
@@ -184,10 +184,12 @@ impl<B> Pool<B> {
         self.pages.len()
     }
 
+    /// Counts the elements that hold an object. Like releasing a root, this relies on the managed heap
+    /// staying mapped after the runtime has shut down.
     pub(crate) fn owned_slots(&self) -> usize {
         (0..self.pages.len())
             .flat_map(|position| &self.page(position).slots)
-            .filter(|slot| slot.owners.load(Ordering::Relaxed) != 0)
+            .filter(|slot| !slot.element().load(Ordering::Relaxed).is_null())
             .count()
     }
 

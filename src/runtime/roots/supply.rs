@@ -18,6 +18,8 @@ static POOL: Lock<Pool<GcHandle>> = Lock::new(Pool::new());
 
 /// The free slots that one thread has at hand.
 pub(crate) struct Stock {
+    /// The slot that was freed last. Most roots are short-lived, and this saves them the array.
+    spare: Cell<Option<NonNull<Slot>>>,
     slots: [Cell<NonNull<Slot>>; 2 * BATCH],
     count: Cell<usize>,
 }
@@ -30,13 +32,21 @@ fn with_stock<T>(use_stock: impl FnOnce(&Stock) -> T) -> Option<T> {
 impl Stock {
     pub(crate) const fn new() -> Self {
         Self {
+            spare: Cell::new(None),
             slots: [const { Cell::new(NonNull::dangling()) }; _],
             count: Cell::new(0),
         }
     }
 
+    fn len(&self) -> usize {
+        self.count.get() + usize::from(self.spare.get().is_some())
+    }
+
     #[inline]
     fn pop(&self) -> Option<NonNull<Slot>> {
+        if let Some(slot) = self.spare.take() {
+            return Some(slot);
+        }
         let last = self.count.get().wrapping_sub(1);
         let slot = self.slots.get(last)?.get();
         self.count.set(last);
@@ -46,6 +56,10 @@ impl Stock {
     /// Returns whether there was room.
     #[inline]
     fn push(&self, slot: NonNull<Slot>) -> bool {
+        if self.spare.get().is_none() {
+            self.spare.set(Some(slot));
+            return true;
+        }
         let Some(place) = self.slots.get(self.count.get()) else {
             return false;
         };
@@ -55,7 +69,7 @@ impl Stock {
     }
 
     fn drain_to(&self, pool: &mut Pool<GcHandle>, keep: usize, may_shrink: bool) {
-        while self.count.get() > keep
+        while self.len() > keep
             && let Some(slot) = self.pop()
         {
             // SAFETY: a stock holds only free slots of the pool.
@@ -88,7 +102,7 @@ fn take_from_pool(vm: &Vm) -> NonNull<Slot> {
         let mut pool = POOL.lock();
         if let Some(slot) = pool.take() {
             with_stock(|stock| {
-                while stock.count.get() < BATCH
+                while stock.len() < BATCH
                     && let Some(spare) = pool.take()
                 {
                     stock.push(spare);

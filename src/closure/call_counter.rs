@@ -38,9 +38,9 @@ const GENERATION: u64 = 1 << 24;
 #[derive(Default)]
 pub(crate) struct CallCounter {
     state: AtomicU64,
-    /// The key of the only thread that may write `biased_calls`, or 0. Only that thread gives the
-    /// role up, because no other can tell that it is not just about to write. Until then, other threads
-    /// count atomically, whichever closure has the counter.
+    /// The key of the only thread that may write `biased_calls`, or 0. Only that thread may clear
+    /// this field, because another thread cannot know whether it is about to write. Until it does, all
+    /// other threads count atomically, even for later closures.
     thread: AtomicUsize,
     biased_calls: AtomicUsize,
 }
@@ -80,8 +80,8 @@ impl CallCounter {
         let calls = self.biased_calls.load(Ordering::Relaxed);
         self.biased_calls.store(calls + 1, Ordering::Relaxed);
         light_fence();
-        // This thread acquired the closure when it set `BIASED`, or else an ended thread did whose key
-        // it has inherited.
+        // A relaxed load is enough, because this thread synchronised with the closure's creation when it
+        // set `BIASED`. If it inherited its key from a thread that has ended, that thread did so.
         if self.state.load(Ordering::Relaxed) & !CALLS != generation.0 + BIASED {
             self.biased_calls.store(calls, Ordering::Release);
             return None;

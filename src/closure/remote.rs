@@ -7,8 +7,8 @@ use super::table::{ANY_THREAD, Block};
 use crate::runtime::{Error, ErrorKind, Result, thread};
 use crate::sync::Ordering;
 
-/// After this many calls, one attempt is made to bias the closure's counter. By then the atomic
-/// operations have cost about as much as the heavy fence that the sweep may need later.
+/// After this many calls, one attempt is made to bias the closure's counter. A bias can cost the sweep
+/// a system call later, which is not worth it for a closure that is seldom called.
 const CALLS_BEFORE_BIAS: u32 = 256;
 
 /// The payload of a cell whose closure is on the native heap.

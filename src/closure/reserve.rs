@@ -10,7 +10,7 @@ const MOST: usize = 1 << 22;
 /// that making one does not pause the game later.
 ///
 /// Each of those takes one of the runtime's weak handles. When its tables of them are full, the runtime
-/// doubles them in a single step, which takes longer than a frame once there are about 100,000. The tables
+/// doubles them in a single step, which takes milliseconds once there are about 100,000. The tables
 /// never shrink, so a mod that may get that far can call this function while the game loads.
 ///
 /// Count the closures that are dead but not collected yet, too. The game and other mods share the tables,

@@ -19,7 +19,7 @@ const CHUNK: usize = u64::BITS as usize;
 /// has left the cache by then.
 const AHEAD: usize = 8;
 
-/// The place of one heap closure after another. Like the counter in it, a block is never freed.
+/// The memory for one heap closure. Like the counter in it, a block is reused but never freed.
 pub(super) struct Block {
     pub(super) counter: CallCounter,
     wrapper: UnsafeCell<MaybeUninit<Wrapper>>,
@@ -56,7 +56,7 @@ impl Watch {
     }
 }
 
-/// Its `Cell`s, and the watches of its blocks, are used only through the table.
+/// The blocks of one allocation. Its `Cell`s and its blocks' watches are used only through the table.
 #[repr(C)]
 struct Chunk {
     /// Bit *i* is set if block *i* holds a closure and its watch.
@@ -147,7 +147,8 @@ impl Table {
     }
 
     /// Adds the first open chunk, which is empty, to `chunks`. If none is open, this allocates one.
-    /// Only a failed allocation can fail here, and that aborts.
+    ///
+    /// It is `extern "C"` so that it cannot unwind, and its caller needs no landing pad for it.
     #[cold]
     extern "C" fn start_chunk(&mut self) -> &'static Chunk {
         // SAFETY: a chunk of zeros has unused blocks, and counters in their initial state.
@@ -211,8 +212,8 @@ impl Table {
 
     /// Returns the watch of some closure. Successive calls spread evenly over the table.
     pub(super) fn sample(&mut self) -> Option<&Watch> {
-        // The dice is a fraction that grows in steps of the golden ratio. Its first digit picks the
-        // chunk, and its second the closure.
+        // `dice` is a fraction between 0 and 1 that advances by the golden ratio. Multiplied by the number
+        // of chunks, its whole part picks a chunk, and the remainder picks a closure in that chunk.
         self.dice = self.dice.wrapping_add(0x9E37_79B9);
         let scaled = u64::from(self.dice) * self.chunks.len() as u64;
         let chunk = self.chunks.get((scaled >> 32) as usize)?;

@@ -48,8 +48,8 @@ impl DelegateFields {
         }
     }
 
-    /// Returns the way to tell whether the target of `delegate` has been destroyed, if that target is a
-    /// `UnityEngine.Object`.
+    /// Returns the offsets that tell whether the target of `delegate` has been destroyed, or `None` if
+    /// that target is not a `UnityEngine.Object`.
     ///
     /// # Safety
     ///
@@ -72,7 +72,7 @@ impl DelegateFields {
     }
 }
 
-/// The way from one delegate to the native pointer of its target.
+/// The two offsets that lead from a delegate to the native pointer of its target, a `UnityEngine.Object`.
 #[derive(Clone, Copy)]
 pub(super) struct UnityTarget {
     /// The offset of the field `m_target`.

@@ -49,7 +49,7 @@ impl<D: Declaration> Shim<D::Signature> for Forward<D> {
 /// # Safety
 ///
 /// `target` is the target of a gate whose type has the method `invoke`, which returns an `R`. `entries` are
-/// arguments for it.
+/// arguments for it. If an `R` holds references, the calling thread is attached.
 unsafe fn forward<R: Type>(
     invoke: MethodRef,
     target: RawObject,
@@ -90,7 +90,8 @@ unsafe fn unbox<R: Type>(returned: *mut c_void) -> Abi<R> {
     Abi::export_owned(unsafe { R::from_result(returned) })
 }
 
-/// Forwards any call that is not an ordinary one.
+/// Forwards a call through `il2cpp_runtime_invoke`, if the gate lets it pass. This serves a gate that is
+/// one-shot or shut, a destroyed target, an `Invoke` without code, and a mod with `panic = "abort"`.
 ///
 /// This needs no panic guard. The author's code that can run in these frames is the error handler and a
 /// resolver, and each of those has a guard of its own.
@@ -113,7 +114,8 @@ unsafe fn forward_catching<R: Type>(
     // SAFETY: as in `forward`.
     match unsafe { call_with_entries::<R>(&vm, invoke, Some(delegate), entries) } {
         Ok(result) => {
-            // No call may come between the release of the result's roots and the return.
+            // Once the result's roots are released, a further call could move it to a register that the
+            // collector does not scan. Dropping `vm` can make a call, so that comes first.
             drop(vm);
             Outcome::returning(Abi::export_owned(result))
         }

@@ -170,7 +170,8 @@ impl<'vm> Gate<'vm> {
     /// the gate already. If that has shut a one-shot gate, it is removed again here.
     pub(super) fn added(self) -> Result<()> {
         let flags = &self.state().flags;
-        // Only its `Subscription` can shut any other gate, and this thread still has that.
+        // No flag is set, so this is not a one-shot gate. Only its `Subscription` can shut it, and this
+        // thread has not handed that out yet. So a plain store is enough.
         if flags.load(Ordering::Relaxed) == 0 {
             flags.store(IN_EVENT, Ordering::Release);
         } else if flags.fetch_or(IN_EVENT, Ordering::AcqRel) & SHUT != 0 {

@@ -32,7 +32,7 @@ impl GcHandle {
     ///
     /// # Safety
     ///
-    /// It has not.
+    /// The runtime has not shut down.
     #[inline]
     pub(crate) unsafe fn free(self, runtime: &Runtime) {
         // SAFETY: the handle is ours, and this is its only release.

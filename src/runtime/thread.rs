@@ -10,8 +10,8 @@
 //!
 //! A thread that holds Windows's loader lock may be ending, and past the point at which anything would
 //! detach it. So a call under that lock attaches the thread only for its own duration. The one exception
-//! is a callback that raises, which must leave its thread attached; see [`Vm::stay_attached`]. The thread's end
-//! is then watched for only from its next library call outside the lock.
+//! is a callback that raises, which must leave its thread attached; see [`Vm::stay_attached`]. For such a
+//! thread, [`end_thread`] is registered by its next library call outside the lock.
 
 use std::cell::Cell;
 use std::ops::Deref;

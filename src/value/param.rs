@@ -76,8 +76,8 @@ impl<T: Type> Abi<T> {
         Self(unsafe { transmute_copy(&export::<T>(value)) })
     }
 
-    /// Converts a callback's result for the game, and releases its roots. From then on, the stack keeps
-    /// its objects alive.
+    /// Converts a callback's result for the game, and releases its roots. From then on, its objects stay
+    /// alive only while it is on an attached thread's stack.
     #[inline(always)]
     pub(crate) fn export_owned(owned: T::Owned) -> Self {
         let result = Self::export(T::lend(&owned));

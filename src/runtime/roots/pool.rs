@@ -70,8 +70,8 @@ impl Slot {
             _ if owners.fetch_sub(1, Ordering::AcqRel) != 1 => return false,
             _ => owners.store(1, Ordering::Relaxed),
         }
-        // SAFETY: the slot is the caller's alone. Clearing needs no write barrier. It must come after this
-        // thread's reads of the copy, which may be what keeps the object alive from now on.
+        // SAFETY: the slot is the caller's alone. Clearing needs no write barrier. `Release` keeps it after
+        // this thread's reads of `object`, whose result may be the only reference from now on.
         unsafe { this.as_ref() }
             .element()
             .store(ptr::null_mut(), Ordering::Release);

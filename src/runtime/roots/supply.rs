@@ -18,7 +18,7 @@ static POOL: Lock<Pool<GcHandle>> = Lock::new(Pool::new());
 
 /// The free slots that one thread has at hand.
 pub(crate) struct Stock {
-    /// The slot that was freed last. Most roots are short-lived, and this saves them the array.
+    /// The slot that was freed last. A short-lived root reuses it without touching `slots` or `count`.
     spare: Cell<Option<NonNull<Slot>>>,
     slots: [Cell<NonNull<Slot>>; 2 * BATCH],
     count: Cell<usize>,
